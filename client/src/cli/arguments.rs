@@ -1,0 +1,172 @@
+//! The command line of `fusectl`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// Find, resolve and check code in a .NET repository, through the resident Fuse daemon.
+///
+/// Exit status: 0 an answer, 1 a negative verdict, 2 a bad request, 3 abstained or could not answer.
+#[derive(Parser)]
+#[command(name = "fusectl", version)]
+pub struct Arguments {
+    /// Print the whole answer as one JSON object
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Args)]
+pub struct Place {
+    /// A folder of the workspace; one below the root narrows the answer [default: the current folder]
+    pub path: Option<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Ask(Query),
+    /// Control the daemon
+    #[command(subcommand)]
+    Daemon(Daemon),
+    /// Serve editors through the Model Context Protocol
+    #[command(subcommand)]
+    Mcp(Mcp),
+}
+
+#[derive(Subcommand)]
+pub enum Query {
+    /// Index a workspace, and wait until that is complete
+    Index {
+        #[command(flatten)]
+        place: Place,
+        /// Parse every file and load every project again
+        #[arg(long)]
+        force: bool,
+        /// Do not wait for the compiler
+        #[arg(long)]
+        syntax_only: bool,
+    },
+    /// Show how far a workspace is indexed
+    Status(Place),
+    /// Show what is missing for exact answers, and what supplies it
+    Doctor {
+        #[command(flatten)]
+        place: Place,
+        /// Look for SDKs and load every project again
+        #[arg(long)]
+        refresh: bool,
+    },
+    /// Outline a workspace
+    Map {
+        #[command(flatten)]
+        place: Place,
+        /// all or symbols [default: all]
+        #[arg(long)]
+        detail: Option<String>,
+        /// The most rows to print [default: 200, within 8 kB]
+        #[arg(long, value_name = "N")]
+        max_rows: Option<u32>,
+    },
+    /// Find symbols, paths or text
+    Find {
+        #[arg(allow_hyphen_values = true)]
+        query: String,
+        /// A folder of the workspace; one below the root narrows the search
+        #[arg(long)]
+        path: Option<String>,
+        /// all, symbol, path, text or service [default: all]
+        #[arg(long)]
+        kind: Option<String>,
+        /// The most matches to print; 0 prints all
+        #[arg(long, value_name = "N")]
+        limit: Option<u32>,
+    },
+    /// Tell what runs for a service, or where a symbol is declared
+    Resolve {
+        #[command(flatten)]
+        place: Place,
+        #[command(flatten)]
+        subject: Subject,
+        /// The most rows to print; 0 prints all
+        #[arg(long, value_name = "N")]
+        limit: Option<u32>,
+    },
+    /// Print the source of some seeds, with outlines of their neighbours
+    Context(Context),
+    /// Ask the compiler about proposed content, without writing it
+    Check {
+        #[command(flatten)]
+        place: Place,
+        /// The file to replace or create
+        #[arg(long)]
+        file: String,
+        /// The file that holds the proposed content, or - for standard input
+        #[arg(long, value_name = "FILE")]
+        content_file: PathBuf,
+        /// Leave out the project's analyzers
+        #[arg(long)]
+        no_analyzers: bool,
+    },
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct Subject {
+    /// A type that is injected, such as IOrderService
+    #[arg(long)]
+    pub service: Option<String>,
+    /// A type or member, such as Order, Shop.Order or Order.Add(int)
+    #[arg(long)]
+    pub symbol: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Context {
+    #[command(flatten)]
+    pub place: Place,
+    /// A type or member to start from
+    #[arg(long = "seed", value_name = "SYMBOL")]
+    pub seeds: Vec<String>,
+    /// A file to start from
+    #[arg(long = "file", value_name = "FILE")]
+    pub files: Vec<String>,
+    /// A service whose implementation to start from
+    #[arg(long = "service", value_name = "SERVICE")]
+    pub services: Vec<String>,
+    /// How many edges to follow from a seed [default: 2]
+    #[arg(long, value_name = "N")]
+    pub depth: Option<u32>,
+    /// The answer's budget in o200k_base tokens [default: no limit]
+    #[arg(long, value_name = "N")]
+    pub max_tokens: Option<u32>,
+    /// xml, markdown or json [default: xml]
+    #[arg(long)]
+    pub format: Option<String>,
+    /// List the entries and their costs without their source
+    #[arg(long)]
+    pub plan_only: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Daemon {
+    /// Start the daemon; every other command does so when needed
+    Start,
+    /// Stop the daemon, and wait until it has ended
+    Stop,
+    /// Show the daemon and its workspaces; exits with 3 when none runs
+    Status,
+    /// Print the daemon's current log
+    Logs,
+}
+
+#[derive(Subcommand)]
+pub enum Mcp {
+    /// Run fuse-mcp on standard input and output
+    Serve {
+        /// Another folder that tool calls may reach
+        #[arg(long = "root", value_name = "DIR")]
+        roots: Vec<PathBuf>,
+    },
+}

@@ -1,0 +1,44 @@
+//! `fusectl daemon`.
+
+use std::{fs, io};
+
+use fuse_proto::question::Query;
+use fuse_proto::{Answer, Caller, DaemonStatus, Failure, Outcome, Question};
+use serde_json::json;
+
+use super::arguments::Daemon;
+use crate::Client;
+
+pub async fn run(command: Daemon, client: &Client, caller: Caller) -> Result<Answer, Failure> {
+    let as_json = caller.json;
+    let answer = |text: String, json: serde_json::Value, outcome: Outcome| Answer {
+        body: if as_json { json.to_string() } else { text },
+        outcome: outcome.into(),
+    };
+    match command {
+        Daemon::Status if client.identify().await?.is_none() => {
+            let json = json!({"running": false, "pid": null, "version": null, "workspaces": [], "memoryBytes": 0});
+            Ok(answer("fused is not running".to_owned(), json, Outcome::Abstained))
+        }
+        Daemon::Start | Daemon::Status => {
+            let query = Some(Query::DaemonStatus(DaemonStatus {}));
+            client.ask(Question { caller: Some(caller), path: String::new(), query }, drop).await
+        }
+        Daemon::Stop => {
+            let pid = client.stop().await?.map(|daemon| daemon.pid);
+            let text =
+                pid.map_or_else(|| "fused is not running".to_owned(), |pid| format!("stopped fused (pid {pid})"));
+            Ok(answer(text, json!({"stopped": pid.is_some(), "pid": pid}), Outcome::Answered))
+        }
+        Daemon::Logs => {
+            let file = client.home().log_file();
+            let log = match fs::read(&file) {
+                Ok(bytes) => String::from_utf8_lossy(&bytes).into_owned(),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+                Err(error) => return Err(Failure::internal(format!("{} cannot be read: {error}", file.display()))),
+            };
+            let json = json!({"path": file.to_string_lossy(), "lines": log.lines().collect::<Vec<_>>()});
+            Ok(answer(log, json, Outcome::Answered))
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Turns a command into the daemon's question.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use fuse_proto::question::Query as Wire;
+use fuse_proto::{self as proto, Failure, MAX_QUESTION_BYTES};
+
+use super::arguments::{Query, Subject};
+
+/// The path that the command names, and its query.
+pub fn of(query: Query) -> Result<(Option<String>, Wire), Failure> {
+    Ok(match query {
+        Query::Index { place, force, syntax_only } => (place.path, Wire::Index(proto::Index { force, syntax_only })),
+        Query::Status(place) => (place.path, Wire::Status(proto::Status {})),
+        Query::Doctor { place, refresh } => (place.path, Wire::Doctor(proto::Doctor { refresh })),
+        Query::Map { place, detail, max_rows } => {
+            (place.path, Wire::Map(proto::Map { detail: detail.unwrap_or_default(), max_rows }))
+        }
+        Query::Find { query, path, kind, limit } => {
+            (path, Wire::Find(proto::Find { query, kind: kind.unwrap_or_default(), limit }))
+        }
+        Query::Resolve { place, subject, limit } => (place.path, Wire::Resolve(resolve(subject, limit))),
+        Query::Context(context) => (
+            context.place.path,
+            Wire::Context(proto::Context {
+                seeds: context.seeds,
+                files: context.files,
+                services: context.services,
+                depth: context.depth,
+                max_tokens: context.max_tokens,
+                format: context.format.unwrap_or_default(),
+                plan_only: context.plan_only,
+            }),
+        ),
+        Query::Check { place, file, content_file, no_analyzers } => {
+            let edit = proto::Edit { file, content: Some(read(&content_file)?) };
+            (place.path, Wire::Check(proto::Check { edits: vec![edit], skip_analyzers: no_analyzers }))
+        }
+    })
+}
+
+fn resolve(subject: Subject, limit: Option<u32>) -> proto::Resolve {
+    [("service", subject.service), ("symbol", subject.symbol)]
+        .into_iter()
+        .find_map(|(kind, query)| Some(proto::Resolve { kind: kind.to_owned(), query: query?, limit }))
+        .unwrap_or_default()
+}
+
+/// Reads a file, or standard input for `-`; just past the limit is enough to be refused.
+fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    let read_from = |source: &mut dyn Read| {
+        let mut content = Vec::new();
+        source.take(MAX_QUESTION_BYTES as u64 + 1).read_to_end(&mut content).map(|_| content)
+    };
+    let content = if path == Path::new("-") {
+        read_from(&mut io::stdin())
+    } else {
+        File::open(path).and_then(|mut file| read_from(&mut file))
+    };
+    content.map_err(|error| Failure::validation(format!("{} cannot be read: {error}", path.display())))
+}

@@ -1,0 +1,89 @@
+//! Starts `fused`. Clients may all try at once: the daemon's lock lets exactly one through.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::{env, thread};
+
+use fuse_proto::{EXIT_ALREADY_RUNNING, Failure, Home, Identity, platform};
+
+pub struct Launcher<'a> {
+    home: &'a Home,
+    child: Option<Child>,
+}
+
+impl<'a> Launcher<'a> {
+    pub fn new(home: &'a Home) -> Self {
+        Self { home, child: None }
+    }
+
+    /// Starts a daemon, unless one is on its way up or down. Fails if the last one we started failed.
+    pub fn ensure_starting(&mut self) -> Result<(), Failure> {
+        match self.child.as_mut().map(Child::try_wait) {
+            Some(Ok(None)) => return Ok(()),
+            Some(Ok(Some(ended)))
+                if ended.code().is_some_and(|code| code != 0 && code != i32::from(EXIT_ALREADY_RUNNING)) =>
+            {
+                return Err(Failure::internal(format!("the daemon did not start: {}", last_log_line(self.home))));
+            }
+            _ => {}
+        }
+        if !is_locked(self.home) {
+            self.child =
+                Some(self.spawn().map_err(|error| Failure::internal(format!("the daemon did not start: {error}")))?);
+        }
+        Ok(())
+    }
+
+    /// Replacing an old daemon with the same old program would never end.
+    pub fn refuse_if_ours(&self, old: &Identity) -> Result<(), Failure> {
+        if self.child.as_ref().is_some_and(|child| child.id() == old.pid) {
+            let program = sibling_program("fused");
+            return Err(Failure::internal(format!(
+                "{} is the older version {}; reinstall Fuse",
+                program.display(),
+                old.version
+            )));
+        }
+        Ok(())
+    }
+
+    fn spawn(&self) -> std::io::Result<Child> {
+        platform::ensure_private_folder(&self.home.run_folder())?;
+        let program = sibling_program("fused");
+        let mut daemon = Command::new(&program);
+        daemon.arg("--auto-started").current_dir(self.home.run_folder());
+        daemon.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        if let Some(folder) = self.home.private_folder() {
+            daemon.env(Home::VARIABLE, folder);
+        }
+        platform::prepare_detached(&mut daemon);
+        daemon.spawn().map_err(|error| std::io::Error::new(error.kind(), format!("{}: {error}", program.display())))
+    }
+}
+
+impl Drop for Launcher<'_> {
+    fn drop(&mut self) {
+        // A long-lived client would otherwise keep each ended daemon as a zombie.
+        if let Some(mut child) = self.child.take() {
+            thread::spawn(move || child.wait());
+        }
+    }
+}
+
+/// Whether a daemon lives, answering or not.
+pub fn is_locked(home: &Home) -> bool {
+    File::open(home.lock_file()).is_ok_and(|lock| lock.try_lock_shared().is_err())
+}
+
+/// One of our programs: the one installed beside this one, else the one on the `PATH`.
+pub fn sibling_program(name: &str) -> PathBuf {
+    let name = platform::executable(name);
+    let beside = env::current_exe().ok().map(|own| own.with_file_name(&name));
+    beside.filter(|path| path.is_file()).unwrap_or_else(|| name.into())
+}
+
+fn last_log_line(home: &Home) -> String {
+    let log = std::fs::read_to_string(home.log_file()).unwrap_or_default();
+    log.lines().last().map_or_else(|| "run `fused` to see why".to_owned(), str::to_owned)
+}

@@ -1,0 +1,166 @@
+//! Walks the graph outward from the seeds. Each hop has a weight, so the score decays with distance.
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::excerpt::Tier;
+use crate::facts::{Modifier, SymbolKind};
+use crate::graph::{Graph, Type};
+use crate::index::{File, Symbol};
+use crate::query::running_types;
+
+/// Below this a neighbour is only named.
+const WORTH_SOURCE: f32 = 0.3;
+const WORTH_NAMING: f32 = 0.1;
+/// A hop with more ends than this leaves a hub, and each end counts for less.
+const HUB_DEGREE: f32 = 6.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Seed,
+    Implementation,
+    Base,
+    Dependency,
+    Consumer,
+    Test,
+}
+
+impl Role {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Seed => "seed",
+            Self::Implementation => "implementation",
+            Self::Base => "base",
+            Self::Dependency => "dependency",
+            Self::Consumer => "consumer",
+            Self::Test => "test",
+        }
+    }
+}
+
+pub struct Candidate<'s> {
+    pub file: &'s File,
+    /// What brought the file in; empty when the file itself is the seed.
+    pub symbols: Vec<Symbol<'s>>,
+    pub role: Role,
+    pub score: f32,
+    /// The chain of edges from a seed.
+    pub provenance: Vec<String>,
+}
+
+impl<'s> Candidate<'s> {
+    pub fn new(symbol: Symbol<'s>, role: Role, score: f32, provenance: Vec<String>) -> Self {
+        Self { file: symbol.file, symbols: vec![symbol], role, score, provenance }
+    }
+
+    pub fn whole(file: &'s File) -> Self {
+        Self { file, symbols: Vec::new(), role: Role::Seed, score: 1.0, provenance: vec!["seed file".to_owned()] }
+    }
+
+    pub fn is_worth_source(&self) -> bool {
+        self.score >= WORTH_SOURCE
+    }
+
+    pub fn natural_tier(&self) -> Tier {
+        let is_all = self.symbols.is_empty()
+            || self.file.symbols().filter(|top| top.parent().is_none()).all(|top| self.symbols.contains(&top));
+        match self.role {
+            Role::Seed if is_all => Tier::Full,
+            Role::Seed => Tier::Focused,
+            Role::Implementation
+                if self.provenance.len() <= 2 && self.symbols.iter().all(|symbol| !symbol.kind().is_type()) =>
+            {
+                Tier::Focused
+            }
+            _ => Tier::Skeleton,
+        }
+    }
+}
+
+/// One candidate for each file: the seeds, then the rest by falling score.
+pub fn expand<'s>(graph: &Graph<'s>, folder: &str, seeds: Vec<Candidate<'s>>, depth: u32) -> Vec<Candidate<'s>> {
+    let mut found: Vec<Candidate> = Vec::new();
+    let mut by_path: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut frontier = seeds;
+    for hop in 0..=depth {
+        let first_new = found.len();
+        frontier.sort_by(|a, b| b.score.total_cmp(&a.score));
+        for candidate in frontier.drain(..).filter(|candidate| candidate.score >= WORTH_NAMING) {
+            let at = *by_path.entry(&candidate.file.path).or_insert(found.len());
+            match found.get_mut(at) {
+                None => found.push(candidate),
+                Some(known) if at >= first_new && !known.symbols.is_empty() => known.symbols.extend(
+                    candidate.symbols.iter().filter(|symbol| !known.symbols.contains(symbol)).collect::<Vec<_>>(),
+                ),
+                Some(_) => {}
+            }
+        }
+        for from in found[first_new..].iter().filter(|from| hop < depth && from.is_worth_source()) {
+            let whole = from.file.symbols().filter(|top| from.symbols.is_empty() && top.parent().is_none());
+            from.symbols
+                .iter()
+                .copied()
+                .chain(whole)
+                .for_each(|symbol| step(graph, folder, from, symbol, &mut frontier));
+        }
+    }
+    found.sort_by(|a, b| b.score.total_cmp(&a.score));
+    found
+}
+
+fn step<'s>(graph: &Graph<'s>, folder: &str, from: &Candidate<'s>, symbol: Symbol<'s>, next: &mut Vec<Candidate<'s>>) {
+    let mut add = |mut ends: Vec<Symbol<'s>>, role: Role, weight: f32, verb: &str| {
+        ends.retain(|end| !std::ptr::eq(end.file, symbol.file));
+        ends.sort();
+        ends.dedup();
+        let files = ends.chunk_by(|a, b| std::ptr::eq(a.file, b.file)).count() as f32;
+        for end in ends {
+            let (role, weight) =
+                if graph.is_test(end) && !graph.is_test(symbol) { (Role::Test, weight / 2.0) } else { (role, weight) };
+            let provenance = from.provenance.iter().cloned().chain([format!("{verb} {}", end.short_name())]).collect();
+            next.push(Candidate::new(
+                end,
+                role,
+                from.score * weight * (HUB_DEGREE / files).sqrt().min(1.0),
+                provenance,
+            ));
+        }
+    };
+    let is_type = symbol.kind().is_type();
+    let whole = graph.first_part(symbol);
+    let is_abstraction = symbol.is(Modifier::Abstract)
+        || symbol.nearest_type().is_some_and(|holder| holder.kind() == SymbolKind::Interface);
+    if is_abstraction && from.role != Role::Base {
+        let running: Vec<_> =
+            running_types(graph, folder, &graph.type_around(symbol)).into_iter().map(|(running, _)| running).collect();
+        let derived =
+            if is_type { graph.subtypes(Type::declared(whole).definition) } else { graph.overrides_of(symbol) };
+        let (live, others) = derived
+            .into_iter()
+            .partition(|end| end.nearest_type().is_some_and(|holder| running.contains(&graph.first_part(holder))));
+        add(live, Role::Implementation, if from.role == Role::Seed { 0.9 } else { 0.4 }, "runs");
+        add(others, Role::Implementation, if from.role == Role::Seed { 0.6 } else { 0.2 }, "implemented by");
+    }
+    if !matches!(from.role, Role::Seed | Role::Implementation) {
+        return;
+    }
+    let bases = if is_type {
+        graph.direct_bases(whole).iter().filter_map(Type::symbol).collect()
+    } else {
+        graph.overridden_by(symbol)
+    };
+    add(bases.clone(), Role::Base, 0.8, "implements");
+    add(if is_type { graph.parts(symbol) } else { Vec::new() }, Role::Implementation, 0.8, "continued in");
+    let inside = symbol.file.symbols().filter(|inner| inner.ancestry().any(|outer| outer == symbol));
+    add(inside.flat_map(|inner| graph.uses(inner)).map(|(_, used)| used).collect(), Role::Dependency, 0.6, "uses");
+    if from.role == Role::Seed {
+        let through = bases.into_iter().filter(|_| !is_type).chain([symbol]);
+        add(
+            through.flat_map(|used| graph.references(used)).filter_map(|at| at.owner()).collect(),
+            Role::Consumer,
+            0.5,
+            "used by",
+        );
+    }
+}

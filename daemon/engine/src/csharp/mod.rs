@@ -1,0 +1,49 @@
+//! The one extractor: C# text in, [`Facts`] out, for every `#if` branch.
+
+mod builder;
+mod code;
+mod declarations;
+mod directives;
+mod members;
+mod tree;
+
+use std::time::{Duration, Instant};
+
+use builder::Builder;
+use directives::Directives;
+use tree::Tree;
+
+use crate::facts::Facts;
+
+/// The parser needs about a hundred times a file's size in memory.
+pub const MAX_PARSED_BYTES: usize = 2 << 20;
+const PARSE_DEADLINE: Duration = Duration::from_secs(5);
+
+#[derive(Debug, thiserror::Error)]
+pub enum NotParsed {
+    #[error("it is larger than {} MiB, so it is searchable as text only", MAX_PARSED_BYTES >> 20)]
+    TooLarge,
+    #[error("parsing it took over {} s, so it is searchable as text only", PARSE_DEADLINE.as_secs())]
+    TooSlow,
+}
+
+pub fn extract(text: &str) -> Result<Facts, NotParsed> {
+    if text.len() > MAX_PARSED_BYTES {
+        return Err(NotParsed::TooLarge);
+    }
+    let deadline = Instant::now() + PARSE_DEADLINE;
+    let parse = |source: &[u8]| Tree::parse(source, deadline).ok_or(NotParsed::TooSlow);
+    let directives = Directives::scan(text);
+    let mut builder = Builder::new(text);
+
+    // The grammar skips `#else`, so directives are blanked. Most files then read as one text.
+    let merged = parse(&directives.with_every_branch(text))?;
+    if merged.errors().next().is_none() || directives.branches.is_empty() {
+        builder.read(&merged, &[]);
+    } else {
+        for variant in directives.variants() {
+            builder.read(&parse(&directives.with_only(text, &variant))?, &variant.fresh);
+        }
+    }
+    Ok(builder.finish(directives.branches))
+}

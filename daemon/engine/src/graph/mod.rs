@@ -1,0 +1,65 @@
+//! What the names in the facts refer to, and the edges that follow. Everything here is worked out on demand.
+
+mod calls;
+mod expressions;
+mod hierarchy;
+mod references;
+mod scopes;
+mod types;
+
+use std::sync::{Arc, OnceLock};
+
+pub use calls::Callee;
+pub use expressions::Meaning;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use scopes::Import;
+pub use types::{Definition, Substitution, Type};
+
+use crate::index::{Index, Symbol};
+use crate::wiring::Wiring;
+
+/// One index and what has been derived from it so far.
+pub struct Graph<'s> {
+    pub index: &'s Index,
+    global_imports: OnceLock<Vec<Vec<Import<'s>>>>,
+    supertypes: Mutex<FxHashMap<Symbol<'s>, Arc<[Type<'s>]>>>,
+    wiring: OnceLock<Wiring<'s>>,
+}
+
+impl<'s> Graph<'s> {
+    pub fn new(index: &'s Index) -> Self {
+        Self { index, global_imports: OnceLock::new(), supertypes: Mutex::default(), wiring: OnceLock::new() }
+    }
+
+    pub(crate) fn wiring(&self) -> &Wiring<'s> {
+        self.wiring.get_or_init(|| Wiring::follow(self))
+    }
+
+    pub fn is_test(&self, symbol: Symbol<'s>) -> bool {
+        self.index.projects.is_test(symbol.file)
+    }
+}
+
+self_cell::self_cell!(
+    /// An immutable [`Index`] with its [`Graph`]; readers share it without waiting for the writer.
+    pub struct Snapshot {
+        owner: Index,
+        #[not_covariant]
+        dependent: Graph,
+    }
+);
+
+impl Snapshot {
+    pub fn of(index: Index) -> Self {
+        Self::new(index, |index| Graph::new(index))
+    }
+
+    pub fn index(&self) -> &Index {
+        self.borrow_owner()
+    }
+
+    pub fn query<R>(&self, query: impl for<'s> FnOnce(&Graph<'s>) -> R) -> R {
+        self.with_dependent(|_, graph| query(graph))
+    }
+}

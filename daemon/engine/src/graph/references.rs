@@ -1,0 +1,47 @@
+//! The uses of a symbol, and the symbols that one uses.
+
+use super::{Graph, Meaning};
+use crate::facts::{Kind, SymbolKind};
+use crate::index::{Code, Symbol};
+
+impl<'s> Graph<'s> {
+    /// The declaration that a name, or the constructor that a `new`, refers to.
+    pub fn target(&self, code: Code<'s>) -> Option<Symbol<'s>> {
+        if code.kind() == Kind::New {
+            return self.constructor(code, &self.type_of(code)).map(|callee| callee.method);
+        }
+        if let Some(callee) = code.as_callee().and_then(|call| self.callee(call, None)) {
+            return Some(callee.method);
+        }
+        match self.meaning(code) {
+            Meaning::Member(member, _) if member.kind() == SymbolKind::Method && code.as_callee().is_some() => None,
+            Meaning::Member(member, _) => Some(member),
+            Meaning::Type(found) => found.symbol(),
+            Meaning::Variable(_) | Meaning::Unknown => None,
+        }
+    }
+
+    /// Every place that refers to a symbol, in path order.
+    pub fn references(&self, symbol: Symbol<'s>) -> Vec<Code<'s>> {
+        let symbol = self.first_part(symbol);
+        let short = symbol.name().strip_suffix("Attribute").filter(|_| symbol.kind().is_type());
+        let files = self.index.files.values().filter(|file| self.is_visible(symbol, file));
+        let named = files
+            .flat_map(|file| [Some(symbol.name()), short].into_iter().flatten().flat_map(|name| file.uses_of(name)));
+        let place = |name: Code<'s>| {
+            if symbol.kind() == SymbolKind::Constructor {
+                name.parent().filter(|parent| parent.kind() == Kind::New)
+            } else {
+                Some(name)
+            }
+        };
+        named.filter_map(place).filter(|code| self.target(*code) == Some(symbol)).collect()
+    }
+
+    /// What a declaration's own signature and code refer to, in source order.
+    pub fn uses(&self, symbol: Symbol<'s>) -> impl Iterator<Item = (Code<'s>, Symbol<'s>)> {
+        let code =
+            symbol.readings().flat_map(Code::descendants).filter(|code| code.is_name() || code.kind() == Kind::New);
+        code.filter_map(|code| Some((code, self.target(code)?)))
+    }
+}

@@ -1,0 +1,109 @@
+//! One file of the workspace.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
+
+use super::{Code, Symbol};
+use crate::facts::{Facts, Kind, Node};
+use crate::projects::ProjectId;
+use crate::source::Text;
+
+pub type ContentHash = [u8; 32];
+
+/// What follows from a file's bytes alone.
+#[derive(Default)]
+pub struct Content {
+    pub hash: ContentHash,
+    /// Empty for a file that is binary or too large.
+    pub text: Text,
+    pub facts: Facts,
+    /// Why its text or its facts are missing.
+    pub skipped: Option<String>,
+    /// A Bloom filter of the facts' strings, so that a search for a name opens few files.
+    filter: Box<[u64]>,
+    /// The nodes that declare a variable or a local function.
+    variables: Box<[u32]>,
+}
+
+impl Content {
+    pub fn new(hash: ContentHash, text: String, facts: Facts, skipped: Option<String>) -> Self {
+        let mut filter = vec![0; facts.strings.iter().len().div_ceil(3)].into_boxed_slice();
+        for string in facts.strings.iter() {
+            let (word, bits) = probe(string, filter.len());
+            filter[word] |= bits;
+        }
+        let declares = |node: &Node| {
+            matches!(node.kind, Kind::Local | Kind::Parameter | Kind::Foreach | Kind::Lambda) && node.name != 0
+        };
+        let variables = (0..).zip(&facts.nodes).filter(|(_, node)| declares(node)).map(|(index, _)| index).collect();
+        Self { hash, text: Text::new(text), facts, skipped, filter, variables }
+    }
+}
+
+fn probe(string: &str, words: usize) -> (usize, u64) {
+    let hash = FxBuildHasher.hash_one(string);
+    ((hash >> 32) as usize % words.max(1), 1 << (hash & 63) | 1 << (hash >> 6 & 63) | 1 << (hash >> 12 & 63))
+}
+
+pub struct File {
+    /// Relative to the workspace's root, with `/`.
+    pub path: Arc<str>,
+    pub content: Arc<Content>,
+    /// The projects that compile it.
+    pub projects: Box<[ProjectId]>,
+}
+
+impl File {
+    pub fn facts(&self) -> &Facts {
+        &self.content.facts
+    }
+
+    pub fn text(&self) -> &Text {
+        &self.content.text
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol<'_>> {
+        (0..self.facts().declarations.len() as u32).map(|index| Symbol { file: self, index })
+    }
+
+    pub fn code(&self) -> impl Iterator<Item = Code<'_>> {
+        (0..self.facts().nodes.len() as u32).map(|index| Code { file: self, index })
+    }
+
+    /// The variables and local functions that are declared inside some code.
+    pub fn variables_in<'s>(&'s self, code: Code<'s>) -> impl DoubleEndedIterator<Item = Code<'s>> {
+        let before = |index: u32| self.content.variables.partition_point(|&known| known < index);
+        let inside = &self.content.variables[before(code.index)..before(code.index.saturating_add(code.node().size))];
+        inside.iter().map(|&index| Code { file: self, index })
+    }
+
+    /// Every use of a name, qualified or not.
+    pub fn uses_of(&self, name: &str) -> impl Iterator<Item = Code<'_>> + use<'_> {
+        let (word, bits) = probe(name, self.content.filter.len());
+        let may_hold = self.content.filter.get(word).is_some_and(|found| found & bits == bits);
+        let id = may_hold.then(|| self.facts().strings.find(name)).flatten();
+        id.into_iter().flat_map(|id| {
+            self.code().filter(move |code| code.node().name == id && matches!(code.kind(), Kind::Name | Kind::Member))
+        })
+    }
+}
+
+/// The lower-case text after a path's last dot.
+pub fn extension_of(path: &str) -> String {
+    file_name_of(path).rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_ascii_lowercase())
+}
+
+pub fn file_name_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// Whether `path` is `folder` or lies below it; the empty folder is the root.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}

@@ -1,0 +1,130 @@
+//! The files of a workspace at one moment. A clone is cheap, and an edit costs time in proportion to its size.
+
+mod code;
+mod file;
+mod names;
+mod symbol;
+
+use std::sync::Arc;
+
+pub use code::Code;
+pub use file::{Content, ContentHash, File, extension_of, file_name_of, folder_of, is_within};
+use imbl::{OrdMap, OrdSet};
+use names::Names;
+pub use symbol::Symbol;
+
+use crate::projects::{self, LoadedProject, Projects};
+use crate::search::WordIndex;
+
+/// A file's new content, or `None` when it is gone.
+pub type Change = (Arc<str>, Option<Arc<Content>>);
+
+#[derive(Clone, Default)]
+pub struct Index {
+    /// Grows with every change to the files.
+    pub revision: u64,
+    pub files: OrdMap<Arc<str>, Arc<File>>,
+    pub projects: Arc<Projects>,
+    /// Every declaration, by its name in lower case.
+    pub(crate) symbols: Names,
+    /// Types, by their exact name.
+    pub(crate) types: Names,
+    /// Types, by each name in their base list.
+    pub(crate) derived: Names,
+    pub(crate) with_global_usings: OrdSet<Arc<str>>,
+    pub(crate) words: Option<WordIndex>,
+    /// The files that changed since `words` was committed. They mask their old documents.
+    pub(crate) overlay: OrdSet<Arc<str>>,
+}
+
+impl Index {
+    pub fn apply(&mut self, changes: Vec<Change>) {
+        self.revision += 1;
+        let reshapes_projects = changes.iter().any(|(path, _)| projects::shapes_projects(path));
+        let mut changed = Vec::new();
+        for (path, content) in changes {
+            self.overlay.insert(path.clone());
+            if let Some(old) = self.files.remove(&path) {
+                self.unlist(&old);
+            }
+            if let Some(content) = content {
+                let file = Arc::new(File { projects: self.projects.owners_of(&path), path: path.clone(), content });
+                self.files.insert(path, file.clone());
+                changed.push(file);
+            }
+        }
+        if reshapes_projects {
+            self.regroup(Projects::read(&self.files));
+        } else {
+            changed.iter().for_each(|file| self.list(file));
+        }
+    }
+
+    /// Replaces what the project files suggested with what the compiler host found.
+    pub fn adopt(&mut self, loaded: &[LoadedProject]) {
+        self.regroup(Projects::read(&self.files).corrected(loaded, &self.files));
+    }
+
+    pub fn adopt_words(&mut self, words: WordIndex) {
+        self.overlay = words.differences(&self.files).into();
+        self.words = Some(words);
+    }
+
+    /// How many files are searched from the overlay.
+    pub fn uncommitted(&self) -> usize {
+        self.overlay.len()
+    }
+
+    pub fn file(&self, path: &str) -> Option<&File> {
+        self.files.get(path).map(|file| &**file)
+    }
+
+    /// The files in or below a folder, in path order.
+    pub fn files_within<'s>(&'s self, folder: &str) -> impl Iterator<Item = &'s File> {
+        let from = self.files.range::<_, str>((std::ops::Bound::Included(folder), std::ops::Bound::Unbounded));
+        from.take_while(move |(path, _)| path.starts_with(folder))
+            .filter(move |(path, _)| is_within(path, folder))
+            .map(|(_, file)| &**file)
+    }
+
+    /// Every use of a name, in path order.
+    pub fn uses_of<'s>(&'s self, name: &str) -> impl Iterator<Item = Code<'s>> {
+        self.files.values().flat_map(move |file| file.uses_of(name))
+    }
+
+    fn regroup(&mut self, projects: Projects) {
+        self.projects = Arc::new(projects);
+        (self.symbols, self.types, self.derived, self.with_global_usings) = Default::default();
+        for (path, old) in std::mem::take(&mut self.files) {
+            let file = Arc::new(File {
+                projects: self.projects.owners_of(&path),
+                path: path.clone(),
+                content: old.content.clone(),
+            });
+            self.list(&file);
+            self.files.insert(path, file);
+        }
+    }
+
+    fn list(&mut self, file: &Arc<File>) {
+        self.for_each_key(file, |names, key, index| names.insert(key, file, index));
+        if file.facts().scopes.iter().flat_map(|scope| &scope.usings).any(|using| using.is_global) {
+            self.with_global_usings.insert(file.path.clone());
+        }
+    }
+
+    fn unlist(&mut self, file: &Arc<File>) {
+        self.for_each_key(file, |names, key, _| names.remove(key, file));
+        self.with_global_usings.remove(&file.path);
+    }
+
+    fn for_each_key(&mut self, file: &File, mut visit: impl FnMut(&mut Names, &str, u32)) {
+        for symbol in file.symbols() {
+            visit(&mut self.symbols, &symbol.name().to_lowercase(), symbol.index);
+            if symbol.kind().is_type() {
+                visit(&mut self.types, symbol.name(), symbol.index);
+                symbol.written_bases().for_each(|base| visit(&mut self.derived, base.name(), symbol.index));
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! A handle to one declaration.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use super::{Code, File};
+use crate::facts::{Declaration, Kind, Modifier, SymbolKind};
+use crate::source::one_line;
+
+#[derive(Clone, Copy)]
+pub struct Symbol<'s> {
+    pub file: &'s File,
+    pub index: u32,
+}
+
+impl<'s> Symbol<'s> {
+    pub fn declaration(self) -> &'s Declaration {
+        &self.file.facts().declarations[self.index as usize]
+    }
+
+    pub fn kind(self) -> SymbolKind {
+        self.declaration().kind
+    }
+
+    pub fn name(self) -> &'s str {
+        self.file.facts().strings.get(self.declaration().name)
+    }
+
+    pub fn is(self, modifier: Modifier) -> bool {
+        self.declaration().modifiers.has(modifier)
+    }
+
+    /// A class, record or struct that can be constructed.
+    pub fn is_concrete(self) -> bool {
+        matches!(self.kind(), SymbolKind::Class | SymbolKind::Record | SymbolKind::Struct)
+            && !self.is(Modifier::Abstract)
+            && !self.is(Modifier::Static)
+    }
+
+    pub fn arity(self) -> usize {
+        self.declaration().arity.into()
+    }
+
+    pub fn line(self) -> u32 {
+        self.file.text().line_at(self.declaration().at)
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        self.declaration().parent.map(|index| Self { index, ..self })
+    }
+
+    /// Itself, then each type around it.
+    pub fn ancestry(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |symbol| symbol.parent())
+    }
+
+    /// Itself if it is a type, else the type that declares it.
+    pub fn nearest_type(self) -> Option<Self> {
+        self.ancestry().find(|symbol| symbol.kind().is_type())
+    }
+
+    /// The members and types written inside this declaration.
+    pub fn children(self) -> impl Iterator<Item = Self> {
+        self.file
+            .symbols()
+            .skip(self.index as usize + 1)
+            .filter(move |symbol| symbol.declaration().parent == Some(self.index))
+    }
+
+    pub fn namespace(self) -> &'s str {
+        let facts = self.file.facts();
+        facts.strings.get(facts.scopes[self.declaration().scope as usize].namespace)
+    }
+
+    /// Its name behind those of the types around it, as in `Order.Line`.
+    pub fn short_name(self) -> String {
+        let mut names: Vec<_> = self.ancestry().map(Self::generic_name).collect();
+        names.reverse();
+        names.join(".")
+    }
+
+    pub fn qualified_name(self) -> String {
+        match self.namespace() {
+            "" => self.short_name(),
+            namespace => format!("{namespace}.{}", self.short_name()),
+        }
+    }
+
+    fn generic_name(self) -> String {
+        if self.arity() == 0 || !self.kind().is_type() {
+            return self.name().to_owned();
+        }
+        format!("{}<{}>", self.name(), self.type_parameters().map(Code::name).collect::<Vec<_>>().join(", "))
+    }
+
+    /// Its header on one line.
+    pub fn signature(self) -> String {
+        one_line(self.file.text().slice(self.declaration().header.clone()))
+    }
+
+    /// Its parameter types as written, such as `(int, Order)`, if it is something that is called.
+    pub fn parameter_list(self) -> String {
+        if !matches!(
+            self.kind(),
+            SymbolKind::Method | SymbolKind::Constructor | SymbolKind::Operator | SymbolKind::Indexer
+        ) {
+            return String::new();
+        }
+        format!(
+            "({})",
+            self.parameters().map(|parameter| parameter.child(0).written_type()).collect::<Vec<_>>().join(", ")
+        )
+    }
+
+    pub fn code(self) -> Code<'s> {
+        Code { file: self.file, index: self.declaration().node }
+    }
+
+    /// Its code in every reading of the `#if` branches.
+    pub fn readings(self) -> impl Iterator<Item = Code<'s>> {
+        let alternates = self.declaration().alternates.iter().map(move |&index| Code { file: self.file, index });
+        std::iter::once(self.code()).chain(alternates)
+    }
+
+    pub fn parameters(self) -> impl Iterator<Item = Code<'s>> {
+        self.code().all(Kind::Parameter)
+    }
+
+    pub fn type_parameters(self) -> impl Iterator<Item = Code<'s>> {
+        self.code().all(Kind::TypeParameter)
+    }
+
+    pub fn written_bases(self) -> impl Iterator<Item = Code<'s>> {
+        self.readings().flat_map(|code| code.all(Kind::Bases)).flat_map(Code::children)
+    }
+
+    /// The type of a field or property, or the one that a method returns.
+    pub fn written_type(self) -> Option<Code<'s>> {
+        self.code().all(Kind::Returns).next().map(|returns| returns.child(0))
+    }
+}
+
+impl PartialEq for Symbol<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.file, other.file) && self.index == other.index
+    }
+}
+
+impl Eq for Symbol<'_> {}
+
+impl Hash for Symbol<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (std::ptr::from_ref(self.file), self.index).hash(state);
+    }
+}
+
+impl Ord for Symbol<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (&self.file.path, self.index).cmp(&(&other.file.path, other.index))
+    }
+}
+
+impl PartialOrd for Symbol<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}

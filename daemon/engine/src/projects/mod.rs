@@ -1,0 +1,271 @@
+//! The workspace's C# projects: which files each compiles, and which others it can see.
+
+mod project_file;
+
+use std::sync::Arc;
+
+use imbl::OrdMap;
+use project_file::{ProjectFile, folders_upward};
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::index::{File, extension_of, file_name_of, folder_of, is_within};
+
+pub type ProjectId = usize;
+
+const TEST_PACKAGES: [&str; 5] = ["microsoft.net.test.sdk", "xunit", "nunit", "mstest", "tunit"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tier {
+    /// Its design-time build gave the real compiler command line, with all references.
+    Exact,
+    /// Something is missing, and the nearest stands in for it.
+    Approximate,
+    /// Known from syntax alone.
+    Unloaded,
+}
+
+impl Tier {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Exact => "exact",
+            Self::Approximate => "approximate",
+            Self::Unloaded => "unloaded",
+        }
+    }
+}
+
+/// A prerequisite that is not there, and what supplies it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Missing {
+    pub cause: String,
+    pub remedy: String,
+}
+
+impl std::fmt::Display for Missing {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}; remedy: {}", self.cause, self.remedy)
+    }
+}
+
+/// A project as the compiler host reports it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LoadedProject {
+    pub path: String,
+    pub tier: Tier,
+    pub missing: Vec<Missing>,
+    pub frameworks: Vec<String>,
+    pub sources: Vec<String>,
+    pub references: Vec<String>,
+    /// Changes with the compiler's options and references.
+    pub fingerprint: String,
+}
+
+impl LoadedProject {
+    pub fn unloaded(path: String, missing: Missing) -> Self {
+        Self {
+            path,
+            tier: Tier::Unloaded,
+            missing: vec![missing],
+            frameworks: Vec::new(),
+            sources: Vec::new(),
+            references: Vec::new(),
+            fingerprint: String::new(),
+        }
+    }
+}
+
+pub struct Project {
+    pub path: Arc<str>,
+    pub name: String,
+    pub is_test: bool,
+    pub is_executable: bool,
+    /// The namespaces that the project file imports into every source.
+    pub usings: Vec<String>,
+    pub references: Vec<ProjectId>,
+    /// `None` until the host has reported on the project files as they now are.
+    pub loaded: Option<LoadedProject>,
+    file: ProjectFile,
+    /// By project: whether this one references it, directly or not, or is it.
+    sees: Vec<bool>,
+}
+
+impl Project {
+    pub fn tier(&self) -> Tier {
+        self.loaded.as_ref().map_or(Tier::Unloaded, |loaded| loaded.tier)
+    }
+
+    pub fn sees(&self, other: ProjectId) -> bool {
+        self.sees[other]
+    }
+
+    pub fn folder(&self) -> &str {
+        folder_of(&self.path)
+    }
+
+    /// Whether it lies in a folder, or the folder in it.
+    pub fn touches(&self, folder: &str) -> bool {
+        is_within(self.folder(), folder) || is_within(folder, self.folder())
+    }
+
+    fn compiles_its_folder(&self) -> bool {
+        let is_off = |name| self.file.property(name).eq_ignore_ascii_case("false");
+        let is_old_style = self.file.sdk.is_empty() && !self.file.includes.is_empty();
+        !is_old_style && !is_off("EnableDefaultCompileItems") && !is_off("EnableDefaultItems")
+    }
+}
+
+#[derive(Default)]
+pub struct Projects {
+    pub all: Vec<Project>,
+    by_folder: FxHashMap<String, Vec<ProjectId>>,
+    /// The files whose owners differ from what the project files suggest.
+    corrections: FxHashMap<Arc<str>, Box<[ProjectId]>>,
+}
+
+/// Whether a change to this file can change the projects.
+pub fn shapes_projects(path: &str) -> bool {
+    matches!(extension_of(path).as_str(), "csproj" | "props" | "targets" | "projitems")
+}
+
+impl Projects {
+    pub(crate) fn read(files: &OrdMap<Arc<str>, Arc<File>>) -> Self {
+        let mut projects = Self::default();
+        for path in files.keys().filter(|path| extension_of(path) == "csproj") {
+            let file = ProjectFile::read(path, files);
+            let is_test_package =
+                |package: &String| TEST_PACKAGES.iter().any(|known| package.to_ascii_lowercase().starts_with(known));
+            let is_test = match file.property("IsTestProject") {
+                "" => file.packages.iter().chain([&file.sdk]).any(is_test_package),
+                stated => stated.eq_ignore_ascii_case("true"),
+            };
+            let is_executable = match file.property("OutputType") {
+                "" => [".Web", ".Worker", ".BlazorWebAssembly"].iter().any(|suffix| file.sdk.ends_with(suffix)),
+                stated => stated.to_ascii_lowercase().ends_with("exe"),
+            };
+            projects.by_folder.entry(folder_of(path).to_owned()).or_default().push(projects.all.len());
+            projects.all.push(Project {
+                path: path.clone(),
+                name: file_name_of(path).rsplit_once('.').map_or("", |(stem, _)| stem).to_owned(),
+                is_test,
+                is_executable,
+                usings: implicit_usings(&file)
+                    .iter()
+                    .map(|&name| name.to_owned())
+                    .chain(file.usings.iter().cloned())
+                    .collect(),
+                references: Vec::new(),
+                loaded: None,
+                file,
+                sees: Vec::new(),
+            });
+        }
+        projects.link();
+        projects
+    }
+
+    pub(crate) fn corrected(mut self, loaded: &[LoadedProject], files: &OrdMap<Arc<str>, Arc<File>>) -> Self {
+        let mut compiled_by: FxHashMap<&str, Vec<ProjectId>> = FxHashMap::default();
+        for report in loaded {
+            let Some(id) = self.find(&report.path) else { continue };
+            report.sources.iter().for_each(|source| compiled_by.entry(source).or_default().push(id));
+            self.all[id].loaded = Some(report.clone());
+        }
+        for path in files.keys().filter(|path| extension_of(path) == "cs") {
+            let guessed = self.owners_of(path);
+            let mut owners: Vec<_> =
+                guessed.iter().copied().filter(|&id| self.all[id].tier() == Tier::Unloaded).collect();
+            owners.extend(compiled_by.get(&**path).into_iter().flatten());
+            owners.sort_by_key(|id| (guessed.iter().position(|guess| guess == id).unwrap_or(usize::MAX), *id));
+            if *owners != *guessed {
+                self.corrections.insert(path.clone(), owners.into());
+            }
+        }
+        self.link();
+        self
+    }
+
+    pub fn find(&self, path: &str) -> Option<ProjectId> {
+        let exact = self.all.binary_search_by(|project| (*project.path).cmp(path)).ok();
+        exact.or_else(|| self.all.iter().position(|project| project.path.eq_ignore_ascii_case(path)))
+    }
+
+    /// The projects that compile a file, the one whose folder holds it first.
+    pub fn owners_of(&self, path: &str) -> Box<[ProjectId]> {
+        if let Some(known) = self.corrections.get(path) {
+            return known.clone();
+        }
+        let is_source = extension_of(path) == "cs";
+        let nearest = folders_upward(folder_of(path)).find_map(|folder| self.by_folder.get(folder));
+        let mut owners: Vec<_> = nearest.into_iter().flatten().copied().collect();
+        if is_source {
+            owners.retain(|&id| {
+                self.all[id].compiles_its_folder() && !self.all[id].file.removes.iter().any(|glob| glob.is_match(path))
+            });
+            let linking = (0..self.all.len()).filter(|id| {
+                !owners.contains(id) && self.all[*id].file.includes.iter().any(|glob| glob.is_match(path))
+            });
+            owners.extend(linking.collect::<Vec<_>>());
+        }
+        owners.into()
+    }
+
+    /// Whether code in one file can name what another declares. A file of no project sees everything.
+    pub fn can_see(&self, from: &File, declared_in: &File) -> bool {
+        from.projects.is_empty()
+            || from.projects.iter().any(|&id| declared_in.projects.iter().any(|&other| self.all[id].sees(other)))
+    }
+
+    pub fn is_test(&self, file: &File) -> bool {
+        !file.projects.is_empty() && file.projects.iter().all(|&id| self.all[id].is_test)
+    }
+
+    fn link(&mut self) {
+        for id in 0..self.all.len() {
+            let project = &self.all[id];
+            let reported = project.loaded.as_ref().filter(|loaded| loaded.tier != Tier::Unloaded);
+            let paths = reported.map_or(&project.file.references, |loaded| &loaded.references);
+            self.all[id].references = paths.iter().filter_map(|path| self.find(path)).collect();
+        }
+        for id in 0..self.all.len() {
+            let (mut sees, mut pending) = (vec![false; self.all.len()], vec![id]);
+            while let Some(next) = pending.pop() {
+                if !std::mem::replace(&mut sees[next], true) {
+                    pending.extend(&self.all[next].references);
+                }
+            }
+            self.all[id].sees = sees;
+        }
+    }
+}
+
+/// Repositories put their own extension methods into these namespaces, to be found without a `using`.
+fn implicit_usings(file: &ProjectFile) -> &'static [&'static str] {
+    const ALL: [&str; 16] = [
+        "System",
+        "System.Collections.Generic",
+        "System.IO",
+        "System.Linq",
+        "System.Net.Http",
+        "System.Threading",
+        "System.Threading.Tasks",
+        "Microsoft.Extensions.Configuration",
+        "Microsoft.Extensions.DependencyInjection",
+        "Microsoft.Extensions.Logging",
+        "Microsoft.Extensions.Hosting",
+        "Microsoft.AspNetCore.Builder",
+        "Microsoft.AspNetCore.Hosting",
+        "Microsoft.AspNetCore.Http",
+        "Microsoft.AspNetCore.Routing",
+        "System.Net.Http.Json",
+    ];
+    let count = match file.sdk.rsplit('.').next() {
+        _ if !matches!(file.property("ImplicitUsings").to_ascii_lowercase().as_str(), "enable" | "true") => 0,
+        Some("Web") => 16,
+        Some("Worker") => 11,
+        Some("BlazorWebAssembly") => 10,
+        _ => 7,
+    };
+    &ALL[..count]
+}

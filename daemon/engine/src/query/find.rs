@@ -1,0 +1,162 @@
+//! `find`: symbols, paths and text.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use super::{Answer, Asker, Page, QueryError, validate_query};
+use crate::facts::Modifier;
+use crate::graph::Graph;
+use crate::index::{File, Symbol, file_name_of};
+use crate::search::{Closeness, SymbolQuery, TextMatch, find_paths, find_text};
+use crate::source::shorten;
+
+const DEFAULT_ROWS: usize = 50;
+/// Beside an exact match, a few similar names are enough.
+const DEFAULT_SIMILAR_ROWS: usize = 10;
+const SNIPPET_BYTES: usize = 160;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FindKind {
+    All,
+    Symbol,
+    Path,
+    Text,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Found {
+    matches: Vec<Match>,
+    left_out: usize,
+    suggestions: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Match {
+    name: String,
+    kind: &'static str,
+    path: String,
+    line: u32,
+    /// How the query matched.
+    #[serde(rename = "match")]
+    closeness: &'static str,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    parameters: String,
+    /// The `#if` condition around a symbol.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    condition: Option<String>,
+}
+
+enum Hit<'s> {
+    Symbol(Symbol<'s>, Closeness),
+    Path(&'s File),
+    Text(TextMatch<'s>),
+}
+
+pub fn find(
+    graph: &Graph,
+    asker: &Asker,
+    kind: FindKind,
+    query: &str,
+    limit: Option<u32>,
+) -> Result<Found, QueryError> {
+    validate_query(query)?;
+    let (index, folder) = (graph.index, &asker.folder);
+    let symbol_query = SymbolQuery::parse(query);
+    let wants = |wanted| kind == wanted || kind == FindKind::All;
+    let mut symbols = if wants(FindKind::Symbol) { symbol_query.search(graph, folder) } else { Vec::new() };
+    let mut paths = if wants(FindKind::Path) { find_paths(index, query.trim(), folder) } else { Vec::new() };
+    paths.retain(|file| {
+        !file.symbols().any(|symbol| symbol.parent().is_none() && symbols.iter().any(|(found, _)| *found == symbol))
+    });
+    let is_last_resort = kind == FindKind::All && symbols.is_empty() && paths.is_empty();
+    let text = if kind == FindKind::Text || is_last_resort { find_text(index, query, folder) } else { Vec::new() };
+
+    let exact = symbols.iter().filter(|(_, closeness)| *closeness <= Closeness::Case).count();
+    let mut page =
+        Page::new(asker, limit, if exact > 0 { DEFAULT_ROWS.min(exact + DEFAULT_SIMILAR_ROWS) } else { DEFAULT_ROWS });
+    if exact > 0 && limit.is_none() {
+        // Dozens of fields are named after any type that is injected.
+        page.left_out +=
+            symbols.extract_if(exact.., |(symbol, _)| !symbol.kind().is_type() && symbol.is(Modifier::Private)).count();
+    }
+    let hits = symbols.into_iter().map(|(symbol, closeness)| Hit::Symbol(symbol, closeness));
+    let matches =
+        page.take(hits.chain(paths.into_iter().map(Hit::Path)).chain(text.into_iter().map(Hit::Text)), Match::from);
+    let suggestions =
+        if matches.is_empty() && wants(FindKind::Symbol) { symbol_query.suggestions(graph, false) } else { Vec::new() };
+    Ok(Found { matches, left_out: page.left_out, suggestions })
+}
+
+impl From<Hit<'_>> for Match {
+    fn from(hit: Hit) -> Self {
+        let plain = |name: String, kind, file: &File, line, closeness| Self {
+            name,
+            kind,
+            path: file.path.to_string(),
+            line,
+            closeness,
+            parameters: String::new(),
+            condition: None,
+        };
+        match hit {
+            Hit::Symbol(symbol, closeness) => Self {
+                parameters: symbol.parameter_list(),
+                condition: symbol.file.facts().condition_at(symbol.declaration().at),
+                ..plain(symbol.qualified_name(), symbol.kind().word(), symbol.file, symbol.line(), closeness.word())
+            },
+            Hit::Path(file) => plain(file_name_of(&file.path).to_owned(), "file", file, 1, "path"),
+            Hit::Text(found) => plain(
+                snippet(&found),
+                "text",
+                found.file,
+                found.line,
+                if found.is_literal { "literal" } else { "words" },
+            ),
+        }
+    }
+}
+
+/// The matching line, or for a long one the part around the match.
+fn snippet(found: &TextMatch) -> String {
+    let text = found.file.text();
+    let line = text.line(found.line);
+    let column = (found.at - text.span_of_lines(found.line, found.line).start) as usize;
+    let from = if line.trim().len() > SNIPPET_BYTES {
+        line.floor_char_boundary(column.saturating_sub(SNIPPET_BYTES / 4))
+    } else {
+        0
+    };
+    let cut = if line[..from].trim().is_empty() { "" } else { "…" };
+    format!("{cut}{}", shorten(line[from..].trim(), SNIPPET_BYTES).replace(|c: char| c.is_control(), " "))
+}
+
+impl Display for Match {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.kind {
+            "file" => write!(out, "{}", self.path),
+            "text" => write!(out, "{}:{}: {}", self.path, self.line, self.name),
+            kind => write!(out, "{}:{} {kind} {}{}", self.path, self.line, self.name, self.parameters),
+        }?;
+        self.condition.iter().try_for_each(|condition| write!(out, " [#if {condition}]"))
+    }
+}
+
+impl Answer for Found {
+    fn text(&self, asker: &Asker) -> String {
+        let mut lines: Vec<_> = self.matches.iter().map(Match::to_string).collect();
+        match self.matches.first() {
+            None if self.suggestions.is_empty() => lines.push("no matches".to_owned()),
+            None => lines.push(format!("no matches; did you mean {}?", self.suggestions.join(", "))),
+            Some(first) if first.closeness == "words" => {
+                lines.insert(0, "no literal match; these lines hold all the words:".to_owned())
+            }
+            Some(_) => {}
+        }
+        if self.left_out > 0 {
+            lines.push(format!("{} more; {} shows all", self.left_out, asker.hint("--limit 0", "limit=0")));
+        }
+        lines.join("\n")
+    }
+}

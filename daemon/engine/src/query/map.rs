@@ -1,0 +1,128 @@
+//! `map`: a workspace's projects, and the types that the rest builds on most.
+
+use std::fmt::{self, Display};
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::{Answer, Asker, Location, Page, count};
+use crate::facts::Modifier;
+use crate::graph::Graph;
+use crate::index::extension_of;
+
+const DEFAULT_ROWS: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    All,
+    Symbols,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Map {
+    projects: Vec<ProjectRow>,
+    symbols: Vec<SymbolRow>,
+    left_out: usize,
+}
+
+#[derive(Serialize)]
+struct ProjectRow {
+    name: String,
+    path: String,
+    kind: &'static str,
+    files: usize,
+    references: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SymbolRow {
+    name: String,
+    kind: &'static str,
+    #[serde(flatten)]
+    at: Location,
+}
+
+pub fn map(graph: &Graph, asker: &Asker, detail: Detail, max_rows: Option<u32>) -> Map {
+    let (index, folder) = (graph.index, &asker.folder);
+    let mut page = Page::new(asker, max_rows, DEFAULT_ROWS);
+    let all = &index.projects.all;
+    let mut sizes = vec![0; all.len()];
+    let mut mentions: FxHashMap<&str, usize> = FxHashMap::default();
+    for file in index.files.values().filter(|file| extension_of(&file.path) == "cs") {
+        file.projects.iter().for_each(|&id| sizes[id] += 1);
+        let typed = file.facts().strings.iter().filter(|name| name.starts_with(char::is_uppercase));
+        typed.for_each(|name| *mentions.entry(name).or_default() += 1);
+    }
+
+    let mut shown: Vec<_> = (0..all.len()).filter(|&id| detail == Detail::All && all[id].touches(folder)).collect();
+    shown.sort_by_key(|&id| (all[id].is_test, !all[id].is_executable));
+    let projects = page.take(shown, |id| ProjectRow {
+        name: all[id].name.clone(),
+        path: all[id].path.to_string(),
+        kind: if all[id].is_test {
+            "tests"
+        } else if all[id].is_executable {
+            "application"
+        } else {
+            "library"
+        },
+        files: sizes[id],
+        references: all[id].references.iter().map(|&other| all[other].name.clone()).collect(),
+    });
+
+    let declared = index.files_within(folder).flat_map(|file| file.symbols());
+    let mut types: Vec<_> = declared
+        .filter(|symbol| {
+            symbol.parent().is_none()
+                && symbol.kind().is_type()
+                && !symbol.is(Modifier::Implicit)
+                && graph.first_part(*symbol) == *symbol
+        })
+        .collect();
+    // A name that members share, such as `Name`, says little about the type that has it too.
+    let weight = |name: &str| {
+        mentions
+            .get(name)
+            .map_or(0, |files| files * 100 / index.symbols.get(&name.to_lowercase()).count().max(1).isqrt())
+    };
+    types.sort_by_cached_key(|symbol| (graph.is_test(*symbol), std::cmp::Reverse(weight(symbol.name()))));
+    let symbols = page.take(types, |symbol| SymbolRow {
+        name: symbol.qualified_name(),
+        kind: symbol.kind().word(),
+        at: symbol.into(),
+    });
+    Map { projects, symbols, left_out: page.left_out }
+}
+
+impl Display for ProjectRow {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {}, {}", self.path, self.kind, count(self.files, "file"))?;
+        if self.references.is_empty() { Ok(()) } else { write!(out, " -> {}", self.references.join(", ")) }
+    }
+}
+
+impl Display for SymbolRow {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {} {}", self.at, self.kind, self.name)
+    }
+}
+
+impl Answer for Map {
+    fn text(&self, asker: &Asker) -> String {
+        let mut lines = Vec::new();
+        let mut section = |title: &str, rows: Vec<String>| {
+            lines.extend((!rows.is_empty()).then(|| format!("{title}:\n{}", rows.join("\n"))))
+        };
+        section("projects", self.projects.iter().map(ToString::to_string).collect());
+        section("types, most used first", self.symbols.iter().map(ToString::to_string).collect());
+        if self.left_out > 0 {
+            lines.push(format!(
+                "{} more; name a subfolder, or {} shows all",
+                self.left_out,
+                asker.hint("--max-rows 0", "maxRows=0")
+            ));
+        }
+        if lines.is_empty() { "no C# here".to_owned() } else { lines.join("\n") }
+    }
+}

@@ -1,0 +1,68 @@
+//! The questions that an index answers. Each answer is one value with two renderings: JSON, and terse text.
+
+mod find;
+mod map;
+mod page;
+mod resolution;
+mod service;
+mod symbol;
+
+pub use find::{FindKind, Found, find};
+pub use map::{Detail, Map, map};
+pub use page::Page;
+pub use resolution::{Location, Resolution, ResolveKind, resolve};
+use serde::Serialize;
+pub(crate) use service::{running_types, types_named};
+
+pub const MAX_QUERY_BYTES: usize = 32 << 10;
+
+pub trait Answer: Serialize {
+    /// The answer for a model to read: `path:line` rows, and the next useful call.
+    fn text(&self, asker: &Asker) -> String;
+}
+
+/// Who asks, and from where.
+#[derive(Clone, Default)]
+pub struct Asker {
+    /// The folder that narrows the question; empty for the whole workspace.
+    pub folder: String,
+    pub wants_json: bool,
+    /// Hints then name tools and parameters rather than commands and flags.
+    pub is_tool_call: bool,
+}
+
+impl Asker {
+    pub fn hint<'a>(&self, command: &'a str, tool: &'a str) -> &'a str {
+        if self.is_tool_call { tool } else { command }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum QueryError {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    TooLarge(String),
+}
+
+/// Reads one of a fixed set of words, in any letter case. The first is the default.
+pub fn choose<T: Copy>(what: &str, given: &str, words: &[(&str, T)]) -> Result<T, QueryError> {
+    let found = words.iter().find(|(word, _)| given.is_empty() || word.eq_ignore_ascii_case(given.trim()));
+    found.map(|(_, value)| *value).ok_or_else(|| {
+        let known: Vec<_> = words.iter().map(|(word, _)| *word).collect();
+        QueryError::Invalid(format!("unknown {what} `{}`; use {}", crate::source::shorten(given, 60), known.join(", ")))
+    })
+}
+
+pub(crate) fn validate_query(query: &str) -> Result<(), QueryError> {
+    match query.len() {
+        _ if query.trim().is_empty() => Err(QueryError::Invalid("the query is empty".to_owned())),
+        ..=MAX_QUERY_BYTES => Ok(()),
+        length => Err(QueryError::TooLarge(format!("the query has {length} bytes; the limit is {MAX_QUERY_BYTES}"))),
+    }
+}
+
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

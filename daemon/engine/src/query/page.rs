@@ -1,0 +1,58 @@
+//! Cuts lists to the caller's limit or, without one, to what keeps an answer under 8 kB.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+
+use super::Asker;
+
+/// Leaves room for the answer's envelope.
+const DEFAULT_BYTES: usize = 7_200;
+
+pub struct Page {
+    wants_json: bool,
+    rows: usize,
+    bytes: usize,
+    /// How many rows were left out so far.
+    pub left_out: usize,
+}
+
+impl Page {
+    /// A `limit` of 0 keeps everything.
+    pub fn new(asker: &Asker, limit: Option<u32>, default_rows: usize) -> Self {
+        let (rows, bytes) = match limit {
+            None => (default_rows, DEFAULT_BYTES),
+            Some(0) => (usize::MAX, usize::MAX),
+            Some(rows) => (rows as usize, usize::MAX),
+        };
+        Self { wants_json: asker.wants_json, rows, bytes, left_out: 0 }
+    }
+
+    /// The leading rows that still fit. Later rows are counted but never built.
+    pub fn take<T, Row: Serialize + Display>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut build: impl FnMut(T) -> Row,
+    ) -> Vec<Row> {
+        let (mut kept, mut items) = (Vec::new(), items.into_iter());
+        while self.rows > 0
+            && let Some(item) = items.next()
+        {
+            let row = build(item);
+            let size = 1 + if self.wants_json {
+                serde_json::to_string(&row).map_or(0, |json| json.len())
+            } else {
+                row.to_string().len()
+            };
+            match self.bytes.checked_sub(size) {
+                Some(left) => {
+                    (self.rows, self.bytes) = (self.rows - 1, left);
+                    kept.push(row);
+                }
+                None => (self.rows, self.left_out) = (0, self.left_out + 1),
+            }
+        }
+        self.left_out += items.count();
+        kept
+    }
+}

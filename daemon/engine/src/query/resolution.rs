@@ -1,0 +1,228 @@
+//! `resolve`: the answer that every kind of subject shares.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use super::{Answer, Asker, Page, QueryError, service, symbol, validate_query};
+use crate::graph::Graph;
+use crate::index::{Code, Symbol};
+use crate::wiring::{Lifetime, Selection};
+
+const DEFAULT_ROWS: usize = 200;
+/// Consumers are context for the answer, not the answer.
+const DEFAULT_RELATED_ROWS: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ResolveKind {
+    Service,
+    Symbol,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Wired,
+    /// Found by scanning or reflection.
+    Discovered,
+    /// The rules could not follow it.
+    Unknown,
+    #[default]
+    None,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Resolution {
+    pub(super) query: String,
+    pub(super) status: Status,
+    /// Why the status is what it is, where the targets do not show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) note: Option<String>,
+    pub(super) targets: Vec<Target>,
+    pub(super) overridden: Vec<Target>,
+    /// Wiring that no application runs.
+    pub(super) inactive: Vec<Target>,
+    /// Other places that bear on the answer, each with its relation to the subject.
+    pub(super) related: Vec<Related>,
+    pub(super) suggestions: Vec<String>,
+    pub(super) left_out: usize,
+    /// The targets again, in the shape that every `find` has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) matches: Option<Vec<serde_json::Value>>,
+}
+
+impl Resolution {
+    pub fn with_matches(self) -> Self {
+        let row = |target: &Target| serde_json::json!({"name": target.name, "kind": "target", "path": target.at.path, "line": target.at.line});
+        Self { matches: Some(self.targets.iter().map(row).collect()), ..self }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub struct Location {
+    pub path: String,
+    pub line: u32,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Target {
+    pub name: String,
+    /// Its declaration, or where it is wired if another assembly declares it.
+    #[serde(flatten)]
+    pub at: Location,
+    pub evidence: Evidence,
+    pub application: String,
+    pub selection: Selection,
+    /// What it is to the subject, where that is more than its implementation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lifetime: Option<Lifetime>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub registration: Option<Location>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Evidence {
+    Syntax,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct Related {
+    pub relation: &'static str,
+    pub name: String,
+    #[serde(flatten)]
+    pub at: Location,
+}
+
+pub fn resolve(
+    graph: &Graph,
+    asker: &Asker,
+    kind: ResolveKind,
+    query: &str,
+    limit: Option<u32>,
+) -> Result<Resolution, QueryError> {
+    validate_query(query)?;
+    let mut found = match kind {
+        ResolveKind::Service => service::resolve(graph, &asker.folder, query),
+        ResolveKind::Symbol => symbol::resolve(graph, &asker.folder, query),
+    };
+    found.query = crate::source::shorten(query.trim(), 200);
+    let mut page = Page::new(asker, limit, DEFAULT_ROWS);
+    for list in [&mut found.targets, &mut found.overridden, &mut found.inactive] {
+        *list = page.take(std::mem::take(list), |row| row);
+    }
+    let beyond = if limit.is_none() { found.related.len().saturating_sub(DEFAULT_RELATED_ROWS) } else { 0 };
+    found.related.truncate(found.related.len() - beyond);
+    found.related = page.take(std::mem::take(&mut found.related), |row| row);
+    found.left_out = page.left_out + beyond;
+    Ok(found)
+}
+
+impl From<Symbol<'_>> for Location {
+    fn from(symbol: Symbol) -> Self {
+        Self { path: symbol.file.path.to_string(), line: symbol.line() }
+    }
+}
+
+impl From<Code<'_>> for Location {
+    fn from(code: Code) -> Self {
+        Self { path: code.file.path.to_string(), line: code.line() }
+    }
+}
+
+impl Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.path, self.line)
+    }
+}
+
+impl Target {
+    pub fn new(name: String, at: Location) -> Self {
+        Self {
+            name,
+            at,
+            evidence: Evidence::Syntax,
+            application: String::new(),
+            selection: Selection::Single,
+            role: None,
+            lifetime: None,
+            key: None,
+            condition: None,
+            registration: None,
+        }
+    }
+
+    pub fn of(symbol: Symbol) -> Self {
+        Self::new(symbol.qualified_name(), symbol.into())
+    }
+}
+
+impl Related {
+    pub fn at(relation: &'static str, code: Code) -> Self {
+        Self { relation, name: code.owner().map(Symbol::short_name).unwrap_or_default(), at: code.into() }
+    }
+
+    pub fn to(relation: &'static str, symbol: Symbol) -> Self {
+        Self { relation, name: symbol.short_name(), at: symbol.into() }
+    }
+}
+
+impl Display for Target {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let selection = match (self.selection, &self.condition) {
+            (_, Some(condition)) => Some(format!("when {condition}")),
+            (Selection::Conditional, None) => Some("otherwise".to_owned()),
+            (Selection::All, None) => Some("one of all".to_owned()),
+            (Selection::Single, None) => None,
+        };
+        let details = [
+            self.role.clone(),
+            self.lifetime.map(|lifetime| lifetime.word().to_owned()),
+            self.key.as_ref().map(|key| format!("key {key}")),
+            selection,
+            Some(format!("in {}", self.application)).filter(|_| !self.application.is_empty()),
+            self.registration.as_ref().filter(|at| **at != self.at).map(|at| format!("registered at {at}")),
+        ];
+        let details: Vec<_> = details.into_iter().flatten().collect();
+        write!(out, "{} {}", self.name, self.at)?;
+        if details.is_empty() { Ok(()) } else { write!(out, " ({})", details.join(", ")) }
+    }
+}
+
+impl Display for Related {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {} {}", self.relation, self.name, self.at)
+    }
+}
+
+impl Answer for Resolution {
+    fn text(&self, asker: &Asker) -> String {
+        let status = match self.status {
+            Status::Wired => "wired",
+            Status::Discovered => "discovered",
+            Status::Unknown => "unknown",
+            Status::None => "none",
+        };
+        let note = self.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        let mut lines = vec![format!("{} {status}{note}", self.query)];
+        lines.extend(self.targets.iter().map(|target| format!("-> {target}")));
+        lines.extend(self.overridden.iter().map(|target| format!("overridden {target}")));
+        lines.extend(self.inactive.iter().map(|target| format!("inactive {target}")));
+        lines.extend(self.related.iter().map(Related::to_string));
+        if !self.suggestions.is_empty() {
+            lines.push(format!("did you mean {}?", self.suggestions.join(", ")));
+        }
+        if self.left_out > 0 {
+            lines.push(format!("{} more; {} shows all", self.left_out, asker.hint("--limit 0", "limit=0")));
+        }
+        lines.join("\n")
+    }
+}

@@ -1,0 +1,215 @@
+//! `resolve --service`: what each application's container gives for a type.
+
+use super::resolution::{Related, Resolution, Status, Target};
+use crate::graph::{Definition, Graph, Type};
+use crate::index::Symbol;
+use crate::search::SymbolQuery;
+use crate::wiring::{Container, Reach, Registration, Selection, consumers, reflective_requests, select};
+
+const MAX_ARGUMENT_DEPTH: usize = 8;
+
+pub fn resolve(graph: &Graph, folder: &str, query: &str) -> Resolution {
+    let query = SymbolQuery::parse(query);
+    let services = types_named(graph, &query);
+    let containers = graph.wiring().containers_for(graph, folder);
+    let mut found = Resolution::default();
+    for service in &services {
+        add_registrations(graph, &containers, service, services.len() > 1, &mut found);
+    }
+    if found.status != Status::Wired {
+        services.iter().for_each(|service| explain_absence(graph, &containers, service, &mut found));
+    }
+    if services.is_empty() {
+        found.note = Some("this workspace has no such type".to_owned());
+        found.suggestions = query.suggestions(graph, true);
+    }
+    // What explains the status comes before the consumers, of which only the first few are shown.
+    found.related.sort_by_key(|related| related.relation == "consumer");
+    found
+}
+
+/// The types of this workspace that run for a service, with the line that registers each.
+pub fn running_types<'s>(graph: &Graph<'s>, folder: &str, service: &Type<'s>) -> Vec<(Symbol<'s>, Registration<'s>)> {
+    let containers = graph.wiring().containers_for(graph, folder);
+    let mut live = containers
+        .into_iter()
+        .filter(|container| {
+            container.is_live() && container.registrations.iter().any(|each| each.service.has_definition_of(service))
+        })
+        .peekable();
+    let consumers = if live.peek().is_some() { consumers(graph, service) } else { Vec::new() };
+    let winners = live.flat_map(|container| select(container, service, &consumers).winners);
+    winners.filter_map(|(winner, _)| Some((winner.provider.implementation()?.symbol()?, winner))).collect()
+}
+
+/// The types that a name can mean: this workspace's, else another assembly's that its code mentions.
+pub fn types_named<'s>(graph: &Graph<'s>, query: &SymbolQuery) -> Vec<Type<'s>> {
+    types_within(graph, query, MAX_ARGUMENT_DEPTH)
+}
+
+fn types_within<'s>(graph: &Graph<'s>, query: &SymbolQuery, depth: usize) -> Vec<Type<'s>> {
+    let mut declared: Vec<_> = query
+        .resolve(graph, "")
+        .into_iter()
+        .filter(|symbol| symbol.kind().is_type())
+        .map(|symbol| graph.first_part(symbol))
+        .collect();
+    declared.dedup();
+    let mut found: Vec<_> = declared.into_iter().map(Type::declared).collect();
+    let registered = graph
+        .wiring()
+        .containers
+        .iter()
+        .flat_map(|container| &container.registrations)
+        .map(|each| each.service.clone());
+    let mentioned =
+        graph.index.uses_of(query.name()).filter(|_| found.is_empty()).take(1).map(|name| graph.type_written_as(name));
+    for external in registered.chain(mentioned.collect::<Vec<_>>()) {
+        let fits = matches!(external.definition, Definition::External(name) if name.eq_ignore_ascii_case(query.name()))
+            && query.type_arguments().is_none_or(|written| written.len() == external.arguments.len());
+        if fits && !found.iter().any(|known| known.has_definition_of(&external)) {
+            found.push(external);
+        }
+    }
+    let argument = |position: usize| {
+        let written =
+            SymbolQuery::parse(query.type_arguments().and_then(|written| written.get(position)).filter(|_| depth > 0)?);
+        <[Type; 1]>::try_from(types_within(graph, &written, depth - 1)).ok().map(|[only]| only)
+    };
+    let close = |open: Type<'s>| Type {
+        arguments: (0..open.arguments.len()).map(|position| argument(position).unwrap_or(Type::UNKNOWN)).collect(),
+        ..open
+    };
+    found.into_iter().map(close).collect()
+}
+
+fn add_registrations<'s>(
+    graph: &Graph<'s>,
+    containers: &[&Container<'s>],
+    service: &Type<'s>,
+    is_ambiguous: bool,
+    found: &mut Resolution,
+) {
+    let consumers = consumers(graph, service);
+    for container in containers {
+        let outcome = select(container, service, &consumers);
+        let target = |registration: &Registration<'s>, selection| {
+            let names_service = is_ambiguous || (!registration.service.is_open() && registration.service != *service);
+            let role = names_service.then(|| format!("for {}", registration.service.qualified_name()));
+            let target = target_of(container, registration, selection);
+            Target { role: target.role.clone().or(role), ..target }
+        };
+        if !container.is_live() {
+            let reason = match container.reach {
+                Reach::TestOnly => "test-only",
+                Reach::NeverCalled => "never-called",
+                _ => "unreached",
+            };
+            let all = outcome.winners.iter().map(|(winner, _)| winner).chain(&outcome.overridden);
+            // A test that runs the application's own start-up code adds nothing.
+            let is_new = |each: &&Registration<'s>| {
+                !containers
+                    .iter()
+                    .filter(|other| other.is_live())
+                    .flat_map(|other| &other.registrations)
+                    .any(|live| live.site.code == each.site.code)
+            };
+            found.inactive.extend(
+                all.filter(is_new)
+                    .map(|each| Target { role: Some(reason.to_owned()), ..target(each, Selection::Single) }),
+            );
+            continue;
+        }
+        found.overridden.extend(outcome.overridden.iter().map(|loser| target(loser, Selection::Single)));
+        for (winner, selection) in &outcome.winners {
+            if winner.provider.implementation().is_none() {
+                found.related.push(Related::at("factory", winner.site.code));
+                continue;
+            }
+            found.status =
+                if winner.is_scanned && found.status != Status::Wired { Status::Discovered } else { Status::Wired };
+            let row = target(winner, *selection);
+            if !found.targets.contains(&row) {
+                found.targets.push(row);
+            }
+        }
+    }
+    found.related.extend(
+        consumers
+            .iter()
+            .map(|consumer| Related { name: consumer.symbol.short_name(), ..Related::at("consumer", consumer.code) }),
+    );
+    found.related.dedup();
+}
+
+pub(super) fn target_of<'s>(
+    container: &Container<'s>,
+    registration: &Registration<'s>,
+    selection: Selection,
+) -> Target {
+    let site = registration.site.code;
+    let implementation = registration.provider.implementation();
+    let name = implementation.map_or_else(|| "a factory".to_owned(), Type::qualified_name);
+    Target {
+        application: container.name.clone(),
+        selection,
+        role: registration.is_decorator().then(|| "decorator".to_owned()),
+        lifetime: Some(registration.lifetime).filter(|_| !registration.is_decorator()),
+        key: registration.key.clone(),
+        condition: registration.site.condition(),
+        registration: Some(site.into()),
+        ..Target::new(name, implementation.and_then(Type::symbol).map_or_else(|| site.into(), Into::into))
+    }
+}
+
+/// Tells "nothing registers it" from "something may, in a way that cannot be followed".
+fn explain_absence<'s>(graph: &Graph<'s>, containers: &[&Container<'s>], service: &Type<'s>, found: &mut Resolution) {
+    if !found.targets.is_empty() {
+        return;
+    }
+    let implementers: Vec<_> =
+        graph.implementers(service).into_iter().filter(|symbol| !graph.is_test(*symbol)).collect();
+    let requests = reflective_requests(graph, service);
+    if !requests.is_empty() && !implementers.is_empty() {
+        (found.status, found.note) = (Status::Discovered, Some("its implementers are found by reflection".to_owned()));
+        found
+            .targets
+            .extend(implementers.into_iter().map(|symbol| Target { selection: Selection::All, ..Target::of(symbol) }));
+        found.related.extend(requests.into_iter().map(|request| Related::at("requested-by", request)));
+        return;
+    }
+
+    let sees_it = |container: &&&Container<'s>| {
+        container.is_live()
+            && service.symbol().is_none_or(|symbol| graph.index.projects.can_see(container.origin.file, symbol.file))
+    };
+    let live = || containers.iter().filter(sees_it);
+    let handed = live()
+        .flat_map(|container| &container.handed_over)
+        .filter(|(of, _)| graph.lineage(of).iter().any(|base| base.has_definition_of(service)));
+    let clues: Vec<_> = handed
+        .map(|(_, site)| site.code)
+        .chain(live().flat_map(|container| &container.opaque).map(|site| site.code))
+        .collect();
+    let doubt = match () {
+        () if found.related.iter().any(|related| related.relation == "factory") => {
+            Some("a factory makes it, and its result could not be followed")
+        }
+        () if found.inactive.iter().any(|target| target.role.as_deref() == Some("unreached")) => {
+            Some("no application was seen to reach its registration")
+        }
+        () if service.symbol().is_none() => {
+            Some("it is not this workspace's type, and a framework or package may register it")
+        }
+        () if !clues.is_empty() => Some("no registration names it, but some could not be followed"),
+        () => None,
+    };
+    if doubt.is_some() || found.status == Status::None {
+        found.status = if doubt.is_some() { Status::Unknown } else { Status::None };
+        found.note = Some(doubt.unwrap_or("no application registers it").to_owned());
+    }
+    found.related.extend(implementers.into_iter().map(|symbol| Related::to("implementer", symbol)));
+    if service.symbol().is_some() {
+        found.related.extend(clues.into_iter().map(|clue| Related::at("may-register", clue)));
+    }
+}

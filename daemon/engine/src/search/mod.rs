@@ -1,0 +1,11 @@
+//! Finding symbols, paths and text.
+
+mod paths;
+mod symbols;
+mod text;
+mod words;
+
+pub use paths::find_paths;
+pub use symbols::{Closeness, SymbolQuery};
+pub use text::{TextMatch, find_text};
+pub use words::{WordIndex, WordIndexer};

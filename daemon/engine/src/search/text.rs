@@ -1,0 +1,72 @@
+//! Text search: the literal text as grep finds it, or else the lines that hold all of its words.
+
+use std::collections::BTreeSet;
+
+use regex::RegexBuilder;
+
+use super::words::split_words;
+use crate::index::{File, Index, is_within};
+
+pub struct TextMatch<'s> {
+    pub file: &'s File,
+    pub line: u32,
+    /// Where in the file's text the match begins.
+    pub at: u32,
+    pub is_literal: bool,
+}
+
+/// One match for each line, in path order. A query without capitals matches either case.
+pub fn find_text<'s>(index: &'s Index, query: &str, folder: &str) -> Vec<TextMatch<'s>> {
+    let literal = find_literal(index, query, folder);
+    if literal.is_empty() && query.split_whitespace().count() > 1 { find_words(index, query, folder) } else { literal }
+}
+
+fn find_literal<'s>(index: &'s Index, query: &str, folder: &str) -> Vec<TextMatch<'s>> {
+    let pattern = regex::escape(&query.replace("\r\n", "\n")).replace('\n', r"(?:\r\n|\r|\n)");
+    let Ok(pattern) = RegexBuilder::new(&pattern)
+        .case_insensitive(!query.chars().any(char::is_uppercase))
+        .size_limit(64 << 20)
+        .build()
+    else {
+        return Vec::new();
+    };
+    let mut found: Vec<TextMatch> = Vec::new();
+    for file in index.files_within(folder) {
+        for hit in pattern.find_iter(file.text().as_str()) {
+            let (at, line) = (hit.start() as u32, file.text().line_at(hit.start() as u32));
+            if found.last().is_none_or(|last| last.line != line || !std::ptr::eq(last.file, file)) {
+                found.push(TextMatch { file, line, at, is_literal: true });
+            }
+        }
+    }
+    found
+}
+
+fn find_words<'s>(index: &'s Index, query: &str, folder: &str) -> Vec<TextMatch<'s>> {
+    let words: Vec<_> = split_words(query).map(str::to_lowercase).collect::<BTreeSet<_>>().into_iter().collect();
+    let Some(longest) = words.iter().max_by_key(|word| word.len()) else { return Vec::new() };
+    let Ok(anchor) = RegexBuilder::new(&regex::escape(longest)).case_insensitive(true).build() else {
+        return Vec::new();
+    };
+    let paths: BTreeSet<_> = match index.words.as_ref().and_then(|committed| committed.holding(&words).ok()) {
+        Some(committed) => committed.into_iter().chain(index.overlay.iter().cloned()).collect(),
+        None => index.files.keys().cloned().collect(),
+    };
+    let mut found = Vec::new();
+    for file in paths.iter().filter(|path| is_within(path, folder)).filter_map(|path| index.file(path)) {
+        let mut last_line = 0;
+        for hit in anchor.find_iter(file.text().as_str()) {
+            let line = file.text().line_at(hit.start() as u32);
+            if std::mem::replace(&mut last_line, line) != line {
+                let held: BTreeSet<_> = split_words(file.text().line(line)).map(str::to_lowercase).collect();
+                found.extend(words.iter().all(|word| held.contains(word)).then_some(TextMatch {
+                    file,
+                    line,
+                    at: hit.start() as u32,
+                    is_literal: false,
+                }));
+            }
+        }
+    }
+    found
+}

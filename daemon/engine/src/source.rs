@@ -1,0 +1,73 @@
+//! Decoded text and its lines.
+
+use std::ops::Range;
+
+use encoding_rs::{Encoding, WINDOWS_1252};
+
+/// A stretch of a file, in bytes of its decoded text.
+pub type Span = Range<u32>;
+
+/// Decodes as the C# compiler does: by byte order mark, else as UTF-8, else as the Western code page.
+pub fn decode(bytes: &[u8]) -> String {
+    match (Encoding::for_bom(bytes), std::str::from_utf8(bytes)) {
+        (None, Ok(text)) => text.to_owned(),
+        _ => WINDOWS_1252.decode(bytes).0.into_owned(),
+    }
+}
+
+/// Git's rule: a NUL near the start, in a file that does not declare itself UTF-16.
+pub fn looks_binary(bytes: &[u8]) -> bool {
+    Encoding::for_bom(bytes).is_none() && bytes[..bytes.len().min(8000)].contains(&0)
+}
+
+#[derive(Default)]
+pub struct Text {
+    text: String,
+    line_starts: Box<[u32]>,
+}
+
+impl Text {
+    pub fn new(text: String) -> Self {
+        let bytes = text.as_bytes();
+        let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+        let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
+        Self { text, line_starts }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    /// The line that holds an offset, counting from 1.
+    pub fn line_at(&self, offset: u32) -> u32 {
+        self.line_starts.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
+    pub fn line_count(&self) -> u32 {
+        self.line_at((self.text.len() as u32).saturating_sub(1))
+    }
+
+    /// From the start of line `first` to the end of line `last`, with its line break.
+    pub fn span_of_lines(&self, first: u32, last: u32) -> Span {
+        let start_of = |line: u32| self.line_starts.get(line as usize).copied().unwrap_or(self.text.len() as u32);
+        start_of(first.saturating_sub(1))..start_of(last)
+    }
+
+    pub fn line(&self, line: u32) -> &str {
+        self.slice(self.span_of_lines(line, line)).trim_end_matches(['\r', '\n'])
+    }
+}
+
+/// Text on one line, with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").replace("( ", "(")
+}
+
+/// At most `limit` bytes of text, with an ellipsis where it was cut.
+pub fn shorten(text: &str, limit: usize) -> String {
+    if text.len() <= limit { text.to_owned() } else { format!("{}…", &text[..text.floor_char_boundary(limit)]) }
+}

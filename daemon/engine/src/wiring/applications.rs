@@ -1,0 +1,99 @@
+//! Finds where containers are built, follows each, and then the wiring code that none of them reached.
+
+use rustc_hash::FxHashSet;
+
+use super::frameworks;
+use super::model::{Container, Reach};
+use super::startup::Interpreter;
+use crate::facts::{Kind, Modifier, SymbolKind};
+use crate::graph::Graph;
+use crate::index::{Code, Symbol};
+
+const MAX_BUILDER_HOPS: usize = 3;
+
+pub fn containers<'s>(graph: &Graph<'s>) -> Vec<Container<'s>> {
+    let (roots, builders) = roots(graph);
+    let mut interpreter = Interpreter::new(graph, builders);
+    roots.into_iter().for_each(|root| interpreter.start(root));
+    name_applications(graph, &mut interpreter.containers);
+
+    let calls: Vec<_> = frameworks::wiring_calls(graph).filter(|call| !interpreter.has_seen(*call)).collect();
+    let mut unreached: Vec<_> = calls.iter().filter_map(|call| call.owner()).collect();
+    unreached.sort();
+    unreached.dedup();
+    // Callers first, so that a helper is read with the types that it is given.
+    unreached.sort_by_key(|member| member.arity() > 0 || member.is(Modifier::Private));
+    for member in unreached {
+        if calls.iter().any(|call| call.owner() == Some(member) && !interpreter.has_seen(*call)) {
+            interpreter.start_unreached(member, reach_of(graph, member));
+        }
+    }
+    let mut containers = interpreter.containers;
+    containers.sort_by_key(|container| container.reach);
+    containers
+}
+
+/// The members to start from, and those that build a container for their caller to go on with.
+fn roots<'s>(graph: &Graph<'s>) -> (Vec<Symbol<'s>>, FxHashSet<Symbol<'s>>) {
+    let creations = frameworks::hosting::creations(graph);
+    let mut roots: Vec<_> = creations.filter_map(Code::owner).filter(|member| !graph.is_test(*member)).collect();
+    let mut builders = FxHashSet::default();
+    for _ in 0..MAX_BUILDER_HOPS {
+        roots = roots
+            .into_iter()
+            .flat_map(|member| {
+                let returned = member.written_type().map_or("", Code::name);
+                let callers = if member.kind() == SymbolKind::Method && frameworks::hosting::is_builder_type(returned) {
+                    graph.references(member)
+                } else {
+                    Vec::new()
+                };
+                let callers: Vec<_> = callers
+                    .into_iter()
+                    .filter_map(Code::owner)
+                    .filter(|caller| *caller != member && !graph.is_test(*caller))
+                    .collect();
+                if callers.is_empty() {
+                    return vec![member];
+                }
+                builders.insert(member);
+                callers
+            })
+            .collect();
+        roots.sort();
+        roots.dedup();
+    }
+    (roots, builders)
+}
+
+fn name_applications<'s>(graph: &Graph<'s>, containers: &mut [Container<'s>]) {
+    let path_of = |container: &Container| container.project.map(|id| graph.index.projects.all[id].path.clone());
+    containers.sort_by_key(|container| (path_of(container), std::cmp::Reverse(container.registrations.len())));
+    for of_project in containers.chunk_by_mut(|a, b| a.project == b.project) {
+        for other in of_project.iter_mut().skip(1) {
+            other.name = format!("{} ({})", other.name, other.origin.short_name());
+        }
+    }
+}
+
+fn reach_of<'s>(graph: &Graph<'s>, member: Symbol<'s>) -> Reach {
+    let projects = &graph.index.projects.all;
+    let is_used = projects.iter().any(|project| {
+        project.is_executable && !project.is_test && member.file.projects.iter().any(|&own| project.sees(own))
+    });
+    // Frameworks and reflection call instance methods by convention; nothing finds an extension method that way.
+    let is_called = || {
+        !member.is(Modifier::Extension)
+            || graph.index.uses_of(member.name()).any(|name| {
+                name.kind() == Kind::Member
+                    && !graph.index.projects.is_test(name.file)
+                    && graph.target(name) == Some(member)
+            })
+    };
+    match () {
+        () if graph.is_test(member) => Reach::TestOnly,
+        () if !is_used => Reach::Library,
+        () if is_called() => Reach::Unfollowed,
+        () => Reach::NeverCalled,
+    }
+}

@@ -1,0 +1,111 @@
+//! Scrutor: `Scan` and `Decorate`.
+
+use super::scanning::{assemblies_of, classes_in, interfaces_of, is_public, narrow};
+use crate::graph::Type;
+use crate::index::Symbol;
+use crate::wiring::model::{Action, Lifetime, Provider, Registration};
+use crate::wiring::startup::{Builder, Call, Interpreter, Value};
+
+pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+    match call.name {
+        "Scan" => {
+            let links = interpreter.links_in(call.arguments.first()?.0);
+            match scan(interpreter, &links, builder) {
+                Some(found) => found.into_iter().for_each(|registration| interpreter.register(builder, registration)),
+                None => interpreter.mark_opaque(call, builder),
+            }
+        }
+        "Decorate" | "TryDecorate" => decorate(interpreter, call, builder, (0, 1))?,
+        _ => return None,
+    }
+    Some(Value::Builder(builder.clone()))
+}
+
+/// `positions` are those of the service and the decorator among the call's types.
+pub fn decorate<'s>(
+    interpreter: &mut Interpreter<'_, 's>,
+    call: &Call<'s>,
+    builder: &Builder,
+    positions: (usize, usize),
+) -> Option<()> {
+    let types = call.types();
+    let provider = match types.get(positions.1).filter(|_| types.len() > 1) {
+        Some(decorator) => Provider::Constructor(decorator.clone()),
+        None => interpreter.providers(call.arguments.last()?).into_iter().next()?.0,
+    };
+    let service = types.get(positions.0).or(types.first())?.clone();
+    let registration = interpreter.registration(call, builder, service, provider, Lifetime::Unknown);
+    interpreter.register(builder, Registration { action: Action::Decorate, ..registration });
+    Some(())
+}
+
+/// `None` if any link of the chain cannot be followed.
+fn scan<'s>(
+    interpreter: &mut Interpreter<'_, 's>,
+    links: &[Call<'s>],
+    builder: &Builder,
+) -> Option<Vec<Registration<'s>>> {
+    let graph = interpreter.graph;
+    let (mut projects, mut classes, mut action) = (Vec::new(), Vec::new(), Action::Add);
+    let (mut found, mut first_without_lifetime): (Vec<Registration>, _) = (Vec::new(), 0);
+    for link in links {
+        let services_of = |class: Symbol<'s>| -> Option<Vec<Type<'s>>> {
+            let own = || vec![Type::declared(class)];
+            Some(match link.name {
+                "AsSelf" => own(),
+                "As" if link.arguments.iter().all(|(_, value)| !value.is_callable()) => link.types(),
+                "AsImplementedInterfaces" if link.arguments.is_empty() => interfaces_of(graph, class),
+                "AsSelfWithInterfaces" if link.arguments.is_empty() => [own(), interfaces_of(graph, class)].concat(),
+                "AsMatchingInterface" => interfaces_of(graph, class)
+                    .into_iter()
+                    .filter(|of| of.name().strip_prefix('I') == Some(class.name()))
+                    .collect(),
+                _ => return None,
+            })
+        };
+        match link.name {
+            "FromCallingAssembly" | "FromEntryAssembly" => projects = link.code.file.projects.to_vec(),
+            name if name.starts_with("FromAssembl") && !name.contains("Dependencies") => {
+                projects = assemblies_of(link)?
+            }
+            "AddClasses" => {
+                (classes, action, first_without_lifetime) = (classes_in(graph, &projects), Action::Add, found.len());
+                let takes_all = link.values().any(|value| matches!(value, Value::Bool(false)));
+                classes.retain(|class| takes_all || is_public(graph, *class));
+                for (filter, _) in link.arguments.iter().filter(|(_, value)| value.is_callable()) {
+                    interpreter
+                        .links_in(*filter)
+                        .iter()
+                        .try_for_each(|test| narrow(graph, &mut classes, test).then_some(()))?;
+                }
+            }
+            "UsingRegistrationStrategy" => {
+                action = match link.values().next()? {
+                    Value::External("Skip") => Action::TryAdd,
+                    Value::External("Append" | "Throw") => Action::Add,
+                    _ => return None,
+                }
+            }
+            name if name.starts_with("With") && name.ends_with("Lifetime") => {
+                let lifetime = Lifetime::named_in(name).unwrap_or(Lifetime::Unknown);
+                found[first_without_lifetime..].iter_mut().for_each(|each| each.lifetime = lifetime);
+            }
+            _ => {
+                for &class in &classes {
+                    for service in services_of(class)? {
+                        let registration = interpreter.registration(
+                            link,
+                            builder,
+                            service,
+                            Provider::Constructor(Type::declared(class)),
+                            Lifetime::Transient,
+                        );
+                        found.push(Registration { action, is_scanned: true, ..registration });
+                    }
+                }
+                (!projects.is_empty()).then_some(())?;
+            }
+        }
+    }
+    Some(found).filter(|_| !links.is_empty())
+}

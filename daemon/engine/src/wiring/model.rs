@@ -1,0 +1,149 @@
+//! What start-up code does to a container, in the order that it does it.
+
+use serde::Serialize;
+
+use crate::graph::Type;
+use crate::index::{Code, Symbol};
+use crate::projects::ProjectId;
+
+/// One service container. An executable may build several.
+pub struct Container<'s> {
+    /// Its project's name, and for all but the main one also the method that builds it.
+    pub name: String,
+    pub project: Option<ProjectId>,
+    pub reach: Reach,
+    /// The member that builds it, or that holds the code which nothing reaches.
+    pub origin: Symbol<'s>,
+    pub registrations: Vec<Registration<'s>>,
+    /// Calls that register services which could not be read, such as a loop over an assembly's types.
+    pub opaque: Vec<Site<'s>>,
+    /// Types that were handed to a package's method, which may register them.
+    pub handed_over: Vec<(Type<'s>, Site<'s>)>,
+}
+
+impl<'s> Container<'s> {
+    pub fn new(name: String, project: Option<ProjectId>, reach: Reach, origin: Symbol<'s>) -> Self {
+        Self { name, project, reach, origin, registrations: Vec::new(), opaque: Vec::new(), handed_over: Vec::new() }
+    }
+
+    /// Whether answers count it as something that runs.
+    pub fn is_live(&self) -> bool {
+        self.reach <= Reach::Library
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Application,
+    /// In a library that no application of this workspace references.
+    Library,
+    /// An application references it, and something may call it in a way that cannot be followed.
+    Unfollowed,
+    NeverCalled,
+    TestOnly,
+}
+
+/// A call, and what must hold for it to run.
+#[derive(Clone)]
+pub struct Site<'s> {
+    /// For a call inside a generic helper, the call of the helper that names the types.
+    pub code: Code<'s>,
+    pub conditions: Vec<Condition>,
+}
+
+impl Site<'_> {
+    pub fn condition(&self) -> Option<String> {
+        let mut texts: Vec<_> = self.conditions.iter().map(|condition| condition.text.as_str()).collect();
+        texts.dedup();
+        (!texts.is_empty()).then(|| texts.join(" and "))
+    }
+}
+
+/// One arm of a choice.
+#[derive(Clone, PartialEq)]
+pub struct Condition {
+    pub text: String,
+    /// Shared by the arms of one choice.
+    pub choice: u64,
+    pub arm: u32,
+    /// How many arms the choice has, written or not.
+    pub arms: u32,
+}
+
+#[derive(Clone)]
+pub struct Registration<'s> {
+    pub action: Action,
+    pub service: Type<'s>,
+    pub key: Option<String>,
+    pub provider: Provider<'s>,
+    pub lifetime: Lifetime,
+    pub site: Site<'s>,
+    /// Found by scanning an assembly rather than written out.
+    pub is_scanned: bool,
+}
+
+impl Registration<'_> {
+    pub fn is_decorator(&self) -> bool {
+        self.action == Action::Decorate
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Add,
+    /// Adds after every other registration, as Autofac's container does.
+    AddLast,
+    TryAdd,
+    TryAddEnumerable,
+    /// Removes the first registration, then adds.
+    Replace,
+    RemoveAll,
+    Decorate,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Provider<'s> {
+    /// The container calls this type's constructor.
+    Constructor(Type<'s>),
+    /// A factory or an instance of this type.
+    Made(Type<'s>),
+    /// A factory that returns another service.
+    Forward(Type<'s>),
+    Unknown,
+}
+
+impl<'s> Provider<'s> {
+    pub fn implementation(&self) -> Option<&Type<'s>> {
+        match self {
+            Self::Constructor(of) | Self::Made(of) => Some(of),
+            Self::Forward(_) | Self::Unknown => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lifetime {
+    Singleton,
+    Scoped,
+    Transient,
+    Unknown,
+}
+
+impl Lifetime {
+    /// The lifetime that a method or enumeration member has in its name.
+    pub fn named_in(name: &str) -> Option<Self> {
+        [("Singleton", Self::Singleton), ("Scoped", Self::Scoped), ("Transient", Self::Transient)]
+            .into_iter()
+            .find_map(|(word, lifetime)| name.contains(word).then_some(lifetime))
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Singleton => "singleton",
+            Self::Scoped => "scoped",
+            Self::Transient => "transient",
+            Self::Unknown => "unknown lifetime",
+        }
+    }
+}

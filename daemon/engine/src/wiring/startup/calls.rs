@@ -1,0 +1,374 @@
+//! Calls: into this workspace's methods, into lambdas, or to the framework rules.
+
+use std::rc::Rc;
+
+use super::value::Frame;
+use super::{Activation, Builder, Interpreter, Value};
+use crate::facts::{Kind, Modifier, SymbolKind};
+use crate::graph::{Callee, Type};
+use crate::index::{Code, Symbol};
+use crate::wiring::frameworks;
+use crate::wiring::model::Condition;
+
+const MAX_ACTIVATIONS: usize = 48;
+const MAX_NESTED_DETOURS: usize = 5;
+/// Without a builder to pass, only a method this small is entered, to learn what it returns.
+const MAX_DETOUR_NODES: u32 = 150;
+
+/// A call of a method that this workspace does not declare.
+pub struct Call<'s> {
+    pub code: Code<'s>,
+    pub name: &'s str,
+    pub receiver: Value<'s>,
+    pub type_arguments: Vec<Type<'s>>,
+    pub arguments: Vec<(Code<'s>, Value<'s>)>,
+}
+
+impl<'s> Call<'s> {
+    pub fn values(&self) -> impl Iterator<Item = &Value<'s>> {
+        self.arguments.iter().map(|(_, value)| value)
+    }
+
+    /// Its type arguments, then the types that it is passed as `typeof`.
+    pub fn types(&self) -> Vec<Type<'s>> {
+        let passed =
+            self.values().filter_map(|value| if let Value::Type(of) = value { Some(of.clone()) } else { None });
+        self.type_arguments.iter().cloned().chain(passed).collect()
+    }
+
+    /// The calls that are chained onto this one, in order.
+    pub fn chain(&self) -> impl Iterator<Item = Code<'s>> + use<'s> {
+        let next = |call: &Code<'s>| {
+            call.parent().filter(|member| member.kind() == Kind::Member && call.node().up == 1)?.as_callee()
+        };
+        std::iter::successors(next(&self.code), next)
+    }
+}
+
+impl<'s> Interpreter<'_, 's> {
+    pub(super) fn call(&mut self, code: Code<'s>) -> Value<'s> {
+        let callee = code.child(0);
+        if callee.name() == "nameof" {
+            return Value::Text(code.child(1).name().to_owned());
+        }
+        let receiver = match callee.receiver() {
+            Some(receiver) => self.evaluate(receiver),
+            None => self.frame.this.clone(),
+        };
+        let call = self.describe(code, receiver);
+        let delegate = if call.name == "Invoke" {
+            call.receiver.clone()
+        } else if callee.kind() == Kind::Name {
+            self.read(callee)
+        } else {
+            Value::Unknown
+        };
+        if matches!(delegate, Value::Lambda(..)) || (call.name == "Invoke" && delegate.is_callable()) {
+            return self.invoke(&delegate, &call.values().cloned().collect::<Vec<_>>());
+        }
+
+        let builder = std::iter::once(&call.receiver).chain(call.values()).find_map(Value::builder).cloned();
+        let hint = callee.receiver().filter(|receiver| receiver.name() == "Services").map(|_| "IServiceCollection");
+        match self.graph.callee(code, hint).filter(|callee| !frameworks::is_modelled(callee.method)) {
+            Some(callee) => self.enter(&call, &callee, builder),
+            None => {
+                let on_builder = call
+                    .receiver
+                    .builder()
+                    .filter(|_| callee.kind() == Kind::Member)
+                    .cloned()
+                    .or_else(|| self.assumed_builder(call.name));
+                self.seen.extend(on_builder.as_ref().map(|_| code));
+                frameworks::apply(self, &call, on_builder.as_ref()).unwrap_or_else(|| self.pass_through(&call, builder))
+            }
+        }
+    }
+
+    /// Evaluates a call's arguments, without making the call.
+    pub fn describe(&mut self, code: Code<'s>, receiver: Value<'s>) -> Call<'s> {
+        let type_arguments = code.child(0).type_arguments().map(|argument| self.written_type(argument)).collect();
+        let arguments = code.arguments().map(|argument| (argument, self.evaluate(argument))).collect();
+        Call { code, name: code.child(0).name(), receiver, type_arguments, arguments }
+    }
+
+    /// The links of the chain that a lambda builds on its parameter, in order.
+    pub fn links_in(&mut self, lambda: Code<'s>) -> Vec<Call<'s>> {
+        let is_outermost =
+            |call: &Code<'s>| call.ancestors().find(|around| around.kind() == Kind::Lambda) == Some(lambda.value());
+        let is_link = |call: &Code<'s>| {
+            std::iter::successors(Some(*call), |link| (link.kind() == Kind::Call).then(|| link.child(0).child(0)))
+                .last()
+                .is_some_and(|start| start.name() == lambda.value().child(0).name())
+        };
+        let mut links: Vec<_> = lambda
+            .descendants()
+            .filter(|code| code.kind() == Kind::Call)
+            .filter(is_outermost)
+            .filter(is_link)
+            .collect();
+        links.sort_by_key(|link| link.child(0).node().at);
+        links.into_iter().map(|link| self.describe(link, Value::Unknown)).collect()
+    }
+
+    /// A call that no rule knows configures its builder through its lambdas, and returns a builder of the same container.
+    pub fn pass_through(&mut self, call: &Call<'s>, builder: Option<Builder>) -> Value<'s> {
+        let given = builder.map_or(Value::Unknown, Value::Builder);
+        for callable in call
+            .values()
+            .filter(|value| matches!(value, Value::Lambda(..)) || (value.is_callable() && given.builder().is_some()))
+        {
+            match &call.receiver {
+                Value::List(elements) => {
+                    elements.iter().for_each(|element| drop(self.invoke(callable, std::slice::from_ref(element))))
+                }
+                _ => drop(self.invoke(callable, &[given.clone(), given.clone(), given.clone()])),
+            }
+        }
+        given
+    }
+
+    pub fn invoke(&mut self, callable: &Value<'s>, arguments: &[Value<'s>]) -> Value<'s> {
+        let is_detour = arguments.iter().all(|argument| argument.builder().is_none());
+        match callable {
+            Value::Lambda(lambda, frame) => {
+                self.bind(
+                    lambda
+                        .all(Kind::Parameter)
+                        .zip(arguments.iter().cloned().chain(std::iter::repeat(Value::Unknown)))
+                        .collect(),
+                );
+                self.activate(*lambda, None, frame.clone(), false)
+            }
+            Value::Method(method) => {
+                let frame = Frame { types: Vec::new(), this: self.frame.this.clone() };
+                self.run_member(
+                    *method,
+                    None,
+                    frame,
+                    method.parameters().zip(arguments.iter().cloned()).collect(),
+                    is_detour,
+                )
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    /// Runs the methods that a framework calls by name on an object, such as `ConfigureServices`.
+    pub fn invoke_by_convention(&mut self, object: &Type<'s>, names: &[&str], call: Code<'s>, builder: &Builder) {
+        for name in names {
+            if let Some((method, holder)) = self.graph.members_named(object, name).into_iter().next() {
+                let arguments =
+                    method.parameters().map(|parameter| (parameter, Value::Builder(builder.clone()))).collect();
+                let frame = Frame { types: holder.substitution(), this: Value::Object(object.clone(), None) };
+                self.run_member(method, Some(call), frame, arguments, false);
+            }
+        }
+    }
+
+    pub(super) fn construct(&mut self, code: Code<'s>) -> Value<'s> {
+        let created = self.static_type(code);
+        let call = Call { name: created.name(), ..self.describe(code, Value::Unknown) };
+        let initial = code.all(Kind::Initializer).next().map(|initializer| self.evaluate(initializer));
+        if let Some(value) = frameworks::construct(self, &call, &created) {
+            return value;
+        }
+        let builder = call.values().find_map(Value::builder).cloned();
+        let object = Value::Object(created.clone(), builder.clone());
+        match (created.symbol(), initial) {
+            (Some(class), _) if builder.is_some() => match self.graph.constructor(code, &created) {
+                Some(constructor) => {
+                    drop(self.enter(&Call { receiver: object.clone(), ..call }, &constructor, builder))
+                }
+                None => self.bind(class.parameters().zip(call.values().cloned()).collect()),
+            },
+            (None, Some(elements)) if created.element().is_some() => return elements,
+            _ => {}
+        }
+        object
+    }
+
+    fn enter(&mut self, call: &Call<'s>, callee: &Callee<'s>, builder: Option<Builder>) -> Value<'s> {
+        let passes_lambda = call.values().any(|value| matches!(value, Value::Lambda(..)));
+        let is_detour =
+            builder.is_none() && !self.builders.contains(&callee.method) && !self.holds_builder(callee.method);
+        if is_detour && !(self.may_detour() && callee.method.code().node().size <= MAX_DETOUR_NODES) {
+            return if passes_lambda { self.pass_through(call, None) } else { Value::Unknown };
+        }
+        let types: Vec<_> = self
+            .graph
+            .substitution_for(call.code, callee)
+            .into_iter()
+            .map(|(name, of)| (name, of.substitute(&self.frame.types)))
+            .collect();
+        let mut values = Vec::new();
+        for (parameter, argument) in callee.pairs(call.code) {
+            let passed = argument.map(|argument| {
+                call.arguments
+                    .iter()
+                    .find(|(code, _)| code.value() == argument)
+                    .map_or(&call.receiver, |(_, value)| value)
+            });
+            let default = parameter.all(Kind::Default).next();
+            values.push(match (passed, default) {
+                (_, Some(default)) if default.node().size == 1 => rest_of(call, argument),
+                (Some(value), _) => value.clone(),
+                (None, default) => default.map_or(Value::Unknown, |default| self.evaluate(default.child(0))),
+            });
+        }
+
+        let targets = self.targets(call, callee.method);
+        let (choice, arms) = (self.new_choice(), targets.len() as u32);
+        let results: Vec<_> = (0..)
+            .zip(&targets)
+            .map(|(arm, &method)| {
+                let frame = Frame {
+                    types: types.clone(),
+                    this: if callee.takes_receiver { Value::Unknown } else { call.receiver.clone() },
+                };
+                let run = |this: &mut Self| {
+                    this.run_member(
+                        method,
+                        Some(call.code),
+                        frame,
+                        method.parameters().zip(values.iter().cloned()).collect(),
+                        is_detour,
+                    )
+                };
+                match method.nearest_type() {
+                    Some(holder) if arms > 1 => {
+                        self.under(
+                            Condition { text: format!("{} is used", holder.name()), choice, arm, arms: arms + 1 },
+                            run,
+                        )
+                        .0
+                    }
+                    _ => run(self),
+                }
+            })
+            .collect();
+        match (Value::either("", results), builder) {
+            (Value::Unknown | Value::Null, Some(builder)) => Value::Builder(builder),
+            (Value::Null, None) if targets.is_empty() => Value::Unknown,
+            (value, _) => value,
+        }
+    }
+
+    /// Whether a method's own type keeps a builder in a field.
+    fn holds_builder(&self, method: Symbol<'s>) -> bool {
+        self.fields.keys().any(|field| field.parent() == method.parent())
+    }
+
+    /// The bodies that a call can run: the object's own override if its type is known, else every one.
+    fn targets(&self, call: &Call<'s>, method: Symbol<'s>) -> Vec<Symbol<'s>> {
+        let in_interface = method.parent().is_some_and(|holder| holder.kind() == SymbolKind::Interface);
+        let is_virtual = in_interface
+            || [Modifier::Virtual, Modifier::Abstract, Modifier::Override]
+                .into_iter()
+                .any(|modifier| method.is(modifier));
+        let has_body = |method: &Symbol<'s>| method.code().all(Kind::Body).next().is_some();
+        match &call.receiver {
+            _ if method.is(Modifier::Partial) => self
+                .graph
+                .members_named(&self.graph.type_around(method), method.name())
+                .into_iter()
+                .map(|(part, _)| part)
+                .filter(has_body)
+                .collect(),
+            _ if !is_virtual || call.code.child(0).child(0).kind() == Kind::Base => vec![method],
+            Value::Object(of, _) if of.is_known() => vec![self.graph.dispatch(method, of).unwrap_or(method)],
+            _ => {
+                let application = self.root.map(|(origin, _)| origin.file);
+                let is_deployed = |found: &Symbol<'s>| {
+                    application.is_some_and(|file| self.graph.index.projects.can_see(file, found.file))
+                };
+                let own =
+                    Some(method).filter(|method| method.parent().is_some_and(|holder| self.graph.is_concrete(holder)));
+                let found: Vec<_> = own
+                    .into_iter()
+                    .chain(self.graph.overrides_of(method).into_iter().filter(is_deployed))
+                    .filter(has_body)
+                    .collect();
+                if found.is_empty() { vec![method] } else { found }
+            }
+        }
+    }
+
+    pub(super) fn may_detour(&self) -> bool {
+        self.activations.iter().rev().take_while(|activation| activation.is_detour).count() < MAX_NESTED_DETOURS
+    }
+
+    fn bind(&mut self, arguments: Vec<(Code<'s>, Value<'s>)>) {
+        let under = self.conditions.len();
+        self.variables.extend(arguments.into_iter().map(|(parameter, value)| (parameter, (value, under))));
+    }
+
+    pub(super) fn run_member(
+        &mut self,
+        member: Symbol<'s>,
+        called_at: Option<Code<'s>>,
+        frame: Frame<'s>,
+        arguments: Vec<(Code<'s>, Value<'s>)>,
+        is_detour: bool,
+    ) -> Value<'s> {
+        let frame = Rc::new(frame);
+        let results: Vec<_> = member
+            .readings()
+            .map(|reading| {
+                if self.activations.iter().all(|activation| activation.body != reading) {
+                    let given =
+                        arguments.iter().map(|(_, value)| value.clone()).chain(std::iter::repeat(Value::Unknown));
+                    self.bind(reading.all(Kind::Parameter).zip(given).collect());
+                }
+                self.activate(reading, called_at, frame.clone(), is_detour)
+            })
+            .collect();
+        Value::either("", results)
+    }
+
+    /// Runs a declaration, a lambda or a lone expression, and gives what it returns.
+    pub(super) fn activate(
+        &mut self,
+        body: Code<'s>,
+        called_at: Option<Code<'s>>,
+        frame: Rc<Frame<'s>>,
+        is_detour: bool,
+    ) -> Value<'s> {
+        if self.activations.iter().any(|activation| activation.body == body) {
+            return Value::Unknown;
+        }
+        if self.activations.len() >= MAX_ACTIVATIONS {
+            self.give_up(body);
+            return Value::Unknown;
+        }
+        self.activations.push(Activation { body, called_at, is_detour, returned: Vec::new(), has_left: false });
+        let (outer_frame, outer_conditions) = (std::mem::replace(&mut self.frame, frame), self.conditions.len());
+        let parts: Vec<_> = if matches!(body.kind(), Kind::Declaration | Kind::Lambda) {
+            body.all(Kind::Body).collect()
+        } else {
+            vec![body]
+        };
+        let mut results = Vec::new();
+        for part in parts {
+            let value = self.evaluate(part);
+            results.extend((part.kind() != Kind::Body || part.child(0).kind() != Kind::Block).then_some(value));
+        }
+        self.frame = outer_frame;
+        self.conditions.truncate(outer_conditions);
+        results.extend(self.activations.pop().into_iter().flat_map(|activation| activation.returned));
+        if results.is_empty() { Value::Unknown } else { Value::either("", results) }
+    }
+}
+
+/// What a `params` parameter receives, given its first argument.
+fn rest_of<'s>(call: &Call<'s>, first: Option<Code<'s>>) -> Value<'s> {
+    let rest: Vec<_> = call
+        .arguments
+        .iter()
+        .skip_while(|(code, _)| Some(code.value()) != first)
+        .map(|(_, value)| value.clone())
+        .collect();
+    match rest.as_slice() {
+        [list @ Value::List(_)] => list.clone(),
+        _ => Value::List(rest),
+    }
+}

@@ -1,0 +1,233 @@
+//! Follows start-up code in order, through helpers, lambdas and virtual calls, wherever a builder is passed.
+//! What it meets on a builder goes to the framework rules.
+
+mod calls;
+mod flow;
+mod names;
+mod value;
+
+use std::rc::Rc;
+
+pub use calls::Call;
+use rustc_hash::{FxHashMap, FxHashSet};
+use value::Frame;
+pub use value::{Builder, UNKNOWN_TEXT, Value};
+
+use super::frameworks;
+use super::model::{Condition, Container, Reach, Site};
+use crate::facts::Kind;
+use crate::graph::{Graph, Type};
+use crate::index::{Code, Symbol};
+
+/// The work allowed for one entry point, in nodes.
+const MAX_STEPS: u32 = 2_000_000;
+const MAX_DEPTH: u32 = 1_000;
+
+pub struct Interpreter<'g, 's> {
+    pub graph: &'g Graph<'s>,
+    pub containers: Vec<Container<'s>>,
+    /// The conditions under which each container exists at all, which say nothing of its contents.
+    born_under: Vec<Vec<Condition>>,
+    /// Methods that build a container for their caller.
+    builders: FxHashSet<Symbol<'s>>,
+    root: Option<(Symbol<'s>, Reach)>,
+    frame: Rc<Frame<'s>>,
+    /// By their declaring node, with the number of conditions there. No method runs twice at once, so one map serves.
+    variables: FxHashMap<Code<'s>, (Value<'s>, usize)>,
+    fields: FxHashMap<Symbol<'s>, Value<'s>>,
+    activations: Vec<Activation<'s>>,
+    conditions: Vec<Condition>,
+    seen: FxHashSet<Code<'s>>,
+    choices: u64,
+    steps: u32,
+    depth: u32,
+}
+
+/// One running method, lambda or initializer.
+struct Activation<'s> {
+    body: Code<'s>,
+    called_at: Option<Code<'s>>,
+    /// Entered only to learn a value, with no builder at hand.
+    is_detour: bool,
+    returned: Vec<Value<'s>>,
+    /// Whether the path being followed has returned or thrown.
+    has_left: bool,
+}
+
+impl<'g, 's> Interpreter<'g, 's> {
+    pub fn new(graph: &'g Graph<'s>, builders: FxHashSet<Symbol<'s>>) -> Self {
+        Self {
+            graph,
+            containers: Vec::new(),
+            born_under: Vec::new(),
+            builders,
+            root: None,
+            frame: Rc::new(Frame { types: Vec::new(), this: Value::Unknown }),
+            variables: FxHashMap::default(),
+            fields: FxHashMap::default(),
+            activations: Vec::new(),
+            conditions: Vec::new(),
+            seen: FxHashSet::default(),
+            choices: 0,
+            steps: 0,
+            depth: 0,
+        }
+    }
+
+    /// Follows a member that builds a container.
+    pub fn start(&mut self, member: Symbol<'s>) {
+        self.reset(member, Reach::Application);
+        self.run_member(member, None, Frame { types: Vec::new(), this: Value::Unknown }, Vec::new(), false);
+    }
+
+    /// Follows a member that no application reaches, as if it had been handed a builder.
+    pub fn start_unreached(&mut self, member: Symbol<'s>, reach: Reach) {
+        self.reset(member, reach);
+        let builder = self.new_container();
+        let this = Value::Object(Type::UNKNOWN, Some(builder));
+        self.run_member(member, None, Frame { types: Vec::new(), this }, Vec::new(), false);
+    }
+
+    fn reset(&mut self, root: Symbol<'s>, reach: Reach) {
+        (self.root, self.steps) = (Some((root, reach)), 0);
+        self.variables.clear();
+        self.fields.clear();
+    }
+
+    pub fn new_container(&mut self) -> Builder {
+        if let Some((origin, reach)) = self.root {
+            let project = origin.file.projects.first().copied();
+            let name = project.map_or("", |id| &self.graph.index.projects.all[id].name).to_owned();
+            self.containers.push(Container::new(name, project, reach, origin));
+            self.born_under.push(self.conditions.clone());
+        }
+        Builder { container: self.containers.len() - 1, prefix: "".into() }
+    }
+
+    /// In code that no application reaches, anything that a wiring call is made on is taken for a builder.
+    fn assumed_builder(&self, name: &str) -> Option<Builder> {
+        let is_unreached = self.root.is_some_and(|(_, reach)| reach != Reach::Application);
+        (is_unreached && frameworks::is_wiring_call(name))
+            .then(|| Builder { container: self.containers.len() - 1, prefix: UNKNOWN_TEXT.to_string().into() })
+    }
+
+    pub fn has_seen(&self, call: Code<'s>) -> bool {
+        self.seen.contains(&call)
+    }
+
+    /// A type as written, with the running method's type arguments filled in.
+    pub fn written_type(&self, code: Code<'s>) -> Type<'s> {
+        self.graph.type_written_as(code).substitute(&self.frame.types)
+    }
+
+    pub fn static_type(&self, code: Code<'s>) -> Type<'s> {
+        self.graph.type_of(code).substitute(&self.frame.types)
+    }
+
+    /// Where a call stands and when it runs, as its container sees it.
+    pub fn site(&self, call: Code<'s>, container: usize) -> Site<'s> {
+        let mut code = call;
+        for activation in self.activations.iter().rev().filter(|activation| activation.body.kind() == Kind::Declaration)
+        {
+            match activation.called_at {
+                Some(caller) if activation.body.contains(code) && self.takes_from_caller(code) => code = caller,
+                _ => break,
+            }
+        }
+        let born_under = &self.born_under[container];
+        let mut conditions: Vec<_> =
+            self.conditions.iter().filter(|condition| !born_under.contains(condition)).cloned().collect();
+        let calls = self.activations.iter().filter_map(|activation| activation.called_at).chain([call]);
+        conditions.extend(calls.flat_map(flow::directives_around));
+        Site { code, conditions }
+    }
+
+    /// Whether a call's own arguments or type arguments are the enclosing method's parameters.
+    fn takes_from_caller(&self, call: Code<'s>) -> bool {
+        let is_parameter = |code: Code<'s>| {
+            code.kind() == Kind::Name
+                && code.root().children().any(|declared| {
+                    declared.node().name == code.node().name
+                        && (declared.kind() == Kind::TypeParameter
+                            || (declared.kind() == Kind::Parameter
+                                && matches!(declared.child(0).name(), "Type" | "Delegate")))
+                })
+        };
+        let arguments = call.arguments().filter(|argument| argument.kind() != Kind::Lambda);
+        call.child(0).type_arguments().chain(arguments).flat_map(Code::descendants).any(is_parameter)
+    }
+
+    pub fn evaluate(&mut self, code: Code<'s>) -> Value<'s> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS || self.depth > MAX_DEPTH {
+            self.give_up(code);
+            return Value::Unknown;
+        }
+        self.depth += 1;
+        let value = self.evaluate_node(code);
+        self.depth -= 1;
+        value
+    }
+
+    /// Past a limit, what the rest registers is unknown rather than nothing.
+    fn give_up(&mut self, code: Code<'s>) {
+        let root = self.root.map(|(origin, _)| origin);
+        for container in
+            self.containers.iter_mut().filter(|container| Some(container.origin) == root && container.opaque.is_empty())
+        {
+            container.opaque.push(Site { code, conditions: Vec::new() });
+        }
+    }
+
+    fn evaluate_node(&mut self, code: Code<'s>) -> Value<'s> {
+        match code.kind() {
+            Kind::Name | Kind::Member => self.read(code),
+            Kind::Call => self.call(code),
+            Kind::New => self.construct(code),
+            Kind::Lambda => Value::Lambda(code, self.frame.clone()),
+            Kind::TypeOf => Value::Type(self.written_type(code.child(0))),
+            Kind::Text => Value::Text(code.name().to_owned()),
+            Kind::Literal => match code.name() {
+                "null" => Value::Null,
+                word @ ("true" | "false") => Value::Bool(word == "true"),
+                number => Value::Text(number.to_owned()),
+            },
+            Kind::Concat => Value::Text(crate::source::shorten(
+                &code.children().map(|part| self.evaluate(part).text()).collect::<String>(),
+                1000,
+            )),
+            Kind::Coalesce => match (self.evaluate(code.child(0)), self.evaluate(code.child(1))) {
+                (Value::Null, fallback) => fallback,
+                (value @ (Value::Unknown | Value::Either(..)), fallback) => Value::either("", [value, fallback]),
+                (value, _) => value,
+            },
+            Kind::Not => match self.evaluate(code.child(0)) {
+                Value::Bool(known) => Value::Bool(!known),
+                _ => Value::Unknown,
+            },
+            Kind::Cast => self.evaluate(code.child(1)),
+            Kind::Await | Kind::Named | Kind::Body => self.evaluate(code.child(0)),
+            Kind::This | Kind::Base => self.frame.this.clone(),
+            Kind::List | Kind::Initializer => {
+                match code.all(Kind::Initializer).next().filter(|_| code.kind() == Kind::List) {
+                    Some(elements) => self.evaluate(elements),
+                    None => Value::List(code.children().map(|element| self.evaluate(element)).collect()),
+                }
+            }
+            Kind::Local => self.declare(code),
+            Kind::Assign => self.assign(code),
+            Kind::Block
+            | Kind::Try
+            | Kind::Return
+            | Kind::Throw
+            | Kind::If
+            | Kind::Switch
+            | Kind::Arm
+            | Kind::Foreach => self.run(code),
+            _ => {
+                code.children().for_each(|child| drop(self.evaluate(child)));
+                Value::Unknown
+            }
+        }
+    }
+}

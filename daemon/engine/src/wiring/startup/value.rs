@@ -1,0 +1,114 @@
+//! What is known of a value without running the code.
+
+use std::rc::Rc;
+
+use crate::graph::{Substitution, Type};
+use crate::index::{Code, Symbol};
+use crate::projects::ProjectId;
+use crate::wiring::model::Registration;
+
+/// Stands for the part of a string that is not known.
+pub const UNKNOWN_TEXT: char = '…';
+const MAX_OPTIONS: usize = 16;
+
+#[derive(Clone)]
+pub enum Value<'s> {
+    Unknown,
+    Null,
+    Bool(bool),
+    Text(String),
+    /// A member of another assembly, such as `ServiceLifetime.Scoped`, by its name.
+    External(&'s str),
+    /// `typeof(T)`.
+    Type(Type<'s>),
+    Assembly(Option<ProjectId>),
+    /// An object of exactly this type, and the builder that it was constructed with, if any.
+    Object(Type<'s>, Option<Builder>),
+    /// Whatever a container gives for a service.
+    Service(Type<'s>),
+    Builder(Builder),
+    /// `ServiceDescriptor`s that are not yet added.
+    Descriptors(Vec<Registration<'s>>),
+    Lambda(Code<'s>, Rc<Frame<'s>>),
+    Method(Symbol<'s>),
+    List(Vec<Value<'s>>),
+    /// One of these, depending on what the text says.
+    Either(&'s str, Vec<Value<'s>>),
+}
+
+/// Anything that leads back to a container: its builder, its services, the built application, a route group.
+#[derive(Clone)]
+pub struct Builder {
+    pub container: usize,
+    /// The route prefix of a group.
+    pub prefix: Rc<str>,
+}
+
+/// What one activation of a method knows beyond its variables.
+pub struct Frame<'s> {
+    pub types: Substitution<'s>,
+    pub this: Value<'s>,
+}
+
+impl<'s> Value<'s> {
+    pub fn builder(&self) -> Option<&Builder> {
+        match self {
+            Self::Builder(builder) | Self::Object(_, Some(builder)) => Some(builder),
+            Self::Either(_, options) => options.iter().find_map(Self::builder),
+            _ => None,
+        }
+    }
+
+    pub fn is_callable(&self) -> bool {
+        matches!(self, Self::Lambda(..) | Self::Method(_))
+    }
+
+    pub fn text(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Null => String::new(),
+            _ => UNKNOWN_TEXT.to_string(),
+        }
+    }
+
+    /// Each value that this may be.
+    pub fn options(&self) -> &[Self] {
+        match self {
+            Self::Either(_, options) => options,
+            one => std::slice::from_ref(one),
+        }
+    }
+
+    pub fn either(reason: &'s str, values: impl IntoIterator<Item = Self>) -> Self {
+        let mut options: Vec<Self> = Vec::new();
+        let mut reason = reason;
+        for value in values {
+            if let (Self::Either(inner, _), "") = (&value, reason) {
+                reason = inner;
+            }
+            for option in value.options() {
+                if !matches!(option, Self::Null) && !options.iter().any(|known| known.is_same(option)) {
+                    options.push(option.clone());
+                }
+            }
+        }
+        match options.len() {
+            0 | 1 => options.pop().unwrap_or(Self::Null),
+            ..=MAX_OPTIONS => Self::Either(reason, options),
+            _ => Self::Unknown,
+        }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Unknown, Self::Unknown) => true,
+            (Self::Bool(a), Self::Bool(b)) => a == b,
+            (Self::Text(a), Self::Text(b)) => a == b,
+            (Self::Type(a), Self::Type(b))
+            | (Self::Object(a, _), Self::Object(b, _))
+            | (Self::Service(a), Self::Service(b)) => a == b,
+            (Self::Builder(a), Self::Builder(b)) => a.container == b.container && a.prefix == b.prefix,
+            _ => false,
+        }
+    }
+}

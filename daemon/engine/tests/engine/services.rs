@@ -1,0 +1,181 @@
+//! Which registration wins.
+
+use fuse_engine::query::ResolveKind::Service;
+
+use crate::workspace::{WEB_PROJECT, application, index, resolve};
+
+const TYPES: &str = "interface IS {} class A : IS {} class B : IS {} class C : IS {}";
+
+/// Resolves `IS` after some start-up code, with more declarations beside `IS`, `A`, `B` and `C`.
+#[track_caller]
+pub fn check(startup: &str, declarations: &str, expected: &str) {
+    let answer = resolve(&application(startup, &format!("{TYPES} {declarations}")), Service, "IS");
+    let lines: Vec<_> = answer.lines().filter(|line| !line.starts_with("implementer")).collect();
+    assert_eq!(lines.join("; ").trim_start_matches("IS "), expected);
+}
+
+#[test]
+fn order_decides() {
+    check("services.AddScoped<IS, A>().AddSingleton<IS, B>();", "", "wired; -> B (singleton); overridden A (scoped)");
+    check(
+        "services.AddScoped<IS, A>(); services.TryAddScoped<IS, B>();",
+        "",
+        "wired; -> A (scoped); overridden B (scoped)",
+    );
+    check(
+        "services.AddScoped<IS, A>(); services.Replace(ServiceDescriptor.Transient<IS, B>());",
+        "",
+        "wired; -> B (transient); overridden A (scoped)",
+    );
+    check(
+        "services.AddScoped<IS, A>(); services.RemoveAll<IS>();",
+        "",
+        "none: no application registers it; overridden A (scoped)",
+    );
+    check(
+        "services.AddMore(); services.AddScoped<IS, A>();",
+        "static class X { public static void AddMore(this IServiceCollection s) => s.AddScoped<IS, B>(); }",
+        "wired; -> A (scoped); overridden B (scoped)",
+    );
+}
+
+#[test]
+fn every_form_of_registration_is_read() {
+    for startup in [
+        "services.AddSingleton(typeof(IS), typeof(A));",
+        "services.AddSingleton<IS>(new A());",
+        "var made = new A(); services.AddSingleton<IS>(made);",
+        "IS made = new A(); services.AddSingleton(made);",
+        "services.AddSingleton<IS>(provider => { var a = new A(); return a; });",
+        "services.AddSingleton<IS>(provider => ActivatorUtilities.CreateInstance<A>(provider));",
+        "services.AddSingleton<A>(); services.AddSingleton<IS>(provider => provider.GetRequiredService<A>());",
+        "services.AddSingleton<IS>(X.Make);",
+        "services.Add(new ServiceDescriptor(typeof(IS), typeof(A), ServiceLifetime.Singleton));",
+        "services.Add(ServiceDescriptor.Describe(typeof(IS), typeof(A), ServiceLifetime.Singleton));",
+        "services.Register<A>();",
+        "services.Register<A>(isOn: true); services.Register<B>(isOn: false);",
+        "builder.Host.ConfigureServices((context, inner) => inner.AddSingleton<IS, A>());",
+        "void Local() { services.AddSingleton<IS, A>(); } Local();",
+        "foreach (var type in new[] { typeof(A) }) services.AddSingleton(typeof(IS), type);",
+        "new Wrapper(services).Add();",
+        "Module module = new Special(); module.Load(services);",
+        "builder.WebHost.UseStartup<Startup>();",
+    ] {
+        let declarations = "
+            static class X {
+                public static IS Make(IServiceProvider provider) => new A();
+                public static void Register<T>(this IServiceCollection s, bool isOn = true) where T : class, IS { if (!isOn) return; s.AddSingleton<IS, T>(); }
+            }
+            class Wrapper(IServiceCollection services) { public void Add() => services.AddSingleton<IS, A>(); }
+            abstract class Module { public void Load(IServiceCollection s) => Own(s); protected abstract void Own(IServiceCollection s); }
+            class Special : Module { protected override void Own(IServiceCollection s) => s.AddSingleton<IS, A>(); }
+            class Startup { public void ConfigureServices(IServiceCollection s) => s.AddSingleton<IS, A>(); }";
+        let answer = resolve(&application(startup, &format!("{TYPES} {declarations}")), Service, "IS");
+        let live: Vec<_> = answer.lines().filter(|line| !line.starts_with("inactive")).collect();
+        assert_eq!(live, ["IS wired", "-> A (singleton)"], "{startup}");
+    }
+}
+
+#[test]
+fn conditions_are_kept() {
+    check(
+        "services.AddScoped<IS, A>(); if (isDev) services.AddScoped<IS, B>();",
+        "",
+        "wired; -> B (scoped, when isDev); -> A (scoped, otherwise)",
+    );
+    check(
+        "services.AddScoped<IS, C>(); if (isDev) { services.AddScoped<IS, A>(); } else { services.AddScoped<IS, B>(); }",
+        "",
+        "wired; -> B (scoped, when not (isDev)); -> A (scoped, when isDev); overridden C (scoped)",
+    );
+    check(
+        "\n#if DEBUG\nservices.AddScoped<IS, A>();\n#else\nservices.AddScoped<IS, B>();\n#endif\n",
+        "",
+        "wired; -> B (scoped, when #if !DEBUG); -> A (scoped, when #if DEBUG)",
+    );
+    check(
+        "Type chosen = X.IsNative() ? typeof(A) : typeof(B); services.AddScoped(typeof(IS), chosen);",
+        "static class X { public static bool IsNative() { try { Probe(); return true; } catch { return false; } } }",
+        "wired; -> B (scoped, when chosen by X.IsNative()); -> A (scoped, when chosen by X.IsNative())",
+    );
+    check("if (args.Length == 0) throw new Exception(); services.AddScoped<IS, A>();", "", "wired; -> A (scoped)");
+    check(
+        "var isOn = false; isOn |= args.Length > 0; if (isOn) services.AddScoped<IS, A>();",
+        "",
+        "wired; -> A (scoped, when isOn)",
+    );
+}
+
+#[test]
+fn collections_and_keys_override_nothing() {
+    check(
+        "services.AddScoped<IS, A>().AddScoped<IS, B>();",
+        "class User(IEnumerable<IS> all) {}",
+        "wired; -> A (scoped, one of all); -> B (scoped, one of all); consumer User",
+    );
+    check(
+        r#"services.AddKeyedScoped<IS, A>("a").AddKeyedScoped<IS, B>(Keys.B).AddScoped<IS, C>();"#,
+        r#"class Keys { public const string B = "b"; }"#,
+        "wired; -> C (scoped); -> A (scoped, key a); -> B (scoped, key b)",
+    );
+}
+
+#[test]
+fn a_closed_registration_beats_an_open_one() {
+    let index = application(
+        "services.AddScoped<IRepo<Order>, Orders>(); services.AddScoped(typeof(IRepo<>), typeof(Repo<>));",
+        "interface IRepo<T> {} class Repo<T> : IRepo<T> {} class Orders : IRepo<Order> {} class Order {} class Item {}",
+    );
+    assert_eq!(
+        resolve(&index, Service, "IRepo<Order>"),
+        "IRepo<Order> wired\n-> Orders (scoped)\noverridden Repo<T> (scoped)"
+    );
+    assert_eq!(resolve(&index, Service, "IRepo<Item>"), "IRepo<Item> wired\n-> Repo<T> (scoped)");
+    assert_eq!(
+        resolve(&index, Service, "IRepo"),
+        "IRepo wired\n-> Orders (for IRepo<Order>, scoped)\n-> Repo<T> (scoped)"
+    );
+}
+
+#[test]
+fn what_cannot_be_followed_is_unknown_and_what_is_not_called_is_inactive() {
+    check("", "", "none: no application registers it");
+    check(
+        "services.AddScoped<IS>(provider => Package.Make());",
+        "",
+        "unknown: a factory makes it, and its result could not be followed; factory Program.Main",
+    );
+    check(
+        "foreach (var pair in Package.Pairs()) services.AddScoped(pair.Key, pair.Value);",
+        "",
+        "unknown: no registration names it, but some could not be followed; may-register Program.Main",
+    );
+    check(
+        "",
+        "static class X { public static void AddIt(this IServiceCollection s) => s.AddScoped<IS, A>(); }",
+        "none: no application registers it; inactive A (never-called, scoped)",
+    );
+    check(
+        "Host.All<IS>();",
+        "static class Host { public static object All<T>() => typeof(Host).Assembly.GetTypes().Where(typeof(T).IsAssignableFrom); }",
+        "discovered: its implementers are found by reflection; -> A (one of all); -> B (one of all); -> C (one of all); requested-by Program.Main",
+    );
+}
+
+#[test]
+fn applications_that_declare_the_same_names_are_kept_apart() {
+    let program = |class| {
+        format!(
+            "using Same;\nWebApplication.CreateBuilder().Services.AddScoped<IS, {class}>();\nnamespace Same {{ interface IS {{}} class A : IS {{}} class B : IS {{}} }}"
+        )
+    };
+    let index = index(&format!(
+        "//- One/One.csproj\n{WEB_PROJECT}\n//- One/Program.cs\n{}\n//- Two/Two.csproj\n{WEB_PROJECT}\n//- Two/Program.cs\n{}",
+        program("A"),
+        program("B")
+    ));
+    assert_eq!(
+        resolve(&index, Service, "IS"),
+        "IS wired\n-> Same.A (for Same.IS, scoped, in One)\n-> Same.B (for Same.IS, scoped, in Two)"
+    );
+}

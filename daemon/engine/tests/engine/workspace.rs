@@ -1,0 +1,45 @@
+//! Builds an index from text in which each `//- path` line starts a file.
+
+use std::sync::Arc;
+
+use fuse_engine::csharp;
+use fuse_engine::facts::Facts;
+use fuse_engine::graph::Graph;
+use fuse_engine::index::{Change, Content, Index};
+use fuse_engine::query::{self, Answer, Asker, ResolveKind};
+
+pub const WEB_PROJECT: &str = r#"<Project Sdk="Microsoft.NET.Sdk.Web"><PropertyGroup><ImplicitUsings>enable</ImplicitUsings></PropertyGroup></Project>"#;
+
+pub fn file(path: &str, text: &str) -> Change {
+    let facts = if path.ends_with(".cs") { csharp::extract(text).unwrap() } else { Facts::default() };
+    let mut hash = [0; 32];
+    hash[..8].copy_from_slice(&std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, text).to_le_bytes());
+    (path.into(), Some(Arc::new(Content::new(hash, text.to_owned(), facts, None))))
+}
+
+pub fn index(fixture: &str) -> Index {
+    let files = fixture
+        .split("//- ")
+        .skip(1)
+        .map(|part| part.split_once('\n').unwrap())
+        .map(|(path, text)| file(path.trim(), text));
+    let mut index = Index::default();
+    index.apply(files.collect());
+    index
+}
+
+/// One web application: `startup` is its `Program.cs` after the builder is made.
+pub fn application(startup: &str, declarations: &str) -> Index {
+    index(&format!(
+        "//- App/App.csproj\n{WEB_PROJECT}\n//- App/Program.cs\nvar builder = WebApplication.CreateBuilder(args); var services = builder.Services;\n{startup}\n//- App/Types.cs\n{declarations}"
+    ))
+}
+
+/// The text answer without its locations, which have tests of their own.
+pub fn resolve(index: &Index, kind: ResolveKind, subject: &str) -> String {
+    let asker = Asker::default();
+    let text = query::resolve(&Graph::new(index), &asker, kind, subject, Some(0)).unwrap().text(&asker);
+    let noise =
+        regex::Regex::new(r"(, )?registered at [^\s)]+| \S+\.(cs|razor|cshtml|json):\d+|,? ?\bin App\b| \(\)").unwrap();
+    noise.replace_all(&noise.replace_all(&text, ""), "").into_owned()
+}

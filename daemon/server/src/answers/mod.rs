@@ -1,0 +1,125 @@
+//! Turns a question into its answer: finds the workspace, waits for its barrier, asks the engine or the compiler.
+
+mod check;
+mod daemon_status;
+mod doctor;
+mod queries;
+mod status;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fuse_engine::graph::{Graph, Snapshot};
+use fuse_engine::query::{Answer as Renderable, Asker, QueryError};
+use fuse_proto::question::Query;
+use fuse_proto::{Answer, Caller, Failure, Outcome, Progress, Question};
+use serde::Serialize;
+use status::IndexState;
+
+use crate::access::Place;
+use crate::daemon::Daemon;
+use crate::workspace::Workspace;
+
+/// How long a request waits for background work. MCP clients commonly allow a call 60 s.
+const PATIENCE: Duration = Duration::from_secs(45);
+
+type Report<'a> = &'a (dyn Fn(Progress) + Sync);
+
+/// One request, placed in its workspace.
+struct Request {
+    caller: Caller,
+    place: Place,
+    workspace: Arc<Workspace>,
+    asker: Asker,
+}
+
+pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> Result<Answer, Failure> {
+    let caller = question.caller.ok_or_else(|| Failure::validation("the request names no caller"))?;
+    let query = question.query.ok_or_else(|| Failure::validation("this daemon does not know the request"))?;
+    if let Query::DaemonStatus(_) = query {
+        return Ok(daemon_status::answer(daemon, &caller));
+    }
+    let place = Place::find(&caller, implied_path(&question.path, &query))?;
+    let workspace = daemon.workspace(&place.root, &caller.toolchain)?;
+    let _in_use = workspace.usage.begin();
+    let asker = Asker { folder: place.part.clone(), wants_json: caller.json, is_tool_call: caller.is_tool_call };
+    let request = Request { caller, place, workspace, asker };
+    match query {
+        Query::DaemonStatus(_) | Query::Status(_) => status::status(&request).await,
+        Query::Index(index) => status::index(&request, index, report).await,
+        Query::Doctor(doctor) => doctor::answer(&request, daemon, doctor.refresh).await,
+        Query::Map(map) => queries::map(&request, map).await,
+        Query::Find(find) => queries::find(&request, find).await,
+        Query::Resolve(resolve) => queries::resolve(&request, resolve).await,
+        Query::Context(context) => queries::context(&request, context).await,
+        Query::Check(check) => check::answer(&request, check).await,
+    }
+}
+
+/// Without a path, an edit's absolute file name says which workspace is meant.
+fn implied_path<'a>(path: &'a str, query: &'a Query) -> &'a str {
+    let Query::Check(check) = query else { return path };
+    let file =
+        check.edits.first().map(|edit| Path::new(&edit.file)).filter(|file| path.is_empty() && file.is_absolute());
+    file.and_then(|file| file.ancestors().find(|above| above.join(".git").exists())?.to_str()).unwrap_or(path)
+}
+
+impl Request {
+    /// A snapshot with every finished write in it. An index that is not whole in time gives no answer at all.
+    async fn snapshot(&self) -> Result<Arc<Snapshot>, Failure> {
+        tokio::time::timeout(PATIENCE, self.workspace.link.current()).await.map_err(|_| {
+            let Progress { done, total, .. } = status::reading_progress(&self.workspace);
+            Failure::index_busy(format!(
+                "{done} of {total} files are read so far; ask again, or wait with `fusectl index`"
+            ))
+        })?
+    }
+
+    /// Runs an engine query off the async threads, and renders its answer.
+    async fn query<A: Renderable>(
+        &self,
+        query: impl FnOnce(&Graph, &Asker) -> Result<A, QueryError> + Send + 'static,
+    ) -> Result<Answer, Failure> {
+        self.compute(|graph, asker, state| Ok(render(&query(graph, asker)?, asker, state))).await
+    }
+
+    async fn compute(
+        &self,
+        compute: impl FnOnce(&Graph, &Asker, &IndexState) -> Result<String, QueryError> + Send + 'static,
+    ) -> Result<Answer, Failure> {
+        let snapshot = self.snapshot().await?;
+        let (asker, state) = (self.asker.clone(), IndexState::of(&self.workspace, snapshot.index()));
+        let computed =
+            tokio::task::spawn_blocking(move || snapshot.query(|graph| compute(graph, &asker, &state))).await;
+        let body = computed
+            .map_err(|_| Failure::internal("the request hit a bug; see `fusectl daemon logs`"))?
+            .map_err(refusal)?;
+        Ok(Answer { body, outcome: Outcome::Answered.into() })
+    }
+
+    fn reply(&self, answer: &impl Renderable, state: &IndexState, outcome: Outcome) -> Answer {
+        Answer { body: render(answer, &self.asker, state), outcome: outcome.into() }
+    }
+}
+
+fn refusal(error: QueryError) -> Failure {
+    match error {
+        QueryError::Invalid(cause) => Failure::validation(cause),
+        QueryError::TooLarge(cause) => Failure::limit_exceeded(cause),
+    }
+}
+
+fn render<A: Renderable>(answer: &A, asker: &Asker, index: &IndexState) -> String {
+    #[derive(Serialize)]
+    struct Envelope<'a, A> {
+        #[serde(flatten)]
+        answer: &'a A,
+        index: &'a IndexState,
+    }
+    if asker.wants_json {
+        return serde_json::json!(Envelope { answer, index }).to_string();
+    }
+    let within = if asker.folder.is_empty() { String::new() } else { format!("; asked within {}", asker.folder) };
+    format!("{}\nindex: {index}{within}", answer.text(asker))
+}

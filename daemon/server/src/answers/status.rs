@@ -1,0 +1,167 @@
+//! `status` and `index`, and the index line that every answer carries.
+
+use std::fmt::{self, Display};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use fuse_engine::index::{Index, extension_of};
+use fuse_engine::projects::Tier;
+use fuse_engine::query::{Answer as Renderable, Asker, count};
+use fuse_proto::{self as proto, Answer, Failure, Outcome, Progress};
+use serde::Serialize;
+use tokio::time::timeout;
+
+use super::{PATIENCE, Report, Request};
+use crate::workspace::Workspace;
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// `status` reports on work rather than waiting for it.
+const STATUS_PATIENCE: Duration = Duration::from_secs(5);
+const CONFIRM_PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Serialize)]
+pub struct IndexState {
+    state: &'static str,
+    mode: &'static str,
+    files: usize,
+}
+
+impl IndexState {
+    pub fn of(workspace: &Workspace, index: &Index) -> Self {
+        let tiers = || index.projects.all.iter().map(|project| project.tier());
+        let may_improve = workspace.compiler.rounds.is_behind()
+            && !index.projects.all.is_empty()
+            && workspace.compiler.why_off().is_none();
+        Self {
+            state: if index.revision == 0 {
+                "building"
+            } else if may_improve {
+                "upgrading"
+            } else {
+                "ready"
+            },
+            mode: if tiers().all(|tier| tier == Tier::Unloaded) {
+                "syntax"
+            } else if tiers().all(|tier| tier == Tier::Exact) {
+                "semantic"
+            } else {
+                "partial"
+            },
+            files: index.files.len(),
+        }
+    }
+}
+
+impl Display for IndexState {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}, {}, {}", self.state, self.mode, count(self.files, "file"))
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Status {
+    root: String,
+    source_files: usize,
+    symbols: usize,
+    /// Since the daemon opened the workspace.
+    parsed_files: u64,
+    reused_files: u64,
+    projects: Tiers,
+}
+
+#[derive(Serialize)]
+struct Tiers {
+    exact: usize,
+    approximate: usize,
+    unloaded: usize,
+}
+
+pub async fn status(request: &Request) -> Result<Answer, Failure> {
+    let Workspace { link, compiler, .. } = &*request.workspace;
+    if let Ok(caught_up) = timeout(STATUS_PATIENCE, link.current()).await {
+        caught_up?;
+        // A restore changes only ignored files, so only the host can notice it.
+        if !compiler.rounds.is_behind() && !compiler.hosts().is_empty() {
+            let _ = timeout(
+                CONFIRM_PATIENCE,
+                compiler.rounds.until_completed(compiler.refresh(&request.caller.toolchain, false)),
+            )
+            .await;
+        }
+    }
+    Ok(describe(request))
+}
+
+pub async fn index(request: &Request, wanted: proto::Index, report: Report<'_>) -> Result<Answer, Failure> {
+    let workspace = &request.workspace;
+    if wanted.force {
+        workspace.distrust_everything();
+    }
+    let work = async {
+        let mut caught_up = std::pin::pin!(workspace.link.current());
+        while timeout(PROGRESS_INTERVAL, &mut caught_up).await.ok().transpose()?.is_none() {
+            report(reading_progress(workspace));
+        }
+        if !wanted.syntax_only {
+            report(Progress { stage: "loading projects".to_owned(), done: 0, total: 0 });
+            workspace.compiler.refresh(&request.caller.toolchain, wanted.force);
+            workspace.compiler.rounds.until_caught_up().await;
+        }
+        Ok::<_, Failure>(())
+    };
+    // A tool call answers before its client gives up; the index line then says that work goes on.
+    if request.caller.is_tool_call {
+        timeout(PATIENCE, work).await.unwrap_or(Ok(()))?
+    } else {
+        work.await?
+    }
+    Ok(describe(request))
+}
+
+pub fn reading_progress(workspace: &Workspace) -> Progress {
+    let activity = &workspace.activity;
+    Progress {
+        stage: "reading files".to_owned(),
+        done: activity.done.load(Relaxed),
+        total: activity.total.load(Relaxed),
+    }
+}
+
+fn describe(request: &Request) -> Answer {
+    let (workspace, snapshot) = (&request.workspace, request.workspace.link.latest());
+    let index = snapshot.index();
+    let at_tier = |tier| index.projects.all.iter().filter(|project| project.tier() == tier).count();
+    let status = Status {
+        root: workspace.root.display().to_string(),
+        source_files: index.files.keys().filter(|path| extension_of(path) == "cs").count(),
+        symbols: index.files.values().map(|file| file.facts().declarations.len()).sum(),
+        parsed_files: workspace.activity.parsed.load(Relaxed),
+        reused_files: workspace.activity.reused.load(Relaxed),
+        projects: Tiers {
+            exact: at_tier(Tier::Exact),
+            approximate: at_tier(Tier::Approximate),
+            unloaded: at_tier(Tier::Unloaded),
+        },
+    };
+    request.reply(&status, &IndexState::of(workspace, index), Outcome::Answered)
+}
+
+impl Renderable for Status {
+    fn text(&self, asker: &Asker) -> String {
+        let Tiers { exact, approximate, unloaded } = self.projects;
+        let hint = if approximate + unloaded > 0 {
+            asker.hint("; `fusectl doctor` says why", "; action=doctor says why")
+        } else {
+            ""
+        };
+        format!(
+            "{}\n{}, {} ({} parsed, {} from the store)\nprojects: {exact} exact, {approximate} approximate, {unloaded} unloaded{hint}",
+            self.root,
+            count(self.source_files, "C# file"),
+            count(self.symbols, "symbol"),
+            self.parsed_files,
+            self.reused_files,
+        )
+    }
+}

@@ -1,0 +1,177 @@
+//! A workspace's compiler: one supervised host for each SDK that its projects use.
+
+mod check;
+mod rounds;
+mod supervisor;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+pub use check::Edit;
+use fuse_engine::graph::Snapshot;
+use fuse_engine::index::Index;
+use fuse_engine::projects::{LoadedProject, Missing, Tier};
+use parking_lot::Mutex;
+use rounds::Rounds;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use supervisor::Supervisor;
+
+use crate::daemon::Services;
+use crate::host::protocol::{Load, Loaded};
+use crate::host::{Choice, Host, HostError, Sdk, Sdks, Toolchain};
+
+const LOAD_DEADLINE: Duration = Duration::from_secs(15 * 60);
+
+pub struct Compiler {
+    root: PathBuf,
+    services: Arc<Services>,
+    /// The one that background loads use: that of the last caller who had an SDK.
+    toolchain: Mutex<Toolchain>,
+    supervisors: Mutex<BTreeMap<Sdk, Arc<Supervisor>>>,
+    pub rounds: Rounds,
+    reloads_everything: AtomicBool,
+}
+
+/// Which SDK loads each project.
+#[derive(Default)]
+struct Plan {
+    by_sdk: BTreeMap<Sdk, Vec<String>>,
+    /// By project: why it has another SDK than it asks for, or none.
+    substitutions: BTreeMap<String, Missing>,
+    unloadable: BTreeMap<String, Missing>,
+}
+
+impl Compiler {
+    pub fn new(root: &Path, services: Arc<Services>, toolchain: Toolchain) -> Self {
+        Self {
+            root: root.to_owned(),
+            services,
+            toolchain: Mutex::new(toolchain),
+            supervisors: Mutex::default(),
+            rounds: Rounds::default(),
+            reloads_everything: AtomicBool::new(false),
+        }
+    }
+
+    /// Why no project of this workspace may be loaded, if none may.
+    pub fn why_off(&self) -> Option<Missing> {
+        let config = &self.services.config;
+        let (cause, remedy) = if config.compiler_is_off {
+            ("the compiler is switched off", "restart the daemon without FUSE_COMPILER=off".to_owned())
+        } else if config.untrusted.iter().any(|folder| self.root.starts_with(folder) || folder.starts_with(&self.root))
+        {
+            (
+                "this workspace is untrusted, and loading a project runs its code",
+                format!("remove it from `untrusted` in {}", self.services.home.config_file().display()),
+            )
+        } else {
+            return None;
+        };
+        Some(Missing { cause: cause.to_owned(), remedy })
+    }
+
+    /// Confirms the projects against the disk with a caller's toolchain; with `force`, loads them all again.
+    pub fn refresh(&self, toolchain: &Toolchain, force: bool) -> u64 {
+        if !Sdks::find(toolchain).is_empty() {
+            self.toolchain.lock().clone_from(toolchain);
+        }
+        if force {
+            self.reloads_everything.store(true, Ordering::Relaxed);
+            self.supervisors.lock().values().for_each(|supervisor| supervisor.forgive());
+        }
+        self.rounds.request()
+    }
+
+    /// A report for every project, in path order.
+    pub async fn load(&self, snapshot: &Snapshot) -> Vec<LoadedProject> {
+        let (toolchain, index) = (self.toolchain.lock().clone(), snapshot.index());
+        let force = self.reloads_everything.swap(false, Ordering::Relaxed);
+        let mut plan = self.plan(index, &toolchain);
+        let mut reports = Vec::new();
+        for (sdk, projects) in &plan.by_sdk {
+            match self.ask::<Loaded>(sdk, &toolchain, (index, projects), "load", &Load { force }, LOAD_DEADLINE).await {
+                Ok(loaded) => reports.extend(loaded.projects),
+                Err(error) => plan.unloadable.extend(projects.iter().map(|path| (path.clone(), missing_for(&error)))),
+            }
+        }
+        reports.iter_mut().for_each(|report| plan.demote(&report.path, &mut report.tier, &mut report.missing));
+        reports.extend(plan.unloadable.into_iter().map(|(path, missing)| LoadedProject::unloaded(path, missing)));
+        reports.sort_by(|a, b| a.path.cmp(&b.path));
+        reports
+    }
+
+    pub fn sdks(&self, index: &Index) -> Vec<Sdk> {
+        self.plan(index, &self.toolchain.lock()).by_sdk.into_keys().collect()
+    }
+
+    pub fn hosts(&self) -> Vec<Arc<Host>> {
+        self.supervisors.lock().values().filter_map(|supervisor| supervisor.running()).collect()
+    }
+
+    pub async fn close(&self) {
+        for host in self.hosts() {
+            host.stop().await;
+        }
+    }
+
+    fn plan(&self, index: &Index, toolchain: &Toolchain) -> Plan {
+        let (mut plan, off) = (Plan::default(), self.why_off());
+        let sdks = Sdks::find(toolchain);
+        for project in &index.projects.all {
+            let path = project.path.to_string();
+            match off.clone().map_or_else(|| sdks.for_folder(&self.root.join(project.folder())), Err) {
+                Ok(Choice { sdk, substitution }) => {
+                    plan.substitutions.extend(substitution.map(|missing| (path.clone(), missing)));
+                    plan.by_sdk.entry(sdk).or_default().push(path);
+                }
+                Err(missing) => drop(plan.unloadable.insert(path, missing)),
+            }
+        }
+        plan
+    }
+
+    /// Brings a host up to date and asks it. One that dies meanwhile gets a second try.
+    async fn ask<R: DeserializeOwned>(
+        &self,
+        sdk: &Sdk,
+        toolchain: &Toolchain,
+        (index, projects): (&Index, &[String]),
+        method: &str,
+        params: &impl Serialize,
+        deadline: Duration,
+    ) -> Result<R, HostError> {
+        let supervisor = self.supervisors.lock().entry(sdk.clone()).or_default().clone();
+        let attempt = || async {
+            let host =
+                supervisor.host(Host::start(sdk, &self.root, self.services.home.cache_folder(), toolchain)).await?;
+            tokio::task::block_in_place(|| host.sync(index, projects));
+            host.call(method, params, deadline).await
+        };
+        match attempt().await {
+            Err(HostError::Died) => attempt().await,
+            outcome => outcome,
+        }
+    }
+}
+
+impl Plan {
+    /// A project on another SDK than it asks for is never exact.
+    fn demote(&self, project: &str, tier: &mut Tier, missing: &mut Vec<Missing>) {
+        if let Some(substitution) = self.substitutions.get(project) {
+            *tier = Tier::Approximate.max(*tier);
+            missing.insert(0, substitution.clone());
+        }
+    }
+}
+
+fn missing_for(error: &HostError) -> Missing {
+    let remedy = match error {
+        HostError::TimedOut(_) => "try without analyzers, or raise `check_seconds` in the configuration",
+        _ => "fusectl daemon logs shows more; fusectl doctor --refresh tries again",
+    };
+    Missing { cause: error.to_string(), remedy: remedy.to_owned() }
+}

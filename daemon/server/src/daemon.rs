@@ -1,0 +1,72 @@
+//! What all requests share: the open workspaces, and the services that they use.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use fuse_proto::{Failure, Home};
+use tokio_util::sync::CancellationToken;
+
+use crate::config::Config;
+use crate::host::Toolchain;
+use crate::store::Store;
+use crate::usage::Usage;
+use crate::workspace::Workspace;
+
+pub struct Services {
+    pub home: Home,
+    pub config: Config,
+    pub store: Store,
+}
+
+pub struct Daemon {
+    pub services: Arc<Services>,
+    pub stopping: CancellationToken,
+    pub usage: Usage,
+    workspaces: DashMap<PathBuf, Arc<Workspace>>,
+}
+
+impl Daemon {
+    pub fn new(home: Home, config: Config) -> Self {
+        let store = Store::open(home.cache_folder());
+        Self {
+            services: Arc::new(Services { home, config, store }),
+            stopping: CancellationToken::new(),
+            usage: Usage::default(),
+            workspaces: DashMap::new(),
+        }
+    }
+
+    /// The workspace at a root, opened if it is not yet.
+    pub fn workspace(&self, root: &Path, toolchain: &Toolchain) -> Result<Arc<Workspace>, Failure> {
+        self.workspaces.remove_if(root, |_, known| known.has_ended());
+        let open = || Workspace::open(root, self.services.clone(), toolchain.clone()).map_err(Failure::internal);
+        Ok(self.workspaces.entry(root.to_owned()).or_try_insert_with(open)?.clone())
+    }
+
+    /// The open workspaces by root, after dropping those whose folder is gone.
+    pub fn workspaces(&self) -> Vec<Arc<Workspace>> {
+        self.drop_workspaces(|workspace| workspace.has_ended() || !workspace.root.is_dir());
+        let mut open: Vec<_> = self.workspaces.iter().map(|entry| entry.clone()).collect();
+        open.sort_by(|a, b| a.root.cmp(&b.root));
+        open
+    }
+
+    pub fn drop_workspaces(&self, is_dropped: impl Fn(&Workspace) -> bool) {
+        self.workspaces.retain(|root, workspace| {
+            let dropped = is_dropped(workspace);
+            if dropped {
+                tracing::info!("closed {}", root.display());
+            }
+            !dropped
+        });
+    }
+
+    pub async fn close(&self) {
+        let open: Vec<_> = self.workspaces.iter().map(|entry| entry.clone()).collect();
+        for workspace in open {
+            workspace.compiler.close().await;
+        }
+        self.services.store.flush();
+    }
+}

@@ -1,0 +1,121 @@
+//! The only layer that knows tonic.
+
+use std::convert::Infallible;
+use std::io;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use fuse_proto::fuse_server::{Fuse, FuseServer};
+use fuse_proto::handshake_server::{Handshake, HandshakeServer};
+use fuse_proto::platform::{self, Listener};
+use fuse_proto::{
+    Event, Failure, IdentifyRequest, Identity, MAX_QUESTION_BYTES, Question, ShutDownReply, ShutDownRequest, VERSION,
+    event,
+};
+use futures_util::stream::{self, BoxStream};
+use futures_util::{FutureExt, StreamExt};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::sync::mpsc;
+use tonic::transport::server::{Connected, Server};
+use tonic::{Request, Response, Status};
+
+use crate::answers;
+use crate::daemon::Daemon;
+
+pub async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<(), tonic::transport::Error> {
+    let stopping = daemon.stopping.clone();
+    // Ending the stream drops the listener, so that new clients wait for a successor rather than for us.
+    let connections = stream::unfold((listener, stopping.clone()), |(listener, stopping)| async {
+        loop {
+            match stopping.run_until_cancelled(platform::accept(&listener)).await? {
+                Ok(stream) => return Some((Ok::<_, Infallible>(Connection(stream)), (listener, stopping))),
+                Err(error) => {
+                    tracing::warn!("refused a connection: {error}");
+                    tokio::time::sleep(Duration::from_millis(20)).await;
+                }
+            }
+        }
+    });
+    Server::builder()
+        .add_service(HandshakeServer::new(Service(daemon.clone())))
+        .add_service(FuseServer::new(Service(daemon)).max_decoding_message_size(MAX_QUESTION_BYTES))
+        .serve_with_incoming_shutdown(connections, std::future::pending())
+        .await
+}
+
+struct Service(Arc<Daemon>);
+
+#[tonic::async_trait]
+impl Handshake for Service {
+    async fn identify(&self, _: Request<IdentifyRequest>) -> Result<Response<Identity>, Status> {
+        Ok(Response::new(Identity { version: VERSION.to_owned(), pid: std::process::id() }))
+    }
+
+    async fn shut_down(&self, _: Request<ShutDownRequest>) -> Result<Response<ShutDownReply>, Status> {
+        self.0.stopping.cancel();
+        Ok(Response::new(ShutDownReply {}))
+    }
+}
+
+#[tonic::async_trait]
+impl Fuse for Service {
+    type AskStream = BoxStream<'static, Result<Event, Status>>;
+
+    async fn ask(&self, request: Request<Question>) -> Result<Response<Self::AskStream>, Status> {
+        let daemon = self.0.clone();
+        let (events, mut receiver) = mpsc::unbounded_channel();
+        tokio::spawn(async move {
+            let _in_use = daemon.usage.begin();
+            let report = |progress| drop(events.send(event::Kind::Progress(progress)));
+            let work =
+                std::panic::AssertUnwindSafe(answers::answer(&daemon, request.into_inner(), &report)).catch_unwind();
+            let last = tokio::select! {
+                outcome = work => match outcome {
+                    Ok(Ok(answer)) => event::Kind::Answer(answer),
+                    Ok(Err(failure)) => event::Kind::Failure(failure),
+                    Err(_) => event::Kind::Failure(Failure::internal("the request hit a bug; see `fusectl daemon logs`")),
+                },
+                // The client has gone, and dropping the work cancels it.
+                () = events.closed() => return,
+            };
+            let _ = events.send(last);
+        });
+        let events = stream::poll_fn(move |context| receiver.poll_recv(context));
+        Ok(Response::new(events.map(|kind| Ok(Event { kind: Some(kind) })).boxed()))
+    }
+}
+
+/// A local socket as tonic wants it.
+struct Connection(platform::Stream);
+
+impl Connected for Connection {
+    type ConnectInfo = ();
+
+    fn connect_info(&self) {}
+}
+
+impl AsyncRead for Connection {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_read(context, buffer)
+    }
+}
+
+impl AsyncWrite for Connection {
+    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.0).poll_write(context, bytes)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.0).poll_shutdown(context)
+    }
+}

@@ -1,0 +1,111 @@
+//! Compiles the embedded host with an SDK's own compiler, once for each SDK.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use anyhow::{Context, ensure};
+use include_dir::{Dir, File, include_dir};
+use serde_json::{Value, json};
+use tokio::process::Command;
+use tokio::sync::Mutex;
+
+use super::Sdk;
+
+static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../roslyn-host");
+const ASSEMBLY: &str = "fuse-host.dll";
+
+/// The host's assembly for an SDK.
+pub async fn ensure(sdk: &Sdk, cache: &Path) -> anyhow::Result<PathBuf> {
+    static COMPILING: Mutex<()> = Mutex::const_new(());
+    let mut sources = Vec::new();
+    collect(&SOURCES, &mut sources);
+    let mut identity = blake3::Hasher::new();
+    identity.update(sdk.folder().as_os_str().as_encoded_bytes());
+    sources.iter().for_each(|source| _ = identity.update(source.contents()));
+    let folder = cache.join("host").join(format!("{}-{}", sdk.version, &identity.finalize().to_hex()[..16]));
+
+    let _only_one = COMPILING.lock().await;
+    if !folder.join(ASSEMBLY).is_file() {
+        fs::create_dir_all(cache.join("host"))?;
+        // Built aside and then renamed, so that a folder which exists is whole.
+        let scratch = tempfile::tempdir_in(cache.join("host"))?;
+        compile(sdk, &sources, scratch.path()).await?;
+        let _ = fs::remove_dir_all(&folder);
+        fs::rename(scratch.path().join("out"), &folder)?;
+    }
+    Ok(folder.join(ASSEMBLY))
+}
+
+fn collect(folder: &'static Dir, sources: &mut Vec<&'static File<'static>>) {
+    sources.extend(
+        folder
+            .files()
+            .filter(|file| file.path().extension().is_some_and(|extension| extension == "cs" || extension == "rsp")),
+    );
+    folder.dirs().for_each(|inner| collect(inner, sources));
+}
+
+async fn compile(sdk: &Sdk, sources: &[&File<'_>], scratch: &Path) -> anyhow::Result<()> {
+    let mut arguments = vec![format!("-out:out/{ASSEMBLY}")];
+    for source in sources {
+        let path = scratch.join(source.path());
+        fs::create_dir_all(path.parent().unwrap_or(scratch))?;
+        fs::write(path, source.contents())?;
+    }
+    arguments
+        .extend([sdk.folder().join("Roslyn/bincore"), sdk.folder()].map(|path| format!("-lib:\"{}\"", path.display())));
+    arguments.extend(framework_references(sdk)?.iter().map(|path| format!("-reference:\"{}\"", path.display())));
+    fs::write(scratch.join("references.rsp"), arguments.join("\n"))?;
+    fs::create_dir(scratch.join("out"))?;
+    fs::write(scratch.join("out/fuse-host.runtimeconfig.json"), runtime_config(sdk)?.to_string())?;
+
+    let mut csc = Command::new(sdk.dotnet());
+    csc.arg(sdk.folder().join("Roslyn/bincore/csc.dll"))
+        .args(["-noconfig", "@csc.rsp", "@references.rsp"])
+        .current_dir(scratch);
+    let output = csc
+        .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
+        .stdin(Stdio::null())
+        .kill_on_drop(true)
+        .output()
+        .await
+        .context("dotnet does not start")?;
+    let printed = [output.stdout, output.stderr].concat();
+    let printed = String::from_utf8_lossy(&printed);
+    ensure!(
+        output.status.success(),
+        "{}",
+        printed.lines().find(|line| line.contains("error")).or(printed.lines().next()).unwrap_or("csc failed")
+    );
+    Ok(())
+}
+
+fn framework_references(sdk: &Sdk) -> anyhow::Result<Vec<PathBuf>> {
+    let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let packs = entries(sdk.root.join("packs/Microsoft.NETCore.App.Ref"))
+        .map(|pack| pack.join(format!("ref/net{}.{}", sdk.version.major, sdk.version.minor)));
+    let pack = packs
+        .filter(|pack| pack.is_dir())
+        .max()
+        .context("the SDK's reference pack, Microsoft.NETCore.App.Ref, is not installed")?;
+    Ok(entries(pack).filter(|path| path.extension().is_some_and(|extension| extension == "dll")).collect())
+}
+
+/// The runtime that the SDK's own tools run on.
+fn runtime_config(sdk: &Sdk) -> anyhow::Result<Value> {
+    let own: Value =
+        serde_json::from_str(&fuse_engine::source::decode(&fs::read(sdk.folder().join("dotnet.runtimeconfig.json"))?))?;
+    Ok(json!({"runtimeOptions": {
+        "framework": own["runtimeOptions"]["framework"],
+        "configProperties": {
+            "System.GC.Server": false,
+            "System.GC.Concurrent": false,
+            // Profile-guided tiering more than doubles the time of early checks.
+            "System.Runtime.TieredPGO": false,
+            // Needs no ICU, and keeps messages in English.
+            "System.Globalization.Invariant": true,
+            "System.Globalization.PredefinedCulturesOnly": false,
+        },
+    }}))
+}

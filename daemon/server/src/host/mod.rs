@@ -1,0 +1,10 @@
+//! The Roslyn host as a program: finding an SDK, compiling the host with it, and talking to the process.
+
+mod global_json;
+mod install;
+mod process;
+pub mod protocol;
+mod sdk;
+
+pub use process::{Host, HostError};
+pub use sdk::{Choice, Sdk, Sdks, Toolchain};

@@ -1,0 +1,257 @@
+//! One running host. It may die at any time; every waiting request then learns so.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use fuse_engine::index::{ContentHash, Index, extension_of};
+use fuse_engine::source::shorten;
+use fuse_proto::platform;
+use parking_lot::Mutex;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+
+use super::protocol::{self, FileText, Reply, Request};
+use super::{Sdk, Toolchain, install};
+use crate::usage::Usage;
+
+const MAX_REPLY_BYTES: u32 = 512 << 20;
+const MAX_LOGGED_LINE_BYTES: u64 = 2_000;
+const FILES_PER_SYNC: usize = 256;
+
+#[derive(Debug, thiserror::Error)]
+pub enum HostError {
+    #[error("the compiler host could not be started: {0}")]
+    NotStarted(String),
+    #[error("the compiler host ended before it answered")]
+    Died,
+    #[error("the compiler did not finish within {} s", .0.as_secs())]
+    TimedOut(Duration),
+    #[error("the compiler host failed: {0}")]
+    Failed(String),
+}
+
+type Pending = Arc<Mutex<HashMap<u64, oneshot::Sender<Reply>>>>;
+
+#[derive(Default)]
+struct Sent {
+    revision: u64,
+    projects: Vec<String>,
+    files: HashMap<Arc<str>, ContentHash>,
+}
+
+pub struct Host {
+    pub pid: u32,
+    pub usage: Usage,
+    frames: mpsc::UnboundedSender<Vec<u8>>,
+    pending: Pending,
+    next_id: AtomicU64,
+    sent: Mutex<Sent>,
+    killing: CancellationToken,
+    ended: CancellationToken,
+    was_stopped: AtomicBool,
+}
+
+impl Host {
+    pub async fn start(sdk: &Sdk, root: &Path, cache: &Path, toolchain: &Toolchain) -> anyhow::Result<Self> {
+        let assembly = install::ensure(sdk, cache).await?;
+        let identity =
+            blake3::hash([root, &sdk.folder()].map(|path| path.as_os_str().as_encoded_bytes()).concat().as_slice());
+        let own_cache = cache.join("projects").join(&identity.to_hex()[..16]);
+        std::fs::create_dir_all(&own_cache)?;
+        let own_cache = dunce::canonicalize(own_cache)?;
+
+        let mut command = Command::new(sdk.dotnet());
+        command.arg(assembly).arg("serve").args([&sdk.folder(), root, &own_cache]).current_dir(&own_cache);
+        fuse_proto::TOOLCHAIN_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
+        command
+            .envs(toolchain)
+            .env("DOTNET_ROOT", &sdk.root)
+            .env("DOTNET_CLI_TELEMETRY_OPTOUT", "1")
+            .env("DOTNET_EnableDiagnostics", "0");
+        platform::lead_process_tree(command.as_std_mut());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (Some(pid), Some(stdin), Some(stdout), Some(stderr)) =
+            (child.id(), child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            anyhow::bail!("it ended at once");
+        };
+        tracing::info!("host {pid} started on SDK {} for {}", sdk.version, root.display());
+
+        let (frames, outbox) = mpsc::unbounded_channel();
+        let (pending, killing, ended) = (Pending::default(), CancellationToken::new(), CancellationToken::new());
+        tokio::spawn(write_frames(outbox, stdin));
+        tokio::spawn(log_lines(pid, stderr));
+        let (waiting, kill, end) = (pending.clone(), killing.clone(), ended.clone());
+        tokio::spawn(async move {
+            kill.run_until_cancelled(read_replies(stdout, &waiting)).await;
+            // Before it is reaped, while its id cannot belong to anything else.
+            platform::kill_process_tree(pid);
+            tracing::info!("host {pid} ended: {:?}", child.wait().await.map(|status| status.to_string()));
+            end.cancel();
+        });
+        Ok(Self {
+            pid,
+            usage: Usage::default(),
+            frames,
+            pending,
+            next_id: AtomicU64::new(1),
+            sent: Mutex::default(),
+            killing,
+            ended,
+            was_stopped: AtomicBool::new(false),
+        })
+    }
+
+    pub fn is_alive(&self) -> bool {
+        !self.ended.is_cancelled() && !self.killing.is_cancelled()
+    }
+
+    /// Whether it ended without being asked to.
+    pub fn has_crashed(&self) -> bool {
+        !self.is_alive() && !self.was_stopped.load(Ordering::Relaxed)
+    }
+
+    pub async fn stop(&self) {
+        self.was_stopped.store(true, Ordering::Relaxed);
+        self.killing.cancel();
+        self.ended.cancelled().await;
+    }
+
+    /// Sends the text that changed since the last time. Requests made after this see it, or something newer.
+    pub fn sync(&self, index: &Index, projects: &[String]) {
+        let mut sent = self.sent.lock();
+        if index.revision < sent.revision || (index.revision == sent.revision && sent.projects == projects) {
+            return;
+        }
+        let is_compiled = |path: &str| matches!(extension_of(path).as_str(), "cs" | "razor" | "cshtml");
+        // The host reads a skipped file from disk.
+        let sources = || index.files.values().filter(|file| is_compiled(&file.path) && file.content.skipped.is_none());
+        let now: HashMap<_, _> = sources().map(|file| (file.path.clone(), file.content.hash)).collect();
+        let before = std::mem::take(&mut sent.files);
+        let changed = sources()
+            .filter(|file| before.get(&file.path) != Some(&file.content.hash))
+            .map(|file| FileText { path: &file.path, text: Some(file.text().as_str()) });
+        let mut files = changed
+            .chain(before.keys().filter(|path| !now.contains_key(*path)).map(|path| FileText { path, text: None }))
+            .peekable();
+        loop {
+            let batch: Vec<_> = files.by_ref().take(FILES_PER_SYNC).collect();
+            let is_last = files.peek().is_none();
+            // Until the last batch the host holds a mixture, which is no revision at all.
+            self.send(
+                self.new_id(),
+                "sync",
+                protocol::Sync { revision: if is_last { index.revision } else { 0 }, projects, files: batch },
+                false,
+            );
+            if is_last {
+                break;
+            }
+        }
+        *sent = Sent { revision: index.revision, projects: projects.to_vec(), files: now.clone() };
+    }
+
+    /// Past the deadline the host is killed, since a generator that hangs heeds no cancellation.
+    /// Dropping the future cancels the request.
+    pub async fn call<R: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: impl Serialize,
+        deadline: Duration,
+    ) -> Result<R, HostError> {
+        let _in_use = self.usage.begin();
+        let (sender, receiver) = oneshot::channel();
+        let (call, least_revision) = {
+            // Not in the middle of another request's sync.
+            let sent = self.sent.lock();
+            let call = OpenCall { host: self, id: self.new_id() };
+            self.pending.lock().insert(call.id, sender);
+            self.send(call.id, method, params, false);
+            (call, sent.revision)
+        };
+        let reply = tokio::time::timeout(deadline, self.ended.run_until_cancelled(receiver)).await;
+        drop(call);
+        match reply {
+            Err(_) => {
+                self.stop().await;
+                Err(HostError::TimedOut(deadline))
+            }
+            Ok(None | Some(Err(_))) => Err(HostError::Died),
+            Ok(Some(Ok(Reply { error: Some(error), .. }))) => Err(HostError::Failed(shorten(&error, 500))),
+            Ok(Some(Ok(reply))) if reply.revision < least_revision => {
+                Err(HostError::Failed("it answered from outdated text".to_owned()))
+            }
+            Ok(Some(Ok(reply))) => {
+                serde_json::from_value(reply.result).map_err(|error| HostError::Failed(error.to_string()))
+            }
+        }
+    }
+
+    fn new_id(&self) -> u64 {
+        self.next_id.fetch_add(1, Ordering::Relaxed)
+    }
+
+    fn send(&self, id: u64, method: &str, params: impl Serialize, background: bool) {
+        // A host that has gone shows in `ended`.
+        if let Ok(frame) = protocol::frame(&Request { id, method, params, background }) {
+            let _ = self.frames.send(frame);
+        }
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        self.killing.cancel();
+    }
+}
+
+struct OpenCall<'a> {
+    host: &'a Host,
+    id: u64,
+}
+
+impl Drop for OpenCall<'_> {
+    fn drop(&mut self) {
+        if self.host.pending.lock().remove(&self.id).is_some() {
+            self.host.send(0, "cancel", protocol::Cancel { id: self.id }, false);
+        }
+    }
+}
+
+async fn write_frames(mut outbox: mpsc::UnboundedReceiver<Vec<u8>>, mut stdin: ChildStdin) {
+    while let Some(frame) = outbox.recv().await {
+        if stdin.write_all(&frame).await.is_err() {
+            return;
+        }
+    }
+}
+
+/// Ends when the stream does, or stops making sense.
+async fn read_replies(stdout: ChildStdout, pending: &Pending) -> Option<()> {
+    let mut stdout = BufReader::new(stdout);
+    loop {
+        let length = stdout.read_u32_le().await.ok().filter(|length| *length <= MAX_REPLY_BYTES)?;
+        let mut body = vec![0; length as usize];
+        stdout.read_exact(&mut body).await.ok()?;
+        let reply: Reply = serde_json::from_slice(&body).ok()?;
+        if let Some(waiting) = pending.lock().remove(&reply.id) {
+            let _ = waiting.send(reply);
+        }
+    }
+}
+
+async fn log_lines(pid: u32, stderr: ChildStderr) {
+    let (mut stderr, mut line) = (BufReader::new(stderr), Vec::new());
+    while (&mut stderr).take(MAX_LOGGED_LINE_BYTES).read_until(b'\n', &mut line).await.is_ok_and(|read| read > 0) {
+        tracing::info!("host {pid}: {}", String::from_utf8_lossy(&line).trim_end());
+        line.clear();
+    }
+}

@@ -1,0 +1,142 @@
+//! The messages of the host's protocol. Their twin is `roslyn-host/Protocol/Messages.cs`.
+
+use fuse_engine::projects::{LoadedProject, Missing, Tier};
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize)]
+pub struct Request<'a, P> {
+    pub id: u64,
+    pub method: &'a str,
+    pub params: P,
+    /// Runs only when nothing else waits.
+    pub background: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Reply {
+    pub id: u64,
+    /// Of the text that the host answered from.
+    pub revision: u64,
+    #[serde(default)]
+    pub result: serde_json::Value,
+    pub error: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Cancel {
+    pub id: u64,
+}
+
+/// `text` is `None` for a file that is gone.
+#[derive(Serialize)]
+pub struct FileText<'a> {
+    pub path: &'a str,
+    pub text: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+pub struct Sync<'a> {
+    pub revision: u64,
+    pub projects: &'a [String],
+    pub files: Vec<FileText<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Load {
+    pub force: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Loaded {
+    pub projects: Vec<LoadedProject>,
+}
+
+#[derive(Serialize)]
+pub struct Check<'a> {
+    pub edits: Vec<FileText<'a>>,
+    pub analyzers: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Finding {
+    pub severity: Severity,
+    pub path: String,
+    pub line: u32,
+    pub column: u32,
+    pub id: String,
+    pub message: String,
+    /// The target frameworks that have it, in a project with several.
+    pub frameworks: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Deserialize)]
+pub struct ProjectVerdict {
+    pub path: String,
+    pub tier: Tier,
+    pub missing: Vec<Missing>,
+    pub introduced: Vec<Finding>,
+    pub preexisting: Vec<Finding>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Checked {
+    pub projects: Vec<ProjectVerdict>,
+    /// Edited files that none of the host's projects compiles.
+    pub unowned: Vec<String>,
+    /// The projects whose declarations the edit changes.
+    pub reshaped: Vec<String>,
+    /// The projects that did not load, of which the host cannot tell whether the edit reaches them.
+    pub unloaded: Vec<LoadedProject>,
+}
+
+/// A value behind its length as four little-endian bytes.
+pub fn frame(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut bytes = vec![0; 4];
+    serde_json::to_writer(&mut bytes, value)?;
+    let length = (bytes.len() - 4) as u32;
+    bytes[..4].copy_from_slice(&length.to_le_bytes());
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    fn golden(position: usize) -> (Value, Reply) {
+        let all: Value = serde_json::from_str(include_str!("../../../../roslyn-host/golden-frames.json")).unwrap();
+        (all[position]["request"].clone(), serde_json::from_value(all[position]["reply"].clone()).unwrap())
+    }
+
+    fn framed(id: u64, method: &str, params: impl Serialize) -> Value {
+        let bytes = frame(&Request { id, method, params, background: false }).unwrap();
+        assert_eq!(bytes[..4], (bytes.len() as u32 - 4).to_le_bytes());
+        serde_json::from_slice(&bytes[4..]).unwrap()
+    }
+
+    #[test]
+    fn speaks_the_golden_frames() {
+        let files = vec![
+            FileText { path: "A/A.cs", text: Some("class A { /* 😀 */ A Make() => new A(); }") },
+            FileText { path: "A/Gone.cs", text: None },
+        ];
+        assert_eq!(framed(1, "sync", Sync { revision: 7, projects: &["A/A.csproj".to_owned()], files }), golden(0).0);
+
+        let (request, reply) = golden(1);
+        assert_eq!(framed(2, "load", Load { force: false }), request);
+        assert_eq!(serde_json::from_value::<Loaded>(reply.result).unwrap().projects[0].tier, Tier::Exact);
+
+        let (request, reply) = golden(2);
+        let edits = vec![FileText { path: "A/A.cs", text: Some("class A { /* 😀 */ int Make() => \"\"; }") }];
+        assert_eq!(framed(3, "check", Check { edits, analyzers: true }), request);
+        assert_eq!(serde_json::from_value::<Checked>(reply.result).unwrap().projects[0].introduced[0].id, "CS0029");
+    }
+}

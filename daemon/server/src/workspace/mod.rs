@@ -1,0 +1,130 @@
+//! One workspace: a single writer keeps its index true, and readers share the snapshots that it publishes.
+
+mod ignores;
+mod reader;
+mod tree;
+mod upkeep;
+mod watcher;
+mod writer;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::mpsc::{self, Sender};
+use std::{io, thread};
+
+use fuse_engine::graph::Snapshot;
+use fuse_engine::index::Index;
+use fuse_proto::Failure;
+use parking_lot::Mutex;
+use tokio::sync::{oneshot, watch};
+use tokio::task::AbortHandle;
+use writer::{Message, Writer};
+
+use crate::compiler::Compiler;
+use crate::daemon::Services;
+use crate::host::Toolchain;
+use crate::usage::Usage;
+
+const WRITER_STACK_BYTES: usize = 16 << 20;
+
+/// What the writer tells of its work.
+#[derive(Default)]
+pub struct Activity {
+    /// Since the workspace was opened.
+    pub parsed: AtomicU64,
+    /// Files whose facts came from the store.
+    pub reused: AtomicU64,
+    /// Progress through the files being read now.
+    pub done: AtomicU64,
+    pub total: AtomicU64,
+    pub folders: AtomicU64,
+    /// Why every answer looks at every file, if it does.
+    pub sweeping: Mutex<Option<String>>,
+}
+
+/// The way to the writer, and the snapshots that come from it.
+#[derive(Clone)]
+pub struct Link {
+    messages: Sender<Message>,
+    snapshots: watch::Receiver<Arc<Snapshot>>,
+}
+
+impl Link {
+    /// A snapshot that holds every write which finished before this call.
+    pub async fn current(&self) -> Result<Arc<Snapshot>, Failure> {
+        let (reply, answer) = oneshot::channel();
+        self.send(Message::Barrier(reply));
+        answer.await.map_err(|_| Failure::internal("the workspace's indexer has ended; see `fusectl daemon logs`"))?
+    }
+
+    /// The last published snapshot, which may lag behind the disk.
+    pub fn latest(&self) -> Arc<Snapshot> {
+        self.snapshots.borrow().clone()
+    }
+
+    fn send(&self, message: Message) {
+        // A writer that has ended shows in the reply that never comes.
+        let _ = self.messages.send(message);
+    }
+}
+
+pub struct Workspace {
+    pub root: PathBuf,
+    pub link: Link,
+    pub compiler: Arc<Compiler>,
+    pub activity: Arc<Activity>,
+    pub usage: Usage,
+    upkeep: [AbortHandle; 2],
+}
+
+impl Workspace {
+    pub fn open(root: &Path, services: Arc<Services>, toolchain: Toolchain) -> io::Result<Arc<Self>> {
+        tracing::info!("opened {}", root.display());
+        let (messages, inbox) = mpsc::channel();
+        let (publisher, snapshots) = watch::channel(Arc::new(Snapshot::of(Index::default())));
+        let link = Link { messages, snapshots };
+        let compiler = Arc::new(Compiler::new(root, services.clone(), toolchain));
+        let activity = Arc::new(Activity::default());
+        let parts = writer::Parts {
+            root: root.to_owned(),
+            services,
+            compiler: compiler.clone(),
+            activity: activity.clone(),
+            link: link.clone(),
+            publisher,
+        };
+        thread::Builder::new()
+            .name("writer".into())
+            .stack_size(WRITER_STACK_BYTES)
+            .spawn(move || Writer::new(parts).run(&inbox))?;
+        let upkeep = [
+            tokio::spawn(upkeep::commit_words(link.clone())),
+            tokio::spawn(upkeep::follow_projects(link.clone(), compiler.clone())),
+        ];
+        Ok(Arc::new(Self {
+            root: root.to_owned(),
+            link,
+            compiler,
+            activity,
+            usage: Usage::default(),
+            upkeep: upkeep.map(|task| task.abort_handle()),
+        }))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.link.snapshots.has_changed().is_err()
+    }
+
+    /// Makes the next barrier read and parse every file, whatever is known of it.
+    pub fn distrust_everything(&self) {
+        self.link.send(Message::Reparse);
+    }
+}
+
+impl Drop for Workspace {
+    fn drop(&mut self) {
+        self.upkeep.iter().for_each(AbortHandle::abort);
+        self.link.send(Message::Stop);
+    }
+}

@@ -1,0 +1,104 @@
+//! Reads files in parallel, and parses those whose facts the store does not have.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use fuse_engine::csharp;
+use fuse_engine::facts::{self, Facts};
+use fuse_engine::index::{Change, Content, ContentHash, Index, extension_of};
+use fuse_engine::source::{decode, looks_binary};
+use rayon::prelude::*;
+
+use super::Activity;
+use crate::store::Store;
+
+const MAX_TEXT_BYTES: u64 = 16 << 20;
+const SNIFFED_BYTES: u64 = 8 << 10;
+
+pub struct Reader<'a> {
+    pub root: &'a Path,
+    pub store: &'a Store,
+    pub activity: &'a Activity,
+    /// Trust neither the index nor the store.
+    pub reparses: bool,
+}
+
+impl Reader<'_> {
+    /// The real changes among some paths, each given with whether it still belongs to the workspace.
+    pub fn read(&self, paths: Vec<(bool, String)>, index: &Index) -> Vec<Change> {
+        self.activity.done.store(0, Relaxed);
+        self.activity.total.store(paths.len() as u64, Relaxed);
+        let change = |(belongs, path): (bool, String)| {
+            let known = index.file(&path).map(|file| &file.content);
+            let content = if belongs { self.content_of(&path, known) } else { None };
+            self.activity.done.fetch_add(1, Relaxed);
+            (content.as_ref().map(Arc::as_ptr) != known.map(Arc::as_ptr)).then(|| (path.into(), content))
+        };
+        // A few files must not queue behind another workspace's cold index.
+        if paths.len() <= 4 {
+            paths.into_iter().filter_map(change).collect()
+        } else {
+            paths.into_par_iter().with_max_len(8).filter_map(change).collect()
+        }
+    }
+
+    fn content_of(&self, path: &str, known: Option<&Arc<Content>>) -> Option<Arc<Content>> {
+        let is_csharp = extension_of(path) == "cs";
+        let (bytes, skipped) = match read_text(&self.root.join(path), is_csharp) {
+            Ok(bytes) => (bytes, None),
+            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::IsADirectory) => return None,
+            Err(error) => (Vec::new(), Some(error.to_string())),
+        };
+        let hash: ContentHash = blake3::hash(skipped.as_ref().map_or(&bytes[..], String::as_bytes)).into();
+        if let Some(known) = known.filter(|known| known.hash == hash && !self.reparses) {
+            return Some(known.clone());
+        }
+        let text = decode(&bytes);
+        Some(if is_csharp && skipped.is_none() {
+            self.with_facts(hash, text)
+        } else {
+            Arc::new(Content::new(hash, text, Facts::default(), skipped))
+        })
+    }
+
+    fn with_facts(&self, hash: ContentHash, text: String) -> Arc<Content> {
+        let key = [b"facts", &facts::VERSION.to_le_bytes()[..], &hash].concat();
+        if !self.reparses
+            && let Some(facts) = self.store.get(&key)
+        {
+            self.activity.reused.fetch_add(1, Relaxed);
+            return Arc::new(Content::new(hash, text, facts, None));
+        }
+        match csharp::extract(&text) {
+            Ok(facts) => {
+                self.activity.parsed.fetch_add(1, Relaxed);
+                let content = Arc::new(Content::new(hash, text, facts, None));
+                self.store.put(key, content.clone(), |content| &content.facts);
+                content
+            }
+            Err(reason) => Arc::new(Content::new(hash, text, Facts::default(), Some(reason.to_string()))),
+        }
+    }
+}
+
+/// A file's bytes; none for a binary file, which is then found by its path alone.
+fn read_text(path: &Path, is_source: bool) -> io::Result<Vec<u8>> {
+    let mut file = File::open(path)?;
+    let size = file.metadata()?.len();
+    let mut bytes = Vec::with_capacity(size.min(SNIFFED_BYTES) as usize);
+    file.by_ref().take(SNIFFED_BYTES).read_to_end(&mut bytes)?;
+    if !is_source && looks_binary(&bytes) {
+        return Ok(Vec::new());
+    }
+    if size > MAX_TEXT_BYTES {
+        return Err(io::Error::other(format!(
+            "it is larger than {} MiB, so only its path is indexed",
+            MAX_TEXT_BYTES >> 20
+        )));
+    }
+    file.take(MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,176 @@
+//! The folders and files that belong to the index, as last seen on disk.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, Metadata};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use fuse_engine::index::{file_name_of, folder_of};
+use fuse_proto::{Failure, platform};
+use ignore::gitignore::Gitignore;
+
+use super::ignores::{Ignores, read_rules};
+use super::watcher::Watcher;
+
+pub const MAX_FILES: usize = 300_000;
+/// Two writes closer than this can leave the same time stamp.
+const STAMP_GRANULARITY: Duration = Duration::from_secs(2);
+
+struct Folder {
+    rules: Option<Gitignore>,
+    /// Ignored, and here only for the files in it that git tracks all the same.
+    is_ignored: bool,
+}
+
+/// Size and change time; `None` while too recent to vouch for the content.
+type Stamp = Option<(u64, i64)>;
+
+pub struct Tree {
+    root: PathBuf,
+    identity: Option<u64>,
+    pub watcher: Watcher,
+    ignores: Ignores,
+    folders: BTreeMap<String, Folder>,
+    files: BTreeMap<String, Stamp>,
+}
+
+impl Tree {
+    pub fn new(root: &Path, watcher: Watcher) -> Self {
+        Self {
+            root: root.to_owned(),
+            identity: identity_of(root),
+            watcher,
+            ignores: Ignores::new(root),
+            folders: BTreeMap::new(),
+            files: BTreeMap::new(),
+        }
+    }
+
+    /// Whether another folder now stands at the root. Renaming a folder above it raises no event.
+    pub fn was_uprooted(&self) -> bool {
+        identity_of(&self.root) != self.identity
+    }
+
+    pub fn holds(&self, path: &str) -> bool {
+        self.files.contains_key(path)
+    }
+
+    pub fn folder_count(&self) -> usize {
+        self.folders.len()
+    }
+
+    /// Looks at the paths that raised events, or with `sweep` at all. Gives the files that may differ from the index.
+    pub fn examine(&mut self, events: BTreeSet<String>, sweep: bool) -> Result<BTreeSet<String>, Failure> {
+        let from_git = self.ignores.refresh();
+        // An event is reason enough to read a file: a write can keep both its size and its time stamp.
+        let mut suspects: BTreeSet<_> = events.iter().filter(|path| self.holds(path)).cloned().collect();
+        let everything = sweep.then(String::new);
+        let places: BTreeSet<_> =
+            everything.iter().chain(&events).chain(&from_git).map(|path| self.place_to_scan(path).to_owned()).collect();
+        for place in &places {
+            let mut above =
+                std::iter::successors(Some(place.as_str()), |path| (!path.is_empty()).then(|| folder_of(path))).skip(1);
+            if !above.any(|folder| places.contains(folder)) {
+                self.rescan(place, &mut suspects)?;
+            }
+        }
+        Ok(suspects)
+    }
+
+    /// Rules and nested repositories affect their whole folder; a path in an unknown folder is reached from above.
+    fn place_to_scan<'p>(&self, path: &'p str) -> &'p str {
+        let mut place = if matches!(file_name_of(path), ".gitignore" | ".git") { folder_of(path) } else { path };
+        while !place.is_empty() && !self.folders.contains_key(folder_of(place)) {
+            place = folder_of(place);
+        }
+        place
+    }
+
+    fn rescan(&mut self, place: &str, suspects: &mut BTreeSet<String>) -> Result<(), Failure> {
+        let mut old_files = take_within(&mut self.files, place);
+        // A folder that was moved keeps its watch, which would go on reporting the old path.
+        for folder in take_within(&mut self.folders, place).keys() {
+            if !place.is_empty() || !self.root.join(folder).is_dir() {
+                self.watcher.unwatch(&self.root.join(folder));
+            }
+        }
+        let mut pending: Vec<_> =
+            fs::symlink_metadata(self.root.join(place)).map(|found| (place.to_owned(), found)).into_iter().collect();
+        while let Some((path, found)) = pending.pop() {
+            let Some(is_ignored) = self.admission(&path, &found) else { continue };
+            if found.is_dir() {
+                pending.extend(self.enter(path, is_ignored));
+                continue;
+            }
+            let stamp = stamp_of(&found);
+            if old_files.remove(&path).flatten().is_none_or(|old| Some(old) != stamp) {
+                suspects.insert(path.clone());
+            }
+            self.files.insert(path, stamp);
+            if self.files.len() > MAX_FILES {
+                return Err(Failure::limit_exceeded(format!(
+                    "{} has over {MAX_FILES} files; ignore some, or name a smaller folder",
+                    self.root.display()
+                )));
+            }
+        }
+        suspects.extend(old_files.into_keys());
+        Ok(())
+    }
+
+    /// `None` for what stays out: links, nested repositories, and ignored paths. Else whether only git's index lets it in.
+    fn admission(&self, path: &str, found: &Metadata) -> Option<bool> {
+        if path.is_empty() {
+            return Some(false);
+        }
+        let is_folder = found.is_dir();
+        if !(is_folder || found.is_file())
+            || Ignores::is_never_indexed(file_name_of(path), is_folder)
+            || (is_folder && self.root.join(path).join(".git").exists())
+        {
+            return None;
+        }
+        let around =
+            std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
+                .filter_map(|folder| self.folders.get(folder));
+        let is_ignored = self.folders.get(folder_of(path))?.is_ignored
+            || self.ignores.is_ignored(path, is_folder, around.filter_map(|folder| folder.rules.as_ref()));
+        (!is_ignored || self.ignores.is_tracked(path)).then_some(is_ignored)
+    }
+
+    /// Watches first and lists second: a file that arrives in between is then seen twice rather than never.
+    fn enter(&mut self, path: String, is_ignored: bool) -> Vec<(String, Metadata)> {
+        let folder = if path.is_empty() { self.root.clone() } else { self.root.join(&path) };
+        self.watcher.watch(&folder);
+        let child = |entry: fs::DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            Some((if path.is_empty() { name } else { format!("{path}/{name}") }, entry.metadata().ok()?))
+        };
+        let children: Vec<_> = fs::read_dir(&folder).into_iter().flatten().flatten().filter_map(child).collect();
+        let has_rules = children.iter().any(|(child, found)| file_name_of(child) == ".gitignore" && found.is_file());
+        let rules = has_rules.then(|| read_rules(&folder, &folder.join(".gitignore"))).flatten();
+        self.folders.insert(path, Folder { rules, is_ignored });
+        children
+    }
+}
+
+fn identity_of(folder: &Path) -> Option<u64> {
+    fs::metadata(folder).ok().map(|found| platform::folder_identity(&found))
+}
+
+fn stamp_of(file: &Metadata) -> Stamp {
+    let settled_before = (SystemTime::now() - STAMP_GRANULARITY).duration_since(UNIX_EPOCH).ok()?.as_nanos();
+    let changed = platform::change_stamp(file);
+    (i128::from(changed) < settled_before as i128).then_some((file.len(), changed))
+}
+
+/// Removes a path and everything below it.
+fn take_within<T>(all: &mut BTreeMap<String, T>, place: &str) -> BTreeMap<String, T> {
+    if place.is_empty() {
+        return std::mem::take(all);
+    }
+    // `0` is the character after `/`.
+    let mut taken: BTreeMap<_, _> = all.extract_if(format!("{place}/")..format!("{place}0"), |_, _| true).collect();
+    taken.extend(all.remove_entry(place));
+    taken
+}

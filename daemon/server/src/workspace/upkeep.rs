@@ -1,0 +1,49 @@
+//! Background work that follows the snapshots. No answer is wrong for its being behind.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use fuse_engine::search::WordIndexer;
+use tokio::time::sleep;
+
+use super::Link;
+use super::writer::Message;
+use crate::compiler::Compiler;
+
+/// Searching this many files from the overlay costs less than a commit.
+const OVERLAY_FILES: usize = 64;
+const WORDS_PAUSE: Duration = Duration::from_secs(1);
+/// Lets a burst of changes, such as a checkout, end before projects load.
+const LOAD_PAUSE: Duration = Duration::from_millis(30);
+
+pub async fn commit_words(mut link: Link) {
+    let mut indexer = None;
+    while link.snapshots.wait_for(|snapshot| snapshot.index().uncommitted() > OVERLAY_FILES).await.is_ok() {
+        sleep(WORDS_PAUSE).await;
+        let snapshot = link.latest();
+        let commit = move || -> anyhow::Result<_> {
+            let mut indexer = indexer.map_or_else(WordIndexer::new, Ok)?;
+            Ok((indexer.commit(snapshot.index())?, indexer))
+        };
+        match tokio::task::spawn_blocking(commit).await.unwrap_or_else(|panic| Err(panic.into())) {
+            Ok((words, kept)) => {
+                indexer = Some(kept);
+                link.send(Message::Words(words));
+                let _ = link.snapshots.changed().await;
+            }
+            Err(error) => return tracing::warn!("words are searched without their index: {error}"),
+        }
+    }
+}
+
+pub async fn follow_projects(link: Link, compiler: Arc<Compiler>) {
+    loop {
+        compiler.rounds.until_behind().await;
+        sleep(LOAD_PAUSE).await;
+        // The round is read first, so that the snapshot holds every change which asked for it.
+        let round = compiler.rounds.latest();
+        let Ok(snapshot) = link.current().await else { return };
+        link.send(Message::Loaded(round, compiler.load(&snapshot).await));
+        compiler.rounds.until_completed(round).await;
+    }
+}

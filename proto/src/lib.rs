@@ -1,0 +1,29 @@
+//! The contract between clients and the daemon: its messages, and where it listens.
+
+mod failure;
+mod home;
+pub mod platform;
+
+pub use home::Home;
+pub use v1::*;
+
+mod v1 {
+    tonic::include_proto!("fuse.v1");
+}
+
+/// The version that clients and daemon compare in the handshake.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// The largest question that the daemon accepts.
+pub const MAX_QUESTION_BYTES: usize = 64 << 20;
+
+/// The variables that choose a caller's .NET toolchain.
+pub const TOOLCHAIN_VARIABLES: [&str; 3] = ["PATH", "DOTNET_ROOT", "NUGET_PACKAGES"];
+
+/// `fused` exits with this when another daemon holds the lock.
+pub const EXIT_ALREADY_RUNNING: u8 = 75;
+
+/// Whether a daemon that reports `version` is older than this build.
+pub fn is_older(version: &str) -> bool {
+    matches!((semver::Version::parse(version), semver::Version::parse(VERSION)), (Ok(theirs), Ok(ours)) if theirs < ours)
+}

@@ -1,0 +1,49 @@
+//! Everything that differs between Linux, macOS and Windows.
+
+use std::io;
+
+use interprocess::local_socket::ListenerOptions;
+use interprocess::local_socket::tokio::prelude::*;
+pub use interprocess::local_socket::tokio::{Listener, Stream};
+
+use crate::Home;
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod os;
+
+pub use os::{
+    change_stamp, delivers_file_events, ensure_private_folder, folder_identity, kill_process_tree, lead_process_tree,
+    leave_parent, prepare_detached, system_dotnet_roots, termination,
+};
+
+/// Whether file events arrive in the order of the writes, so that a cookie file can act as a barrier.
+pub const EVENTS_ARE_ORDERED: bool = cfg!(target_os = "linux");
+
+/// Connects to the daemon of `home`, if it runs as this user.
+pub async fn connect(home: &Home) -> io::Result<Stream> {
+    let stream = Stream::connect(os::socket_name(home)?).await?;
+    os::require_same_user(&stream)?;
+    Ok(stream)
+}
+
+/// Binds the socket of `home`, replacing a dead daemon's. Only the holder of the lock may call this.
+pub fn listen(home: &Home) -> io::Result<Listener> {
+    os::restrict(ListenerOptions::new().name(os::socket_name(home)?))?.create_tokio()
+}
+
+/// The next connection; one from another user is an error.
+pub async fn accept(listener: &Listener) -> io::Result<Stream> {
+    let stream = listener.accept().await?;
+    os::require_same_user(&stream)?;
+    Ok(stream)
+}
+
+/// A program's file name on this platform.
+pub fn executable(name: &str) -> String {
+    format!("{name}{}", std::env::consts::EXE_SUFFIX)
+}
+
+fn short_digest(home: &Home) -> String {
+    blake3::hash(home.run_folder().as_os_str().as_encoded_bytes()).to_hex()[..24].to_owned()
+}

@@ -1,0 +1,130 @@
+use std::fs::{self, DirBuilder, Metadata, Permissions};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use interprocess::local_socket::traits::StreamCommon;
+use interprocess::local_socket::{GenericFilePath, ListenerOptions, Name, ToFsName};
+use rustix::process::{Pid, Signal, geteuid, kill_process_group, setsid};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::Stream;
+use crate::Home;
+
+const MAX_SOCKET_PATH_BYTES: usize = 100;
+
+pub(super) fn socket_name(home: &Home) -> io::Result<Name<'static>> {
+    let mut path = home.run_folder().join("fused.sock");
+    if path.as_os_str().len() > MAX_SOCKET_PATH_BYTES {
+        // Not TMPDIR, which differs between the clients of one daemon.
+        let folder = PathBuf::from(format!("/tmp/fuse-{}", geteuid().as_raw()));
+        ensure_private_folder(&folder)?;
+        path = folder.join(super::short_digest(home));
+    }
+    path.to_fs_name::<GenericFilePath>()
+}
+
+pub(super) fn restrict(options: ListenerOptions<'_>) -> io::Result<ListenerOptions<'_>> {
+    // The private folder keeps others out, and the lock shows that a socket in the way is dead.
+    Ok(options.try_overwrite(true))
+}
+
+pub(super) fn require_same_user(stream: &Stream) -> io::Result<()> {
+    if stream.peer_creds()?.euid() == Some(geteuid().as_raw()) {
+        Ok(())
+    } else {
+        Err(io::Error::new(io::ErrorKind::PermissionDenied, "the other end of the socket belongs to another user"))
+    }
+}
+
+/// Creates a folder that only this user can enter, or verifies that it is one.
+pub fn ensure_private_folder(folder: &Path) -> io::Result<()> {
+    let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", folder.display()));
+    DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(named)?;
+    let found = fs::symlink_metadata(folder).map_err(named)?;
+    if found.uid() != geteuid().as_raw() {
+        return Err(named(io::Error::new(io::ErrorKind::PermissionDenied, "it belongs to another user")));
+    }
+    if found.mode() & 0o077 != 0 {
+        fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(named)?;
+    }
+    Ok(())
+}
+
+/// Sets up the command that starts a daemon; on Unix the daemon detaches itself.
+pub fn prepare_detached(_daemon: &mut Command) {}
+
+/// Leaves the starting client's session, and closes the descriptors inherited from it.
+/// Must run before this process opens any of its own.
+pub fn leave_parent() {
+    // Fails only for a group leader, which a shell has already set apart.
+    let _ = setsid();
+    let entries = fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let inherited: Vec<i32> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let still_open = |descriptor: &i32| fs::metadata(format!("/dev/fd/{descriptor}")).is_ok();
+    for descriptor in inherited.into_iter().filter(|descriptor| *descriptor > 2).filter(still_open) {
+        #[expect(unsafe_code, reason = "no safe call closes a descriptor that nothing owns")]
+        // SAFETY: it is open, and no value in this process owns it yet.
+        unsafe {
+            rustix::io::close(descriptor);
+        }
+    }
+}
+
+/// Makes a child the root of a tree that [`kill_process_tree`] can end.
+pub fn lead_process_tree(child: &mut Command) {
+    child.process_group(0);
+}
+
+pub fn kill_process_tree(root: u32) {
+    if let Some(group) = i32::try_from(root).ok().and_then(Pid::from_raw) {
+        // Fails only when the whole tree has already ended.
+        let _ = kill_process_group(group, Signal::KILL);
+    }
+}
+
+/// Completes when the system asks this process to end.
+pub async fn termination() -> io::Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    tokio::select! {
+        _ = terminate.recv() => Ok(()),
+        _ = interrupt.recv() => Ok(()),
+    }
+}
+
+/// Nanoseconds since 1970 of a file's last change. Unlike the modification time, programs cannot set it.
+pub fn change_stamp(file: &Metadata) -> i64 {
+    file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec())
+}
+
+/// Changes when another folder takes this one's place.
+pub fn folder_identity(folder: &Metadata) -> u64 {
+    folder.ino()
+}
+
+/// False on file systems that other machines write to, such as a container's mount of its host.
+#[cfg(target_os = "linux")]
+pub fn delivers_file_events(folder: &Path) -> bool {
+    const NFS: u32 = 0x6969;
+    const PLAN_9: u32 = 0x0102_1997;
+    const FUSE_OR_VIRTIOFS: u32 = 0x6573_5546;
+    const CIFS: u32 = 0xFF53_4D42;
+    const SMB2: u32 = 0xFE53_4D42;
+    const VIRTUALBOX: u32 = 0x786F_4256;
+    const CEPH: u32 = 0x00C3_6400;
+    rustix::fs::statfs(folder).is_ok_and(|found| {
+        ![NFS, PLAN_9, FUSE_OR_VIRTIOFS, CIFS, SMB2, VIRTUALBOX, CEPH].contains(&(found.f_type as u32))
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn delivers_file_events(_folder: &Path) -> bool {
+    true
+}
+
+/// Where installers put .NET.
+pub fn system_dotnet_roots() -> Vec<PathBuf> {
+    ["/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet", "/usr/local/share/dotnet"].map(PathBuf::from).into()
+}

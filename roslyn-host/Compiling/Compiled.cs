@@ -1,0 +1,53 @@
+using Fuse.Host.Projects;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.Text;
+
+namespace Fuse.Host.Compiling;
+
+internal sealed record SourceFile(SourceText Text, SyntaxTree Tree);
+
+internal sealed class AdditionalFile(string path, SourceText? text) : AdditionalText
+{
+    public override string Path => path;
+
+    public override SourceText? GetText(CancellationToken cancellationToken = default) => text;
+}
+
+/// <summary>One target compiled from one state of the files. The next state reuses whatever did not change.</summary>
+internal sealed class Compiled
+{
+    public required Target Target { get; init; }
+
+    public required EditorConfig Config { get; init; }
+
+    public required Dictionary<string, SourceFile> Sources { get; init; }
+
+    public required ImmutableArray<AdditionalText> AdditionalFiles { get; init; }
+
+    public required MetadataReference[] Assemblies { get; init; }
+
+    /// <summary>The compilations of the referenced projects.</summary>
+    public required CompilationReference[] Projects { get; init; }
+
+    public required Plugin[] Plugins { get; init; }
+
+    /// <summary>Why a generator or analyzer of the real build is not among <see cref="Plugins"/>.</summary>
+    public required string[] PluginFailures { get; init; }
+
+    public required CSharpCompilation WithoutGenerated { get; init; }
+
+    public required GeneratorDriver? Driver { get; init; }
+
+    public required CSharpCompilation Compilation { get; init; }
+
+    public required ImmutableArray<Diagnostic> GeneratorDiagnostics { get; init; }
+
+    /// <summary>Diagnostics already worked out, without and with analyzers.</summary>
+    public Dictionary<bool, ImmutableArray<Diagnostic>> Diagnostics { get; } = [];
+
+    /// <summary>Where this compilation was saved as a plug-in of other targets; empty if it does not compile.</summary>
+    public string? PluginPath { get; set; }
+
+    public IEnumerable<SyntaxTree> GeneratedTrees => Compilation.SyntaxTrees.Skip(WithoutGenerated.SyntaxTrees.Length);
+}

@@ -1,0 +1,172 @@
+using Fuse.Host.Projects;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.Text;
+
+namespace Fuse.Host.Compiling;
+
+/// <summary>Compiles targets on demand, for the length of one request: as on disk, or with proposed edits on top.</summary>
+internal sealed class SolutionView
+{
+    private readonly Solution solution;
+    private readonly CancellationToken cancellation;
+    private readonly SolutionView? disk;
+    private readonly IReadOnlyDictionary<string, SourceText?> edits = ImmutableDictionary<string, SourceText?>.Empty;
+    private readonly Dictionary<Target, Compiled?> compiled = [];
+
+    public SolutionView(Solution solution, CancellationToken cancellation) => (this.solution, this.cancellation) = (solution, cancellation);
+
+    /// <param name="edits">New text by path; null deletes the file.</param>
+    public SolutionView(SolutionView disk, IReadOnlyDictionary<string, SourceText?> edits)
+        : this(disk.solution, disk.cancellation) => (this.disk, this.edits) = (disk, edits);
+
+    public Compiled Get(Target target) => TryGet(target) ?? throw new InvalidOperationException($"{target.Project.Model.Path} references itself");
+
+    // Null while the target is being compiled, which cuts a cycle of references.
+    private Compiled? TryGet(Target target)
+    {
+        if (!compiled.TryAdd(target, null))
+        {
+            return compiled[target];
+        }
+
+        var result = Compile(target, disk?.TryGet(target) ?? target.Resident);
+        if (disk is null)
+        {
+            target.Resident = result;
+        }
+
+        return compiled[target] = result;
+    }
+
+    private Compiled Compile(Target target, Compiled? earlier)
+    {
+        var arguments = target.Arguments;
+        var sources = Parse(target, earlier);
+        // After a reload, only syntax trees carry over.
+        var last = earlier?.Target == target ? earlier : null;
+        var additional = AdditionalFiles(target, last);
+        var projects = ProjectReferences(target, last);
+        var (plugins, failures) = Plugins(target);
+        var samePlugins = last is not null && plugins.SequenceEqual(last.Plugins) && failures.SequenceEqual(last.PluginFailures);
+        var trees = sources.Values.Select(source => source.Tree).ToList();
+        if (last is not null && samePlugins && trees.SequenceEqual(last.WithoutGenerated.SyntaxTrees)
+            && additional.SequenceEqual(last.AdditionalFiles) && projects.SequenceEqual(last.Projects))
+        {
+            return last;
+        }
+
+        var config = last?.Config ?? new EditorConfig(arguments.AnalyzerConfigPaths);
+        var assemblies = last?.Assemblies
+            ?? [.. arguments.MetadataReferences.Select(reference => solution.Assemblies.Reference(Path.GetFullPath(reference.Reference, arguments.BaseDirectory ?? ""), reference.Properties))];
+        var compilation = last is null
+            ? CSharpCompilation.Create(arguments.CompilationName, trees, [.. assemblies, .. projects], Options(arguments, config))
+            : WithTrees(projects.SequenceEqual(last.Projects) ? last.WithoutGenerated : last.WithoutGenerated.WithReferences([.. assemblies, .. projects]), trees);
+
+        var generators = plugins.SelectMany(plugin => plugin.Generators).ToList();
+        var driver = generators.Count == 0 ? null
+            : samePlugins && last?.Driver is { } kept ? kept.ReplaceAdditionalTexts(additional)
+            : CSharpGeneratorDriver.Create(generators, additional, arguments.ParseOptions, config.Options);
+        Compilation generated = compilation;
+        ImmutableArray<Diagnostic> diagnostics = [];
+        driver = driver?.RunGeneratorsAndUpdateCompilation(compilation, out generated, out diagnostics, cancellation);
+        return new Compiled
+        {
+            Target = target,
+            Config = config,
+            Sources = sources,
+            AdditionalFiles = additional,
+            Assemblies = assemblies,
+            Projects = projects,
+            Plugins = plugins,
+            PluginFailures = failures,
+            WithoutGenerated = compilation,
+            Driver = driver,
+            Compilation = (CSharpCompilation)generated,
+            GeneratorDiagnostics = diagnostics,
+        };
+    }
+
+    private SourceText? TextOf(string path) => edits.TryGetValue(path, out var edited) ? edited : solution.Texts.Get(path);
+
+    private Dictionary<string, SourceFile> Parse(Target target, Compiled? earlier)
+    {
+        var options = target.Arguments.ParseOptions;
+        var texts = target.Sources(solution).Concat(edits.Keys.Where(target.WouldCompile)).Distinct(Places.PathComparer)
+            .Select(path => (Path: path, Text: TextOf(path))).ToList();
+        SourceFile? Parsed(string path, SourceText? text) =>
+            text is null ? null
+            : earlier?.Sources.GetValueOrDefault(path) is { } known && known.Text == text && known.Tree.Options == options ? known
+            : new SourceFile(text, CSharpSyntaxTree.ParseText(text, options, path, cancellation));
+        return texts.AsParallel().AsOrdered().WithCancellation(cancellation).Select(file => Parsed(file.Path, file.Text)).ToList()
+            .OfType<SourceFile>().ToDictionary(source => source.Tree.FilePath, Places.PathComparer);
+    }
+
+    private ImmutableArray<AdditionalText> AdditionalFiles(Target target, Compiled? last)
+    {
+        var known = last?.AdditionalFiles.ToDictionary(file => file.Path) ?? [];
+        return
+        [
+            .. from path in target.Arguments.AdditionalFiles.Select(file => Path.GetFullPath(file.Path)).Distinct()
+               let text = TextOf(path)
+               where text is not null
+               select known.TryGetValue(path, out var file) && file.GetText() == text ? file : new AdditionalFile(path, text),
+        ];
+    }
+
+    private CompilationReference[] ProjectReferences(Target target, Compiled? last) =>
+    [
+        .. from link in target.Model.Links
+           where !link.IsAnalyzer
+           let upstream = solution.Find(link) is { } found ? TryGet(found) : null
+           where upstream is not null
+           select last?.Projects.FirstOrDefault(known => known.Compilation == upstream.Compilation && known.Properties.Aliases.SequenceEqual(link.Aliases))
+               ?? upstream.Compilation.ToMetadataReference([.. link.Aliases]),
+    ];
+
+    private (Plugin[] Plugins, string[] Failures) Plugins(Target target)
+    {
+        var paths = target.Arguments.AnalyzerReferences.Select(reference => Path.GetFullPath(reference.FilePath, target.Arguments.BaseDirectory ?? "")).ToList();
+        var failures = new List<string>();
+        foreach (var link in target.Model.Links.Where(link => link.IsAnalyzer))
+        {
+            if (solution.Find(link) is { } found && TryGet(found) is { } plugin && (plugin.PluginPath ??= Emit(plugin)) != "")
+            {
+                paths.Add(plugin.PluginPath);
+            }
+            else
+            {
+                failures.Add($"the generator project {solution.Places.Display(link.Path)} does not compile");
+            }
+        }
+
+        Plugin[] plugins = [.. paths.Distinct().Select(path => solution.Assemblies.Plugin(path, paths))];
+        return (plugins, [.. failures, .. plugins.Select(plugin => plugin.Failure).OfType<string>()]);
+    }
+
+    private string Emit(Compiled plugin)
+    {
+        using var image = new MemoryStream();
+        var result = plugin.Compilation.Emit(image, manifestResources: plugin.Target.Arguments.ManifestResources, cancellationToken: cancellation);
+        return result.Success ? solution.Assemblies.Save(plugin.Compilation.AssemblyName ?? "plugin", image.ToArray()) : "";
+    }
+
+    private static CSharpCompilation WithTrees(CSharpCompilation compilation, List<SyntaxTree> trees)
+    {
+        var old = compilation.SyntaxTrees;
+        if (!old.Select(tree => tree.FilePath).SequenceEqual(trees.Select(tree => tree.FilePath)))
+        {
+            return compilation.RemoveAllSyntaxTrees().AddSyntaxTrees(trees);
+        }
+
+        return old.Zip(trees).Where(pair => pair.First != pair.Second).Aggregate(compilation, (current, pair) => current.ReplaceSyntaxTree(pair.First, pair.Second));
+    }
+
+    // What csc adds to the options that it parses from its command line.
+    private static CSharpCompilationOptions Options(CSharpCommandLineArguments arguments, EditorConfig config) => arguments.CompilationOptions
+        .WithSyntaxTreeOptionsProvider(config.Severities)
+        .WithAssemblyIdentityComparer(DesktopAssemblyIdentityComparer.Default)
+        .WithStrongNameProvider(new DesktopStrongNameProvider(arguments.KeyFileSearchPaths))
+        .WithXmlReferenceResolver(new XmlFileResolver(arguments.BaseDirectory))
+        .WithSourceReferenceResolver(new SourceFileResolver([], arguments.BaseDirectory, arguments.PathMap));
+}

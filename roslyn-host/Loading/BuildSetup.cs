@@ -1,0 +1,70 @@
+using System.Xml.Linq;
+
+namespace Fuse.Host.Loading;
+
+/// <summary>Makes MSBuild and NuGet work offline and write only to the cache.</summary>
+internal static class BuildSetup
+{
+    public const string TargetsHook = "CustomBeforeMicrosoftCSharpTargets";
+
+    private const string Props = """
+        <Project>
+          <PropertyGroup>
+            <FuseProjectCache>$(FuseCache)/$(MSBuildProjectName)-$([MSBuild]::StableStringHash($(MSBuildProjectFullPath)))/</FuseProjectCache>
+            <MSBuildProjectExtensionsPath>$(FuseProjectCache)</MSBuildProjectExtensionsPath>
+            <NuGetLockFilePath>$(FuseProjectCache)packages.lock.json</NuGetLockFilePath>
+          </PropertyGroup>
+        </Project>
+        """;
+
+    // Imported after the project's own text, which may have set any of these again.
+    private const string Targets = """
+        <Project>
+          <PropertyGroup>
+            <FuseOutput>$(FuseProjectCache)out/$(TargetFramework)/</FuseOutput>
+            <IntermediateOutputPath>$(FuseOutput)obj/</IntermediateOutputPath>
+            <OutputPath>$(FuseOutput)bin/</OutputPath>
+            <OutDir>$(OutputPath)</OutDir>
+            <TargetDir>$(OutputPath)</TargetDir>
+            <DocumentationFile Condition="'$(DocumentationFile)' != ''">$(IntermediateOutputPath)documentation.xml</DocumentationFile>
+            <CompilerGeneratedFilesOutputPath Condition="'$(CompilerGeneratedFilesOutputPath)' != ''">$(IntermediateOutputPath)generated</CompilerGeneratedFilesOutputPath>
+            <RestoreOutputPath>$(FuseProjectCache)</RestoreOutputPath>
+            <NuGetLockFilePath>$(FuseProjectCache)packages.lock.json</NuGetLockFilePath>
+          </PropertyGroup>
+        </Project>
+        """;
+
+    private const string NoSources = """
+        <configuration>
+          <packageSources><clear /></packageSources>
+          <packageSourceMapping><clear /></packageSourceMapping>
+        </configuration>
+        """;
+
+    public static string NuGetConfig(Places places) => Path.Combine(places.Cache, "offline.config");
+
+    public static string TargetsFile(Places places) => Path.Combine(places.Cache, "redirect.targets");
+
+    /// <summary>Writes the hook files and gives the loader its environment.</summary>
+    public static void Prepare(Places places, IDictionary<string, string?> environment)
+    {
+        var props = Path.Combine(places.Cache, "redirect.props");
+        var resolvers = Path.Combine(places.Cache, "resolvers");
+        var manifest = new XElement("SdkResolver", new XElement("Path", typeof(BuildSetup).Assembly.Location));
+        Directory.CreateDirectory(Path.Combine(resolvers, "Fuse"));
+        File.WriteAllText(Path.Combine(resolvers, "Fuse", "Fuse.xml"), manifest.ToString());
+        File.WriteAllText(props, Props);
+        File.WriteAllText(TargetsFile(places), Targets);
+        File.WriteAllText(NuGetConfig(places), NoSources);
+
+        // From the environment and not a global property, because the SDK appends to it.
+        environment["CustomAfterDirectoryBuildProps"] = props;
+        environment["MSBUILD_EXE_PATH"] = Path.Combine(places.Sdk, "MSBuild.dll");
+        environment["MSBuildExtensionsPath"] = places.Sdk + Path.DirectorySeparatorChar;
+        environment["MSBuildSDKsPath"] = Path.Combine(places.Sdk, "Sdks");
+        environment["DOTNET_HOST_PATH"] = places.Dotnet;
+        environment["MSBUILDDISABLENUGETSDKRESOLVER"] = "1";
+        environment["MSBUILDADDITIONALSDKRESOLVERSFOLDER"] = resolvers;
+        environment["MSBUILDDISABLENODEREUSE"] = "1";
+    }
+}

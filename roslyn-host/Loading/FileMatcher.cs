@@ -1,0 +1,45 @@
+using Microsoft.Build.Globbing;
+
+namespace Fuse.Host.Loading;
+
+/// <summary>Applies a project's item patterns with MSBuild's own matcher, so that a new file needs no reload.</summary>
+internal sealed class FileMatcher(string projectFolder, FilePattern[] patterns)
+{
+    private readonly (MSBuildGlob Include, MSBuildGlob[] Excludes)[] globs =
+        [.. patterns.Select(pattern => (MSBuildGlob.Parse(projectFolder, pattern.Include), pattern.Excludes.Select(exclude => MSBuildGlob.Parse(projectFolder, exclude)).ToArray()))];
+
+    private readonly Dictionary<string, bool> files = new(Places.PathComparer);
+    private readonly Dictionary<string, bool> folders = new(Places.PathComparer);
+
+    public bool Matches(string path) => files.TryGetValue(path, out var known)
+        ? known
+        : files[path] = globs.Any(glob => glob.Include.IsMatch(path) && !glob.Excludes.Any(exclude => exclude.IsMatch(path)));
+
+    public SortedSet<string> Find(FolderListings listings)
+    {
+        var found = new SortedSet<string>(Places.PathComparer);
+        var pending = new Stack<string>(globs.Where(glob => glob.Include.IsLegal).Select(glob => Path.TrimEndingDirectorySeparator(glob.Include.FixedDirectoryPart)).Distinct());
+        while (pending.TryPop(out var folder))
+        {
+            var listing = listings.Of(folder);
+            found.UnionWith(listing.Files.Where(Matches));
+            foreach (var child in listing.Folders.Where(MayHoldMatches))
+            {
+                pending.Push(child);
+            }
+        }
+
+        return found;
+    }
+
+    private bool MayHoldMatches(string folder)
+    {
+        if (!folders.TryGetValue(folder, out var may))
+        {
+            var anyFile = Path.Combine(folder, "any", "any");
+            folders[folder] = may = globs.Any(glob => glob.Include.WildcardDirectoryPart != "" && !glob.Excludes.Any(exclude => exclude.IsMatch(anyFile)));
+        }
+
+        return may;
+    }
+}

@@ -1,0 +1,76 @@
+using Fuse.Host.Protocol;
+using Microsoft.Build.Evaluation;
+
+namespace Fuse.Host.Loading;
+
+/// <summary>Turns project files into models: exact where the design-time build succeeds, else approximate.</summary>
+internal sealed class Loader(Places places)
+{
+    private readonly DateTime started = DateTime.UtcNow;
+
+    public IEnumerable<ProjectModel> Load(string[] paths)
+    {
+        using var unrestored = new ProjectGraph(places);
+        var restore = new OfflineRestore(places, unrestored);
+        restore.Restore(paths);
+        if (restore.Ran)
+        {
+            // One build manager at a time may own the in-process node.
+            unrestored.Builds.End();
+        }
+
+        using var restored = new ProjectGraph(places);
+        var graph = restore.Ran ? restored : unrestored;
+        foreach (var path in paths)
+        {
+            var project = graph[path];
+            // A referenced project's packages and frameworks shape this one's command line.
+            foreach (var member in unrestored.Closure(path))
+            {
+                OfflineRestore.NoticeUserRestores(member);
+                project.Inputs.Add(member.Inputs);
+            }
+
+            yield return Model(project, graph, restore.MissingFor(path));
+        }
+    }
+
+    private ProjectModel Model(EvaluatedProject project, ProjectGraph graph, Missing? unrestored)
+    {
+        var missing = new List<Missing>(Prerequisites.MissingFrom(project, graph, places));
+        if (unrestored is not null)
+        {
+            missing.Add(unrestored);
+        }
+
+        var buildable = missing.Count == 0;
+        var targets = new List<TargetModel>();
+        foreach (var target in project.Targets)
+        {
+            var commandLine = (buildable ? new DesignTimeBuild(places, graph).Run(target, project.Inputs, missing) : null)
+                ?? new ApproximateCommandLine(places, graph).For(target);
+            targets.Add(new TargetModel(
+                EvaluatedProject.FrameworkOf(target), commandLine.Arguments, commandLine.Links, Search(target, SourcePatterns(target)), Search(target, OtherPatterns(target))));
+        }
+
+        return new ProjectModel(project.Path, [.. targets], [.. missing.Distinct()], project.Inputs.Stamps(started));
+    }
+
+    private static FilePattern[] SourcePatterns(Project target) => Patterns(target, "Compile");
+
+    private static FilePattern[] OtherPatterns(Project target)
+    {
+        string[] excludes = [.. target.GetPropertyValue("DefaultItemExcludes").Split(';', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries), "**/.*/**"];
+        string[] shaping = ["**/*.razor", "**/*.cshtml", "**/*.resx", "**/*.xaml", "**/.editorconfig", "**/.globalconfig"];
+        return [.. Patterns(target, "AdditionalFiles"), .. Patterns(target, "Protobuf"), .. shaping.Select(include => new FilePattern(include, excludes))];
+    }
+
+    private static FilePattern[] Patterns(Project target, string itemType) =>
+        [.. target.GetAllGlobs(itemType).SelectMany(glob => glob.IncludeGlobs.Select(include => new FilePattern(include, [.. glob.Excludes, .. glob.Removes])))];
+
+    // A file that appeared during the load is left out, so that it is seen as new afterwards.
+    private FileSearch Search(Project target, FilePattern[] patterns) =>
+        new(patterns, [.. new FileMatcher(target.DirectoryPath, patterns).Find(new FolderListings()).Where(path => !AppearedDuringLoad(path))]);
+
+    private bool AppearedDuringLoad(string path) => File.GetCreationTimeUtc(path) is var created && created >= started && created <= DateTime.UtcNow;
+}

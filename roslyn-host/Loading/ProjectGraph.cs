@@ -1,0 +1,39 @@
+using Microsoft.Build.Evaluation;
+using NuGet.Frameworks;
+
+namespace Fuse.Host.Loading;
+
+/// <summary>Evaluates projects on demand, and follows the references between them.</summary>
+internal sealed class ProjectGraph(Places places) : IDisposable
+{
+    private readonly Dictionary<string, EvaluatedProject> evaluated = new(Places.PathComparer);
+
+    public Builds Builds { get; } = new(places);
+
+    public EvaluatedProject this[string path] =>
+        evaluated.TryGetValue(path, out var known) ? known : evaluated[path] = EvaluatedProject.Evaluate(path, Builds, new Inputs(places));
+
+    /// <summary>A project, then every project that it references, directly or not.</summary>
+    public List<EvaluatedProject> Closure(string path)
+    {
+        var seen = new HashSet<string>(Places.PathComparer) { path };
+        List<EvaluatedProject> closure = [this[path]];
+        for (var next = 0; next < closure.Count; next++)
+        {
+            closure.AddRange([.. closure[next].References.Where(seen.Add).Select(reference => this[reference])]);
+        }
+
+        return closure;
+    }
+
+    /// <summary>The target of a referenced project that NuGet would pick.</summary>
+    public Project? Nearest(string path, Project consumer)
+    {
+        var targets = this[path].Targets;
+        return NuGetFrameworkUtility.GetNearest(targets, FrameworkOf(consumer), FrameworkOf) ?? targets.LastOrDefault();
+    }
+
+    public void Dispose() => Builds.Dispose();
+
+    private static NuGetFramework FrameworkOf(Project target) => NuGetFramework.Parse(EvaluatedProject.FrameworkOf(target));
+}

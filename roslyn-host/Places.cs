@@ -1,0 +1,37 @@
+using System.Security.Cryptography;
+using System.Text;
+
+namespace Fuse.Host;
+
+/// <summary>The folders one host works with.</summary>
+/// <param name="Sdk">The SDK's own folder, <c>…/sdk/10.0.100</c>.</param>
+/// <param name="Root">The workspace, which is only read.</param>
+/// <param name="Cache">Where everything derived from the workspace is written.</param>
+internal sealed record Places(string Sdk, string Root, string Cache)
+{
+    public static readonly StringComparer PathComparer =
+        OperatingSystem.IsLinux() ? StringComparer.Ordinal : StringComparer.OrdinalIgnoreCase;
+
+    public string DotnetRoot { get; } = Path.GetFullPath(Path.Combine(Sdk, "..", ".."));
+
+    public string Dotnet => Path.Combine(DotnetRoot, OperatingSystem.IsWindows() ? "dotnet.exe" : "dotnet");
+
+    /// <summary>A path as answers show it: relative to the workspace where it lies inside.</summary>
+    public string Display(string path) => IsUnder(path, Root) ? Path.GetRelativePath(Root, path).Replace('\\', '/') : path;
+
+    public string Absolute(string path) => Path.GetFullPath(path, Root);
+
+    public static bool IsUnder(string path, string folder)
+    {
+        folder = Path.TrimEndingDirectorySeparator(folder);
+        return path.Length > folder.Length
+            && path[folder.Length] == Path.DirectorySeparatorChar
+            && PathComparer.Equals(path[..folder.Length], folder);
+    }
+
+    public static string FolderOf(string path) => Path.GetDirectoryName(path) ?? path;
+
+    public static string Digest(string text) => Digest(Encoding.UTF8.GetBytes(text));
+
+    public static string Digest(byte[] bytes) => Convert.ToHexString(SHA256.HashData(bytes), 0, 12);
+}

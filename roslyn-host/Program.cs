@@ -1,0 +1,41 @@
+using System.Runtime.CompilerServices;
+using Fuse.Host.Loading;
+using Fuse.Host.Protocol;
+
+namespace Fuse.Host;
+
+/// <summary>
+/// <c>serve SDK ROOT CACHE</c> answers the daemon. It starts <c>load SDK ROOT CACHE</c> to run
+/// MSBuild, whose tasks and memory then end with that process.
+/// </summary>
+internal static class Program
+{
+    private static int Main(string[] args)
+    {
+        if (args is not [("serve" or "load") and var mode, var sdk, var root, var cache])
+        {
+            Console.Error.WriteLine("usage: fuse-host serve|load SDK ROOT CACHE");
+            return 2;
+        }
+
+        var places = new Places(sdk, root, cache);
+        SdkAssemblies.Install(places);
+        Run(mode, places);
+        return 0;
+    }
+
+    // Kept apart from Main, so that no SDK assembly is needed before the resolver is in place.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void Run(string mode, Places places)
+    {
+        var frames = FrameStream.TakeStandardStreams();
+        if (mode == "serve")
+        {
+            new Server(frames, new Methods(places)).Run();
+        }
+        else
+        {
+            LoaderProcess.Serve(frames, places);
+        }
+    }
+}

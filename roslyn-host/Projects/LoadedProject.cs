@@ -1,0 +1,56 @@
+using Fuse.Host.Loading;
+using Fuse.Host.Protocol;
+
+namespace Fuse.Host.Projects;
+
+internal sealed class LoadedProject
+{
+    public LoadedProject(ProjectModel model, LoadedProject? previous)
+    {
+        Model = model;
+        Targets = [.. model.Targets.Select(target => new Target(this, target, previous?.Targets.FirstOrDefault(old => old.Model.Framework == target.Framework)))];
+    }
+
+    public ProjectModel Model { get; }
+
+    public Target[] Targets { get; }
+
+    public string TierGiven(IReadOnlyCollection<Missing> missing) => Targets.Length == 0 ? "unloaded" : missing.Count > 0 ? "approximate" : "exact";
+
+    /// <summary>What keeps this project from being exact: its own faults, else those of a project it builds on.</summary>
+    public Missing[] MissingIn(Solution solution)
+    {
+        if (Model.Missing.Length > 0)
+        {
+            return Model.Missing;
+        }
+
+        var upstream = Targets.SelectMany(target => target.Upstream(solution)).Select(target => target.Project).FirstOrDefault(project => project.Model.Missing.Length > 0);
+        if (upstream is not null)
+        {
+            var fault = upstream.Model.Missing[0];
+            return [fault with { Cause = $"it builds on {solution.Places.Display(upstream.Model.Path)}: {fault.Cause}" }];
+        }
+
+        return [.. Model.Targets.SelectMany(target => target.Links).Where(link => solution.Find(link) is null).Take(1)
+            .Select(link => new Missing($"it builds on {solution.Places.Display(link.Path)}, which did not load", "fusectl doctor"))];
+    }
+
+    public ProjectReport Report(Solution solution)
+    {
+        var places = solution.Places;
+        var missing = MissingIn(solution);
+        // Without the folders, so that two worktrees of one repository agree.
+        var options = Targets.SelectMany(target => target.Upstream(solution).Prepend(target)).SelectMany(target => target.Model.Arguments)
+            .Where(argument => argument.StartsWith('/') && argument.Contains(':') && !argument.Contains(places.Cache))
+            .Select(argument => argument.Replace(places.Root, ""));
+        return new ProjectReport(
+            places.Display(Model.Path),
+            TierGiven(missing),
+            missing,
+            [.. Targets.Select(target => target.Model.Framework)],
+            [.. Targets.SelectMany(target => target.Sources(solution)).Where(path => Places.IsUnder(path, places.Root)).Select(places.Display).Distinct()],
+            [.. Model.Targets.SelectMany(target => target.Links).Where(link => !link.IsAnalyzer).Select(link => places.Display(link.Path)).Distinct()],
+            Places.Digest(string.Join('\n', options.Append(places.Sdk))));
+    }
+}

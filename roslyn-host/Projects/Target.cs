@@ -1,0 +1,64 @@
+using Fuse.Host.Compiling;
+using Fuse.Host.Loading;
+using Microsoft.CodeAnalysis.CSharp;
+
+namespace Fuse.Host.Projects;
+
+/// <summary>One project built for one framework, and its resident compilation.</summary>
+internal sealed class Target
+{
+    private readonly Lazy<CSharpCommandLineArguments> arguments;
+    private readonly Lazy<FileMatcher> sources;
+    private readonly Lazy<FileMatcher> others;
+
+    public Target(LoadedProject project, TargetModel model, Target? previous)
+    {
+        Project = project;
+        Model = model;
+        var folder = Places.FolderOf(project.Model.Path);
+        arguments = new(() => CSharpCommandLineParser.Default.Parse(model.Arguments, folder, sdkDirectory: null));
+        sources = new(() => new FileMatcher(folder, model.Sources.Patterns));
+        others = new(() => new FileMatcher(folder, model.Others.Patterns));
+        Resident = previous?.Resident;
+    }
+
+    public LoadedProject Project { get; }
+
+    public TargetModel Model { get; }
+
+    public CSharpCommandLineArguments Arguments => arguments.Value;
+
+    /// <summary>The compilation of the files as they last stood on disk.</summary>
+    public Compiled? Resident { get; set; }
+
+    /// <summary>The command line's C# files, with those that the patterns have gained or lost since.</summary>
+    public List<string> Sources(Solution solution)
+    {
+        var found = sources.Value.Find(solution.Listings);
+        var atLoad = Model.Sources.Found.ToHashSet(Places.PathComparer);
+        var listed = Arguments.SourceFiles.Select(file => Path.GetFullPath(file.Path)).Where(path => found.Contains(path) || !atLoad.Contains(path));
+        return [.. listed.Concat(found.Where(path => !atLoad.Contains(path))).Distinct(Places.PathComparer)];
+    }
+
+    /// <summary>Whether a file would be compiled if it were created.</summary>
+    public bool WouldCompile(string path) => !File.Exists(path) && sources.Value.Matches(path);
+
+    public bool Reads(string path, Solution solution) =>
+        WouldCompile(path) || Sources(solution).Contains(path, Places.PathComparer)
+        || Arguments.AdditionalFiles.Any(file => Places.PathComparer.Equals(Path.GetFullPath(file.Path), path));
+
+    public bool OtherFilesHold(Solution solution) => others.Value.Find(solution.Listings).SetEquals(Model.Others.Found);
+
+    /// <summary>Every target that this one builds on, directly or not.</summary>
+    public List<Target> Upstream(Solution solution)
+    {
+        var seen = new HashSet<Target> { this };
+        List<Target> found = [this];
+        for (var next = 0; next < found.Count; next++)
+        {
+            found.AddRange([.. found[next].Model.Links.Select(solution.Find).OfType<Target>().Where(seen.Add)]);
+        }
+
+        return found[1..];
+    }
+}

@@ -1,0 +1,41 @@
+using System.Text.Json;
+
+namespace Fuse.Host.Protocol;
+
+// The daemon's twin of this file is daemon/server/src/host/protocol.rs. Paths are relative to the
+// workspace where they lie inside it; offsets count UTF-16 code units.
+
+internal sealed record Request(long Id, string Method, JsonElement Params, bool Background);
+
+internal sealed record Reply(long Id, long Revision, object? Result, string? Error);
+
+internal sealed record CancelParams(long Id);
+
+/// <summary>A file's text; null says that the file is gone.</summary>
+internal sealed record FileText(string Path, string? Text);
+
+internal sealed record SyncParams(long Revision, string[] Projects, FileText[] Files);
+
+internal sealed record LoadParams(bool Force);
+
+/// <summary>A prerequisite that is not there, and what supplies it.</summary>
+internal sealed record Missing(string Cause, string Remedy);
+
+/// <param name="Fingerprint">Changes with the compiler's options and references.</param>
+internal sealed record ProjectReport(
+    string Path, string Tier, Missing[] Missing, string[] Frameworks, string[] Sources, string[] References, string Fingerprint);
+
+internal sealed record LoadResult(ProjectReport[] Projects);
+
+internal sealed record CheckParams(FileText[] Edits, bool Analyzers);
+
+internal sealed record Finding(
+    string Id, string Severity, string Path, int Line, int Column, string Message, string[] Frameworks);
+
+/// <param name="Preexisting">Errors that are there with and without the edit.</param>
+internal sealed record ProjectVerdict(string Path, string Tier, Missing[] Missing, Finding[] Introduced, Finding[] Preexisting);
+
+/// <param name="Unowned">Edited files that none of this host's projects compiles.</param>
+/// <param name="Reshaped">The projects whose declarations the edit changes, and not only their bodies.</param>
+/// <param name="Unloaded">The projects of which nobody can tell whether the edit reaches them.</param>
+internal sealed record CheckResult(ProjectVerdict[] Projects, string[] Unowned, string[] Reshaped, ProjectReport[] Unloaded);

@@ -1,0 +1,82 @@
+using System.Collections.Concurrent;
+using System.Text.Json;
+
+namespace Fuse.Host.Protocol;
+
+/// <summary>Runs requests one at a time, in order, with background ones last.</summary>
+internal sealed class Server(FrameStream frames, Methods methods)
+{
+    // The compiler recurses over syntax, and real files nest deeply.
+    private const int WorkerStackBytes = 64 << 20;
+
+    private readonly PriorityQueue<Request, (bool Background, long Id)> queue = new();
+    private readonly SemaphoreSlim queued = new(0);
+    private readonly ConcurrentDictionary<long, CancellationTokenSource> open = new();
+
+    public void Run()
+    {
+        new Thread(Work, WorkerStackBytes) { IsBackground = true }.Start();
+        while (frames.Read<Request>() is { } request)
+        {
+            if (request.Method == "cancel")
+            {
+                Cancel(request);
+                continue;
+            }
+
+            open[request.Id] = new CancellationTokenSource();
+            lock (queue)
+            {
+                queue.Enqueue(request, (request.Background, request.Id));
+            }
+
+            queued.Release();
+        }
+
+        // A generator may have left a foreground thread running.
+        Environment.Exit(0);
+    }
+
+    private void Cancel(Request request)
+    {
+        if (request.Params.Deserialize<CancelParams>(FrameStream.Json) is { } which && open.TryGetValue(which.Id, out var source))
+        {
+            source.Cancel();
+        }
+    }
+
+    private void Work()
+    {
+        while (true)
+        {
+            queued.Wait();
+            Request request;
+            lock (queue)
+            {
+                request = queue.Dequeue();
+            }
+
+            var reply = Answer(request, open[request.Id].Token);
+            open.TryRemove(request.Id, out _);
+            frames.Write(reply);
+        }
+    }
+
+    private Reply Answer(Request request, CancellationToken cancellation)
+    {
+        try
+        {
+            var result = methods.Call(request.Method, request.Params, cancellation);
+            return new Reply(request.Id, methods.Revision, result, null);
+        }
+        catch (Exception) when (cancellation.IsCancellationRequested)
+        {
+            return new Reply(request.Id, methods.Revision, null, "cancelled");
+        }
+        catch (Exception error)
+        {
+            Console.Error.WriteLine(error);
+            return new Reply(request.Id, methods.Revision, null, error.Message);
+        }
+    }
+}

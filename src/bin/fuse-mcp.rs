@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    fuse_mcp_shim::main()
+}

@@ -1,0 +1,147 @@
+//! `check` on the sample shop, with `dotnet build` as the judge.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{ORDER_SERVICE, Sandbox, column, verdict};
+
+const ORDER: &str = "src/Shop.Domain/Order.cs";
+
+fn errors_of(answer: &Value) -> BTreeSet<String> {
+    let rows = answer["diagnostics"].as_array().unwrap().iter();
+    rows.map(|row| {
+        format!(
+            "{}({},{}): error {}",
+            row["path"].as_str().unwrap(),
+            row["line"],
+            row["column"],
+            row["id"].as_str().unwrap()
+        )
+    })
+    .collect()
+}
+
+#[test]
+fn verdicts_equal_those_of_a_real_build() {
+    let shop = Sandbox::new().with_compiler().with_fixture("shop");
+    let edits = [
+        (ORDER_SERVICE, "order.Cancel();", "order.Cancel(); // unchanged", 0),
+        (ORDER_SERVICE, "order.Cancel();", "order.Cancle();", 1),
+        // Breaks another project only.
+        (ORDER, "void MarkPaid", "void MarkAsPaid", 1),
+        // A warning that this solution treats as an error, and that only a whole compilation finds.
+        (ORDER, "    public Guid Id", "    private int unused;\n    public Guid Id", 1),
+        // An analyzer's.
+        (ORDER, "lines.Add(", "try { } catch (Exception e) { throw e; }\n        lines.Add(", 1),
+        // Only emitting finds it.
+        (
+            ORDER_SERVICE,
+            "order.Cancel();",
+            "string.Concat(\"a\".AsSpan(), (await Task.FromResult(\"b\")).AsSpan());",
+            1,
+        ),
+    ];
+    let answers = edits.map(|(file, old, new, _)| shop.check(file, &shop.edited(file, old, new)));
+    assert_eq!(shop.git(&["clean", "-ndx"]), "");
+
+    for ((file, old, new, count), answer) in edits.into_iter().zip(answers) {
+        let original = shop.read(file);
+        shop.write(file, shop.edited(file, old, new));
+        let build = shop.dotnet(&["build", "src/Shop.Application"]);
+        shop.write(file, original);
+        let printed = build.out.lines().filter_map(|line| line.strip_prefix(&format!("{}/", shop.root.display())));
+        let expected: BTreeSet<_> =
+            printed.map(|line| line.splitn(3, ": ").take(2).collect::<Vec<_>>().join(": ")).collect();
+        assert_eq!(
+            (&answer["grade"], errors_of(&answer), expected.len()),
+            (&"oracle".into(), expected.clone(), count),
+            "{new}: {}",
+            build.out
+        );
+    }
+    assert_eq!(shop.dotnet(&["build", "Shop.sln"]).status, 0);
+}
+
+#[test]
+fn the_resident_compilation_follows_the_disk() {
+    let shop = Sandbox::new().with_compiler().with_fixture("shop");
+    let calling = |member: &str| {
+        verdict(&shop.check(ORDER_SERVICE, &shop.edited(ORDER_SERVICE, "order.Cancel()", &format!("order.{member}()"))))
+    };
+    assert_eq!(calling("Refund"), "errors CS1061");
+    shop.write(
+        ORDER,
+        shop.edited(ORDER, "    public void Cancel", "    public void Refund() { }\n    public void Cancel"),
+    );
+    assert_eq!(calling("Refund"), "clean");
+
+    // The compiler sees ignored files, though the index does not.
+    shop.write(".gitignore", "Local/");
+    for path in ["src/Shop.Domain/New/Extras.cs", "src/Shop.Domain/Local/Extras.cs"] {
+        shop.write(
+            path,
+            "namespace Shop.Domain; public static class Extras { public static void Ship(this Order order) { } }",
+        );
+        assert_eq!(calling("Ship"), "clean", "{path}");
+        fs::remove_file(shop.root.join(path)).unwrap();
+        assert_eq!(calling("Ship"), "errors CS1061", "{path}");
+    }
+
+    let unused = shop.edited(ORDER, "lines.Add(", "int unused;\n lines.Add(");
+    assert_eq!(verdict(&shop.check(ORDER, &unused)), "errors CS0168");
+    fs::write(shop.outside(".editorconfig"), "[*.cs]\ndotnet_diagnostic.CS0168.severity = none").unwrap();
+    assert_eq!(verdict(&shop.check(ORDER, &unused)), "clean");
+
+    assert_eq!(
+        verdict(&shop.check("src/Shop.Domain/Fresh/Twin.cs", "namespace Shop.Domain; public record Product;"))
+            .split(' ')
+            .nth(1),
+        Some("CS0101")
+    );
+    assert!(!shop.root.join("src/Shop.Domain/Fresh").exists());
+}
+
+#[test]
+fn errors_that_were_there_are_told_apart_and_half_typed_text_gets_the_real_ones() {
+    let shop = Sandbox::new().with_compiler().with_fixture("shop");
+    for (old, new, id) in [
+        ("order.Cancel();", "order.Cancel(", "CS1026"),
+        ("order.Cancel();", "\n<<<<<<< HEAD\n=======\n>>>>>>> other\n", "CS8300"),
+    ] {
+        assert!(verdict(&shop.check(ORDER_SERVICE, &shop.edited(ORDER_SERVICE, old, new))).contains(id), "{id}");
+    }
+
+    shop.write(ORDER_SERVICE, shop.edited(ORDER_SERVICE, "order.MarkPaid();", "order.Oops();"));
+    let moved = shop.check(ORDER_SERVICE, &format!("\n\n{}", shop.read(ORDER_SERVICE)));
+    assert_eq!((verdict(&moved), &moved["preexistingErrors"]), ("clean".to_owned(), &1.into()));
+    let repeated = shop.check(ORDER_SERVICE, &shop.edited(ORDER_SERVICE, "order.Cancel();", "order.Oops();"));
+    assert_eq!(
+        (verdict(&repeated), column(&repeated["diagnostics"], "line")),
+        ("errors CS1061".to_owned(), vec!["42".to_owned()])
+    );
+    // Mending it there and making it here is a new error.
+    let relocated =
+        shop.edited(ORDER_SERVICE, "order.Oops();", "order.MarkPaid();").replace("order.Cancel();", "order.Oops();");
+    assert_eq!(verdict(&shop.check(ORDER_SERVICE, &relocated)), "errors CS1061");
+}
+
+#[test]
+fn with_no_sdk_syntax_still_answers_and_check_abstains() {
+    let mut shop = Sandbox::new().with_fixture("shop");
+    let nothing = shop.outside("nothing");
+    shop.environment = ["PATH", "DOTNET_ROOT", "HOME", "XDG_DATA_HOME"].map(|name| (name, nothing.clone())).into();
+    assert_eq!(shop.json(&["index"])["index"], serde_json::json!({"state": "ready", "mode": "syntax", "files": 34}));
+    assert_eq!(
+        column(&shop.json(&["resolve", "--service", "IOrderService"])["targets"], "name"),
+        ["Shop.Application.Orders.OrderService"]
+    );
+
+    let answer = shop.check(ORDER_SERVICE, &shop.edited(ORDER_SERVICE, "order.Cancel();", "order.Cancel(;"));
+    assert_eq!(
+        (&answer["grade"], verdict(&answer), column(&answer["advisory"], "line")),
+        (&"abstain".into(), "unknown".to_owned(), vec!["42".to_owned()])
+    );
+    assert!(column(&answer["missing"], "cause")[0].starts_with("no .NET SDK"));
+}

@@ -1,0 +1,190 @@
+//! An answer holds every write that finished before its question.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+
+use serde_json::json;
+
+use crate::support::{Mcp, Sandbox, column, eventually};
+
+/// Changes the tree at random, and after each change compares the index with a model of it.
+fn write_then_query(sandbox: &Sandbox, rounds: usize) {
+    let mut mcp = Mcp::start(sandbox, &[]);
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut model: BTreeMap<String, String> = BTreeMap::new();
+    for round in 0..rounds {
+        let name = format!("Probe{round:04}");
+        let existing = random.choice(model.keys().cloned().collect::<Vec<_>>());
+        let folder_of = |path: &str| path.split('/').next().unwrap().to_owned();
+        match (random.u8(..8), existing) {
+            (0, Some(path)) => {
+                sandbox.write(&path, format!("class {name} {{}}"));
+                model.insert(path, name);
+            }
+            (1, Some(path)) => {
+                sandbox.write("saving.tmp", format!("class {name} {{}}"));
+                fs::rename(sandbox.root.join("saving.tmp"), sandbox.root.join(&path)).unwrap();
+                model.insert(path, name);
+            }
+            (2, Some(path)) => {
+                let modified = fs::metadata(sandbox.root.join(&path)).unwrap().modified().unwrap();
+                sandbox.write(&path, format!("class {name} {{}}"));
+                File::options().write(true).open(sandbox.root.join(&path)).unwrap().set_modified(modified).unwrap();
+                model.insert(path, name);
+            }
+            (3, Some(path)) => {
+                fs::remove_file(sandbox.root.join(&path)).unwrap();
+                model.remove(&path);
+            }
+            (4, Some(path)) => {
+                let (old, new) = (folder_of(&path), format!("moved{round}"));
+                fs::rename(sandbox.root.join(&old), sandbox.root.join(&new)).unwrap();
+                model = model
+                    .into_iter()
+                    .map(|(path, name)| {
+                        (if folder_of(&path) == old { path.replacen(&old, &new, 1) } else { path }, name)
+                    })
+                    .collect();
+            }
+            (5, Some(path)) => {
+                fs::remove_dir_all(sandbox.root.join(folder_of(&path))).unwrap();
+                model.retain(|other, _| folder_of(other) != folder_of(&path));
+            }
+            (choice, existing) => {
+                let top =
+                    existing.filter(|_| choice == 6).map_or_else(|| format!("new{round}"), |path| folder_of(&path));
+                let path = format!("{top}/a{round}/b/File.cs");
+                sandbox.write(&path, format!("class {name} {{}}"));
+                model.insert(path, name);
+            }
+        }
+        let answer = mcp.call("fuse_find", json!({"query": "Probe", "kind": "symbol", "limit": 0})).unwrap();
+        let found: Vec<_> = answer.lines().filter(|line| line.contains(" class ")).collect();
+        let expected: Vec<_> = model.iter().map(|(path, name)| format!("{path}:1 class {name}")).collect();
+        assert_eq!(found, expected, "round {round}");
+    }
+}
+
+#[test]
+fn a_thousand_rounds_of_write_then_query_give_no_stale_answer() {
+    let sandbox = Sandbox::new();
+    write_then_query(&sandbox, 1_000);
+    if cfg!(target_os = "linux") {
+        assert_eq!(sandbox.json(&["doctor"])["watching"]["mode"], "events");
+    }
+}
+
+#[test]
+fn without_file_events_sweeping_keeps_answers_true() {
+    let sandbox = Sandbox::new().with_config("sweep = true");
+    write_then_query(&sandbox, 200);
+    assert!(sandbox.run(&["doctor"]).out.contains("sweeping"));
+}
+
+#[test]
+fn a_checkout_of_two_thousand_files_is_seen_whole() {
+    let sandbox = Sandbox::new();
+    for generation in ["Old", "New"] {
+        (0..2_000).for_each(|number| {
+            sandbox.write(
+                &format!("d{}/F{number}.cs", number % 40),
+                format!("namespace N{number}; class {generation} {{}} // {generation}er words"),
+            )
+        });
+        sandbox.commit();
+    }
+    for (revision, present, absent) in [("HEAD", "New", "Old"), ("HEAD~1", "Old", "New"), ("-", "New", "Old")] {
+        sandbox.git(&["checkout", "--quiet", revision]);
+        assert_eq!((sandbox.symbols(present).len(), sandbox.symbols(absent).len()), (2_000, 0));
+        let by_words = |name| {
+            sandbox.json(&["find", &format!("words {name}er"), "--kind", "text", "--limit", "0"])["matches"]
+                .as_array()
+                .unwrap()
+                .len()
+        };
+        assert_eq!((by_words(present), by_words(absent)), (2_000, 0));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_overflow_of_the_event_queue_loses_nothing() {
+    let sandbox = Sandbox::new().with_files(&[("a.txt", ""), ("b.txt", ""), ("A.cs", "class Before {}")]);
+    assert_eq!(sandbox.symbols("Before"), ["Before"]);
+    let capacity: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
+    let pid = sandbox.daemon_pid();
+    let signal = |name: &str| {
+        assert!(sandbox.command("sh").args(["-c", &format!("kill -{name} {pid}")]).status().unwrap().success())
+    };
+    signal("STOP");
+    let mut files = ["a.txt", "b.txt"].map(|name| File::create(sandbox.root.join(name)).unwrap());
+    (0..capacity + 100).for_each(|event| std::io::Write::write_all(&mut files[event % 2], b"x").unwrap());
+    sandbox.write("A.cs", "class After {}");
+    sandbox.write("new/B.cs", "class Added {}");
+    signal("CONT");
+    assert_eq!(
+        [sandbox.symbols("After"), sandbox.symbols("Added"), sandbox.symbols("Before")].concat(),
+        ["After", "Added"]
+    );
+    sandbox.write("new/B.cs", "class Later {}");
+    assert_eq!(sandbox.symbols("Later"), ["Later"]);
+}
+
+#[test]
+fn ignore_rules_apply_as_git_applies_them_and_changes_to_them_are_followed() {
+    let sandbox = Sandbox::new().with_files(&[
+        (".gitignore", "\u{feff}Generated/\r\n*.local.cs\r\n"),
+        ("Kept.cs", "class Probe1 {}"),
+        ("Generated/Hidden.cs", "class Probe2 {}"),
+        ("Generated/Tracked.cs", "class Probe3 {}"),
+        ("sub/.gitignore", "!Allowed.local.cs"),
+        ("sub/Allowed.local.cs", "class Probe4 {}"),
+        ("sub/Denied.local.cs", "class Probe5 {}"),
+    ]);
+    let agrees_with_git = || {
+        let mut listed: Vec<_> = sandbox
+            .git(&["ls-files", "--cached", "--others", "--exclude-standard", "*.cs"])
+            .lines()
+            .map(str::to_owned)
+            .collect();
+        listed.sort();
+        assert_eq!(column(&sandbox.json(&["find", "Probe", "--kind", "symbol"])["matches"], "path"), listed);
+        listed.len()
+    };
+    assert_eq!(agrees_with_git(), 2);
+    sandbox.git(&["add", "--force", "Generated/Tracked.cs"]);
+    assert_eq!(agrees_with_git(), 3);
+    sandbox.write(".git/info/exclude", "Kept.cs");
+    assert_eq!(agrees_with_git(), 2);
+    sandbox.write(".gitignore", "");
+    assert_eq!(agrees_with_git(), 4);
+}
+
+#[cfg(unix)]
+#[test]
+fn build_output_and_links_are_neither_indexed_nor_watched() {
+    let sandbox = Sandbox::new().with_files(&[
+        ("app/A.cs", "class Probe {}"),
+        ("app/obj/G.cs", "class Probe {}"),
+        ("app/bin/G.cs", "class Probe {}"),
+        ("node_modules/x/G.cs", "class Probe {}"),
+    ]);
+    fs::create_dir(sandbox.outside("elsewhere")).unwrap();
+    fs::write(sandbox.outside("elsewhere/B.cs"), "class Probe {}").unwrap();
+    std::os::unix::fs::symlink(sandbox.outside("elsewhere"), sandbox.root.join("out")).unwrap();
+    std::os::unix::fs::symlink(&sandbox.root, sandbox.root.join("app/loop")).unwrap();
+    assert_eq!(sandbox.symbols("Probe").len(), 1);
+    assert_eq!(sandbox.json(&["doctor"])["watching"]["folders"], 2);
+    let through_link = sandbox.run(&["check", "--file", "out/B.cs", "--content-file", "-"]);
+    assert!(through_link.status == 2 && through_link.err.contains("outside the workspace"), "{}", through_link.err);
+}
+
+#[test]
+fn a_workspace_replaced_from_above_is_read_again() {
+    let sandbox = Sandbox::named("above/work").with_files(&[("A.cs", "class Old {}")]);
+    assert_eq!(sandbox.symbols("Old"), ["Old"]);
+    fs::rename(sandbox.outside("above"), sandbox.outside("aside")).unwrap();
+    sandbox.write("B.cs", "class New {}");
+    assert_eq!([sandbox.symbols("Old"), sandbox.symbols("New")].concat(), ["New"]);
+    eventually("the index settles", || sandbox.json(&["status"])["index"]["state"] == "ready");
+}

@@ -1,0 +1,13 @@
+//! Fuse as its users meet it: the real binaries, the real SDK and real git.
+
+#![cfg(test)]
+
+mod checking;
+mod cli;
+mod daemon;
+mod freshness;
+mod host;
+mod mcp;
+mod projects;
+mod sources;
+mod support;

@@ -1,0 +1,94 @@
+//! `fuse-mcp` as an editor drives it.
+
+use serde_json::json;
+
+use crate::support::{Mcp, ORDER_SERVICE, Sandbox, column, eventually, kill};
+
+#[test]
+fn an_editor_resolves_a_service_and_has_an_edit_checked() {
+    let shop = Sandbox::new().with_compiler().with_fixture("shop");
+    let mut mcp = Mcp::start(&shop, &[]);
+    let tools = &mcp.request("tools/list", &json!({}))["result"]["tools"];
+    assert_eq!(column(tools, "name"), ["fuse_workspace", "fuse_find", "fuse_context", "fuse_check"]);
+    assert_eq!(shop.run(&["daemon", "status"]).status, 3, "the handshake needs no daemon");
+
+    let resolved = mcp.call("fuse_find", json!({"query": "IOrderService", "kind": "service"})).unwrap();
+    assert!(resolved.contains("-> Shop.Application.Orders.OrderService"), "{resolved}");
+    let broken = mcp
+        .call(
+            "fuse_check",
+            json!({"file": ORDER_SERVICE, "content": shop.edited(ORDER_SERVICE, "MarkPaid", "MarkPayed")}),
+        )
+        .unwrap();
+    assert!(broken.starts_with("errors (oracle)") && broken.contains("OrderService.cs:23:19 error CS1061"), "{broken}");
+    let mended = mcp
+        .call("fuse_check", json!({"file": ORDER_SERVICE, "content": shop.edited(ORDER_SERVICE, "MarkPaid", "Cancel")}))
+        .unwrap();
+    assert!(mended.starts_with("clean (oracle)"), "{mended}");
+
+    assert!(mcp.call("fuse_workspace", json!({"action": "index"})).unwrap().contains("index: ready, semantic"));
+    assert_eq!(mcp.call("fuse_workspace", json!({"action": "map"})).unwrap(), shop.run(&["map"]).out.trim_end());
+    assert_eq!(shop.git(&["clean", "-ndx"]), "");
+}
+
+#[test]
+fn what_models_send_is_forgiven_or_explained() {
+    let shop = Sandbox::new().with_fixture("shop");
+    let mut mcp = Mcp::start(&shop, &[]);
+    let context = mcp
+        .call("fuse_context", json!({"seeds": "Money", "max_tokens": "500", "format": "Markdown", "path": null}))
+        .unwrap();
+    assert!(context.contains("record struct Money"), "{context}");
+    for (tool, arguments, expected) in [
+        ("fuse_find", json!({"name": "Order"}), "validation_error: unknown parameter `name`"),
+        ("fuse_find", json!({"query": "Order", "limit": -1}), "validation_error: `limit` must be"),
+        ("fuse_check", json!({"file": ORDER_SERVICE}), "validation_error: give the proposed content"),
+        ("fuse_workspace", json!({"action": "explode"}), "validation_error: unknown action"),
+    ] {
+        let error = mcp.call(tool, arguments).unwrap_err();
+        assert!(error.starts_with(expected), "{error}");
+    }
+}
+
+#[test]
+fn a_tool_call_reaches_only_its_roots_and_their_worktrees() {
+    let shop = Sandbox::new().with_fixture("shop");
+    let [worktree, granted, other] =
+        ["worktree", "granted", "other"].map(|name| shop.outside(name).to_str().unwrap().to_owned());
+    shop.git(&["worktree", "add", "--quiet", &worktree]);
+    for folder in [&granted, &other] {
+        std::fs::create_dir(folder).unwrap();
+    }
+    shop.run(&["status", &other]);
+    let mut mcp = Mcp::start(&shop, &["--root", &granted]);
+    for path in [&worktree, &granted] {
+        assert!(mcp.call("fuse_workspace", json!({"path": path})).unwrap().starts_with(path.as_str()));
+    }
+    for path in [&other, "../other"] {
+        assert!(
+            mcp.call("fuse_workspace", json!({"path": path})).unwrap_err().contains("outside this server's folders")
+        );
+    }
+    assert!(!mcp.call("fuse_workspace", json!({"action": "daemon"})).unwrap().contains(&other));
+}
+
+#[test]
+fn the_next_call_restarts_a_killed_daemon() {
+    let shop = Sandbox::new().with_fixture("shop");
+    let mut mcp = Mcp::start(&shop, &[]);
+    let find = json!({"query": "OrderLine", "kind": "symbol"});
+    let before = mcp.call("fuse_find", find.clone()).unwrap();
+    kill(shop.daemon_pid());
+    assert_eq!(mcp.call("fuse_find", find).unwrap(), before);
+}
+
+#[test]
+fn closing_standard_input_mid_request_ends_the_shim() {
+    let shop = Sandbox::new().with_compiler().with_fixture("shop");
+    let mut mcp = Mcp::start(&shop, &[]);
+    mcp.send("tools/call", &json!({"name": "fuse_check", "arguments": {"file": ORDER_SERVICE, "content": ""}}));
+    eventually("the request reaches the daemon", || shop.log().contains("opened"));
+    drop(mcp.child.stdin.take());
+    assert!(mcp.child.wait().unwrap().success());
+    assert_eq!(shop.check(ORDER_SERVICE, &shop.read(ORDER_SERVICE))["verdict"], "clean");
+}
