@@ -13,8 +13,9 @@ use crate::arguments::Arguments;
 use crate::tools::{TOOLS, Tool};
 
 const INSTRUCTIONS: &str = "Fuse keeps this .NET repository indexed and compiled, and its answers are never stale. \
-    Use fuse_find instead of grep (kind=service tells which implementation runs), fuse_context instead of reading \
-    whole files, and fuse_check instead of a build before you write an edit.";
+    Use fuse_find instead of grep (kinds service, request, route and flow tell what really runs), fuse_context \
+    instead of reading whole files, fuse_impact before changing a signature, and fuse_check instead of a build \
+    before you write an edit.";
 
 pub struct Server {
     pub client: Client,

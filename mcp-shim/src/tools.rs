@@ -18,17 +18,18 @@ pub struct Tool {
 
 const PATH: Parameter =
     Parameter("path", Text, "Workspace folder (default: the server's). A subfolder narrows the answer.");
-const ACTIONS: &[&str] = &["status", "index", "map", "doctor", "daemon"];
+const ACTIONS: &[&str] = &["status", "index", "map", "doctor", "wiring", "daemon"];
 
 pub const TOOLS: &[Tool] = &[
     Tool {
         name: "fuse_workspace",
-        description: "The workspace's state. status: how far it is indexed. index: wait until it is. map: its projects \
-            and types. doctor: what is missing for exact answers, and the remedy. daemon: the shared service.",
+        description: "The workspace's state. status: how far it is indexed. index: wait until it is. map: its projects, \
+            routes and types. doctor: what is missing for exact answers, and the remedy. wiring: faults that compile \
+            but fail at run time, and each application's wiring. daemon: the shared service.",
         parameters: &[
             Parameter("action", Word(ACTIONS), "Default status."),
-            Parameter("detail", Word(&["all", "symbols"]), "For map."),
-            Parameter("maxRows", Count, "For map; default 200."),
+            Parameter("detail", Word(&["all", "symbols", "routes"]), "For map."),
+            Parameter("maxRows", Count, "For map and wiring."),
             Parameter("refresh", Flag, "For doctor: load every project again."),
             PATH,
         ],
@@ -39,10 +40,29 @@ pub const TOOLS: &[Tool] = &[
         name: "fuse_find",
         description: "Find code as path:line rows. symbol: a type or member (Foo, Ns.Foo, Foo.Bar(int)). path: files. \
             text: literal text, like grep. service: the implementation that dependency injection runs for a type, \
-            and the line that registers it.",
+            and the line that registers it. request: a message's handlers and senders. route: the handler of \
+            'GET /api/x/1' or a template. config: a section's options type and settings lines. neighbors: a symbol's \
+            edges. signatures: a type's API, also from packages. flow: what runs, in order, from a route, request or \
+            method.",
         parameters: &[
             Parameter("query", Text, ""),
-            Parameter("kind", Word(&["all", "symbol", "path", "text", "service"]), "Default all."),
+            Parameter(
+                "kind",
+                Word(&[
+                    "all",
+                    "symbol",
+                    "path",
+                    "text",
+                    "service",
+                    "request",
+                    "route",
+                    "config",
+                    "neighbors",
+                    "signatures",
+                    "flow",
+                ]),
+                "Default all.",
+            ),
             Parameter("limit", Count, "Most rows; 0 for all."),
             PATH,
         ],
@@ -57,6 +77,9 @@ pub const TOOLS: &[Tool] = &[
             Parameter("seeds", Texts, "Types or members."),
             Parameter("files", Texts, ""),
             Parameter("services", Texts, "Injected types; brings what runs for them."),
+            Parameter("requests", Texts, ""),
+            Parameter("routes", Texts, ""),
+            Parameter("configs", Texts, "Configuration sections."),
             Parameter("depth", Count, "Edges to follow; default 2."),
             Parameter("maxTokens", Count, "Default 20000; 0 for no limit."),
             Parameter("format", Word(&["xml", "markdown", "json"]), ""),
@@ -79,6 +102,19 @@ pub const TOOLS: &[Tool] = &[
         required: &["file", "content"],
         query: check,
     },
+    Tool {
+        name: "fuse_impact",
+        description: "What a change to a type or member can reach: its callers, implementers and consumers, the routes \
+            and tests that lead to it, and whether it is public API.",
+        parameters: &[
+            Parameter("symbol", Text, ""),
+            Parameter("limit", Count, "Most rows; default 50."),
+            Parameter("depth", Count, "Callers deep; default 1."),
+            PATH,
+        ],
+        required: &["symbol"],
+        query: impact,
+    },
 ];
 
 impl Tool {
@@ -100,6 +136,7 @@ fn workspace(given: &Arguments) -> Result<Query, Failure> {
         "index" => Query::Index(proto::Index::default()),
         "map" => Query::Map(proto::Map { detail: given.text("detail")?, max_rows: given.count("maxRows")? }),
         "doctor" => Query::Doctor(proto::Doctor { refresh: given.flag("refresh", false)? }),
+        "wiring" => Query::Wiring(proto::Wiring { format: String::new(), limit: given.count("maxRows")? }),
         "daemon" => Query::DaemonStatus(proto::DaemonStatus {}),
         other => return Err(Failure::validation(format!("unknown action `{other}`; use {}", ACTIONS.join(", ")))),
     })
@@ -118,6 +155,9 @@ fn context(given: &Arguments) -> Result<Query, Failure> {
         seeds: given.texts("seeds")?,
         files: given.texts("files")?,
         services: given.texts("services")?,
+        requests: given.texts("requests")?,
+        routes: given.texts("routes")?,
+        configs: given.texts("configs")?,
         depth: given.count("depth")?,
         max_tokens: given.count("maxTokens")?,
         format: given.text("format")?,
@@ -129,4 +169,12 @@ fn check(given: &Arguments) -> Result<Query, Failure> {
     let edit =
         proto::Edit { file: given.text("file")?, content: given.optional_text("content")?.map(String::into_bytes) };
     Ok(Query::Check(proto::Check { edits: vec![edit], skip_analyzers: !given.flag("analyzers", true)? }))
+}
+
+fn impact(given: &Arguments) -> Result<Query, Failure> {
+    Ok(Query::Impact(proto::Impact {
+        symbol: given.text("symbol")?,
+        limit: given.count("limit")?,
+        depth: given.count("depth")?,
+    }))
 }

@@ -2,6 +2,7 @@ using Fuse.Host.Compiling;
 using Fuse.Host.Projects;
 using Fuse.Host.Protocol;
 using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 namespace Fuse.Host.Checking;
 
@@ -37,7 +38,13 @@ internal sealed class Checker(Solution solution, CancellationToken cancellation)
     private static bool HaveSameSurface(Compiled before, Compiled after) =>
         before.Compilation.SyntaxTrees.Length == after.Compilation.SyntaxTrees.Length
         && before.Compilation.SyntaxTrees.Zip(after.Compilation.SyntaxTrees)
-            .All(pair => pair.First == pair.Second || pair.First.IsEquivalentTo(pair.Second, topLevel: true));
+            .All(pair => pair.First == pair.Second || (pair.First.IsEquivalentTo(pair.Second, topLevel: true) && StructFields(before, pair.First).SequenceEqual(StructFields(after, pair.Second))));
+
+    /// <summary>A body gives a struct a field by using a primary constructor's parameter, or <c>field</c>.</summary>
+    private static IEnumerable<string> StructFields(Compiled compiled, SyntaxTree tree) => tree.GetRoot()
+        .DescendantNodes(node => node is not (BlockSyntax or ArrowExpressionClauseSyntax)).OfType<TypeDeclarationSyntax>()
+        .Select(declaration => compiled.Compilation.GetSemanticModel(tree).GetDeclaredSymbol(declaration)).OfType<INamedTypeSymbol>().Where(type => type.IsValueType)
+        .SelectMany(type => type.GetMembers().OfType<IFieldSymbol>()).Select(field => field.Name);
 
     private ProjectVerdict Judge(LoadedProject project, Target[] targets, SolutionView disk, SolutionView proposed, ICollection<string> edited, bool analyzers)
     {

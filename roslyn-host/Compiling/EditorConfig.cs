@@ -13,7 +13,7 @@ internal sealed class EditorConfig
 
     public EditorConfig(IEnumerable<string> files)
     {
-        set = AnalyzerConfigSet.Create(files.Select(path => AnalyzerConfig.Parse(File.ReadAllText(path), Path.GetFullPath(path))).ToList());
+        set = AnalyzerConfigSet.Create(files.Select(Path.GetFullPath).Distinct(Places.PathComparer).Select(path => AnalyzerConfig.Parse(File.ReadAllText(path), path)).ToList());
         Severities = new SeverityProvider(this);
         Options = new OptionsProvider(this);
     }

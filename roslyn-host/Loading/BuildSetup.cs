@@ -22,6 +22,10 @@ internal static class BuildSetup
         <Project>
           <PropertyGroup>
             <FuseOutput>$(FuseProjectCache)out/$(TargetFramework)/</FuseOutput>
+            <FuseUserIntermediate>$(BaseIntermediateOutputPath)</FuseUserIntermediate>
+            <DefaultItemExcludes>$(DefaultItemExcludes);$(BaseIntermediateOutputPath)/**</DefaultItemExcludes>
+            <BaseIntermediateOutputPath>$(FuseProjectCache)</BaseIntermediateOutputPath>
+            <_InitialBaseIntermediateOutputPath>$(FuseProjectCache)</_InitialBaseIntermediateOutputPath>
             <IntermediateOutputPath>$(FuseOutput)obj/</IntermediateOutputPath>
             <OutputPath>$(FuseOutput)bin/</OutputPath>
             <OutDir>$(OutputPath)</OutDir>

@@ -19,17 +19,24 @@ internal sealed class Builds(Places places) : ILogger, IDisposable
 
     public string? Parameters { get; set; }
 
-    public Dictionary<string, string> Properties() => new(StringComparer.OrdinalIgnoreCase)
+    public Dictionary<string, string> Properties(string project)
     {
-        ["FuseCache"] = ProjectCollection.Escape(places.Cache),
-        [BuildSetup.TargetsHook] = ProjectCollection.Escape(BuildSetup.TargetsFile(places)),
-        ["CustomBeforeMicrosoftCommonCrossTargetingTargets"] = ProjectCollection.Escape(BuildSetup.TargetsFile(places)),
-    };
+        var properties = new Dictionary<string, string>(StringComparer.OrdinalIgnoreCase);
+        foreach (var (name, value) in ResponseFile.PropertiesFor(project))
+        {
+            properties[name] = value;
+        }
+
+        properties["FuseCache"] = ProjectCollection.Escape(places.Cache);
+        properties[BuildSetup.TargetsHook] = ProjectCollection.Escape(BuildSetup.TargetsFile(places));
+        properties["CustomBeforeMicrosoftCommonCrossTargetingTargets"] = properties[BuildSetup.TargetsHook];
+        return properties;
+    }
 
     /// <summary>Evaluates a project as a design-time build sees it, for one framework or for none in particular.</summary>
     public Project Evaluate(string path, string? framework, Inputs inputs)
     {
-        var properties = Properties();
+        var properties = Properties(path);
         properties["DesignTimeBuild"] = "true";
         properties["SkipCompilerExecution"] = "true";
         properties["ProvideCommandLineArgs"] = "true";

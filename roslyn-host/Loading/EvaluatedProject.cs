@@ -21,7 +21,7 @@ internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs I
         catch (Exception error) when (error is InvalidProjectFileException or IOException or UnauthorizedAccessException)
         {
             // The fault may lie in an import, which no finished evaluation lists.
-            foreach (var name in new[] { "Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props" })
+            foreach (var name in new[] { "Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props", "global.json", ResponseFile.Name })
             {
                 Inputs.InEveryParent(Places.FolderOf(path), name).ToList().ForEach(inputs.Read);
             }
@@ -31,7 +31,7 @@ internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs I
                 inputs.Read(invalid.ProjectFile);
             }
 
-            return new(path, [], inputs, error is InvalidProjectFileException known ? known.BaseMessage : error.Message);
+            return new(path, [], inputs, (error is InvalidProjectFileException known ? known.BaseMessage : error.Message).Split('\n')[0].Trim());
         }
     }
 

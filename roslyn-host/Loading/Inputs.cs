@@ -52,7 +52,7 @@ internal sealed class Inputs(Places places) : MSBuildFileSystemBase
             Read(import.ImportedProject.FullPath);
         }
 
-        string[] settings = ["global.json", "nuget.config", "NuGet.Config", "NuGet.config", ".editorconfig", ".globalconfig"];
+        string[] settings = ["global.json", ResponseFile.Name, "nuget.config", "NuGet.Config", "NuGet.config", ".editorconfig", ".globalconfig"];
         foreach (var path in settings.SelectMany(name => InEveryParent(project.DirectoryPath, name)))
         {
             Read(path);

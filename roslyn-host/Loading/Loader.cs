@@ -49,8 +49,12 @@ internal sealed class Loader(Places places)
         {
             var commandLine = (buildable ? new DesignTimeBuild(places, graph).Run(target, project.Inputs, missing) : null)
                 ?? new ApproximateCommandLine(places, graph).For(target);
-            targets.Add(new TargetModel(
-                EvaluatedProject.FrameworkOf(target), commandLine.Arguments, commandLine.Links, Search(target, SourcePatterns(target)), Search(target, OtherPatterns(target))));
+            var others = Search(target, OtherPatterns(target));
+            // The build lists only those above an existing source, but a proposed file may be the first in its folder.
+            var configs = others.Found.Where(path => Path.GetFileName(path) == ".editorconfig").ToList();
+            configs.ForEach(project.Inputs.Read);
+            string[] arguments = [.. commandLine.Arguments, .. configs.Select(path => $"/analyzerconfig:\"{path}\"")];
+            targets.Add(new TargetModel(EvaluatedProject.FrameworkOf(target), arguments, commandLine.Links, Search(target, SourcePatterns(target)), others));
         }
 
         return new ProjectModel(project.Path, [.. targets], [.. missing.Distinct()], project.Inputs.Stamps(started));

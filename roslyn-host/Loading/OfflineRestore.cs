@@ -67,7 +67,7 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
         project.GetPropertyValue("UsingMicrosoftNETSdk") == "true" && project.GetPropertyValue("FuseOutput") != "";
 
     private static string UserAssets(Project project) =>
-        Path.GetFullPath(Path.Combine(project.GetPropertyValue("BaseIntermediateOutputPath").Replace('\\', '/'), Assets), project.DirectoryPath);
+        Path.GetFullPath(Path.Combine(project.GetPropertyValue("FuseUserIntermediate").Replace('\\', '/'), Assets), project.DirectoryPath);
 
     private static void Forget(Project project)
     {
@@ -92,7 +92,7 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
     private string? Run(string path, string packages)
     {
         Ran = true;
-        var properties = graph.Builds.Properties();
+        var properties = graph.Builds.Properties(path);
         var source = Directory.Exists(packages) ? packages : Directory.CreateDirectory(Path.Combine(places.Cache, "no-packages")).FullName;
         properties["RestoreConfigFile"] = ProjectCollection.Escape(BuildSetup.NuGetConfig(places));
         properties["RestoreSources"] = ProjectCollection.Escape(source);

@@ -7,6 +7,13 @@ namespace Fuse.Host.Loading;
 /// <summary>What evaluation alone shows to stand between a project and its real command line.</summary>
 internal static class Prerequisites
 {
+    // The properties and items that change what the compiler accepts.
+    private static readonly HashSet<string> CompilerInputs = new(StringComparer.OrdinalIgnoreCase)
+    {
+        "DefineConstants", "TreatWarningsAsErrors", "WarningsAsErrors", "WarningsNotAsErrors", "NoWarn", "WarningLevel", "Nullable", "LangVersion",
+        "AllowUnsafeBlocks", "RunAnalyzers", "Compile", "Reference", "Analyzer", "AdditionalFiles", "Using", "InternalsVisibleTo",
+    };
+
     public static IEnumerable<Missing> MissingFrom(EvaluatedProject project, ProjectGraph graph, Places places)
     {
         var shown = Shell.Quote(places.Display(project.Path));
@@ -28,6 +35,11 @@ internal static class Prerequisites
                 yield return new Missing($"the project SDK {sdk.EvaluatedInclude} is not on this machine", $"dotnet restore {shown}");
             }
 
+            foreach (var name in OwnFiles(target, places).SelectMany(file => file.AllChildren).Where(IsOnlyForOneKindOfBuild).Select(element => element.ElementName))
+            {
+                yield return new Missing($"{name} depends on DesignTimeBuild, so a real build sees another value", $"dotnet build {shown}");
+            }
+
             if (target.GetPropertyValue("UsingMicrosoftNETSdk") != "true")
             {
                 yield return new Missing("not an SDK-style project", "build it with its own tools, or convert it to <Project Sdk=\"Microsoft.NET.Sdk\">");
@@ -39,9 +51,9 @@ internal static class Prerequisites
         }
     }
 
-    /// <summary>The project's own targets that add C# files, but did not run in the design-time build.</summary>
-    public static IEnumerable<string> SkippedSourceTargets(Project project, Func<string, bool> ran, Places places) =>
-        OwnFiles(project, places).SelectMany(file => file.Targets).Where(target => !ran(target.Name) && IsHooked(target, project) && AddsSources(target)).Select(target => target.Name);
+    /// <summary>The project's own targets that add C# files or change the compiler's inputs, but did not run in the design-time build.</summary>
+    public static IEnumerable<string> SkippedTargets(Project project, Func<string, bool> ran, Places places) =>
+        OwnFiles(project, places).SelectMany(file => file.Targets).Where(target => !ran(target.Name) && IsHooked(target, project) && ShapesCompilation(target)).Select(target => target.Name);
 
     private static IEnumerable<ProjectRootElement> OwnFiles(Project project, Places places) =>
         project.Imports.Select(import => import.ImportedProject).Where(file => Places.IsUnder(file.FullPath, places.Root) && !Places.IsUnder(file.FullPath, places.Cache)).Append(project.Xml);
@@ -50,8 +62,13 @@ internal static class Prerequisites
         target.BeforeTargets != "" || target.AfterTargets != "" || target.Name is "BeforeBuild" or "BeforeCompile"
         || project.GetPropertyValue("BuildDependsOn").Contains(target.Name) || project.GetPropertyValue("CoreBuildDependsOn").Contains(target.Name);
 
-    private static bool AddsSources(ProjectTargetElement target) =>
-        target.ItemGroups.SelectMany(group => group.Items).Any(item => item.ItemType == "Compile" && item.Include != "")
+    private static bool IsCompilerInput(ProjectElement element) => element is ProjectPropertyElement or ProjectItemElement && CompilerInputs.Contains(element.ElementName);
+
+    private static bool IsOnlyForOneKindOfBuild(ProjectElement element) => IsCompilerInput(element) && !element.AllParents.OfType<ProjectTargetElement>().Any()
+        && element.AllParents.Prepend(element).Where(each => each is not (ProjectRootElement or ProjectChooseElement or ProjectOtherwiseElement)).Any(each => each.Condition.Contains("DesignTimeBuild", StringComparison.OrdinalIgnoreCase));
+
+    private static bool ShapesCompilation(ProjectTargetElement target) =>
+        target.AllChildren.Any(IsCompilerInput)
         || target.Tasks.Any(task => task.Outputs.Any(output => output.ItemType == "Compile")
             || (task.Name == "WriteLinesToFile" && task.GetParameter("File").EndsWith(".cs", StringComparison.OrdinalIgnoreCase)));
 

@@ -51,6 +51,6 @@ internal sealed class LoadedProject
             [.. Targets.Select(target => target.Model.Framework)],
             [.. Targets.SelectMany(target => target.Sources(solution)).Where(path => Places.IsUnder(path, places.Root)).Select(places.Display).Distinct()],
             [.. Model.Targets.SelectMany(target => target.Links).Where(link => !link.IsAnalyzer).Select(link => places.Display(link.Path)).Distinct()],
-            Places.Digest(string.Join('\n', options.Append(places.Sdk))));
+            Places.Digest(string.Join('\n', options.Append(places.Sdk).Append(typeof(LoadedProject).Module.ModuleVersionId.ToString()))));
     }
 }

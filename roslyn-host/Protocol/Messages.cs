@@ -21,7 +21,7 @@ internal sealed record LoadParams(bool Force);
 /// <summary>A prerequisite that is not there, and what supplies it.</summary>
 internal sealed record Missing(string Cause, string Remedy);
 
-/// <param name="Fingerprint">Changes with the compiler's options and references.</param>
+/// <param name="Fingerprint">Changes with the compiler's options and references, and with this host's code.</param>
 internal sealed record ProjectReport(
     string Path, string Tier, Missing[] Missing, string[] Frameworks, string[] Sources, string[] References, string Fingerprint);
 
@@ -39,3 +39,16 @@ internal sealed record ProjectVerdict(string Path, string Tier, Missing[] Missin
 /// <param name="Reshaped">The projects whose declarations the edit changes, and not only their bodies.</param>
 /// <param name="Unloaded">The projects of which nobody can tell whether the edit reaches them.</param>
 internal sealed record CheckResult(ProjectVerdict[] Projects, string[] Unowned, string[] Reshaped, ProjectReport[] Unloaded);
+
+internal sealed record BindParams(string Project, string[] Files);
+
+/// <param name="Path">With <paramref name="Offset"/>, where its name stands if the workspace declares it.</param>
+/// <param name="Arguments">Its type arguments, as indexes of earlier symbols.</param>
+internal sealed record BoundSymbol(string Name, bool IsType, string? Path, int? Offset, int[] Arguments, string? Constant);
+
+/// <param name="Uses">Pairs of an offset and an index into <paramref name="Symbols"/>, in rising order.</param>
+internal sealed record BoundFile(string Path, int[] Uses, BoundSymbol[] Symbols);
+
+internal sealed record SignaturesParams(string Query);
+
+internal sealed record ForeignSignature(string Name, bool IsType, string Assembly, string Signature);

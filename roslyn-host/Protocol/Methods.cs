@@ -1,5 +1,7 @@
 using System.Text.Json;
+using Fuse.Host.Binding;
 using Fuse.Host.Checking;
+using Fuse.Host.Compiling;
 using Fuse.Host.Projects;
 
 namespace Fuse.Host.Protocol;
@@ -17,6 +19,8 @@ internal sealed class Methods(Places places)
         "sync" => Sync(Parse<SyncParams>(parameters)),
         "load" => Load(Parse<LoadParams>(parameters), cancellation),
         "check" => new Checker(solution, cancellation).Check(Parse<CheckParams>(parameters)),
+        "bind" => Bind(Parse<BindParams>(parameters), cancellation),
+        "signatures" => Signatures(Parse<SignaturesParams>(parameters), cancellation),
         _ => throw new InvalidOperationException($"unknown method {method}"),
     };
 
@@ -33,6 +37,27 @@ internal sealed class Methods(Places places)
 
         Revision = sync.Revision;
         return true;
+    }
+
+    private BoundFile[] Bind(BindParams bind, CancellationToken cancellation)
+    {
+        // Giving way in the middle of a load would only start it again.
+        solution.Confirm(force: false, CancellationToken.None);
+        var project = solution.Owned.FirstOrDefault(each => each.Model.Path == places.Absolute(bind.Project));
+        if (project?.Targets is not [var target, ..])
+        {
+            return [];
+        }
+
+        var compiled = new SolutionView(solution, cancellation).Get(target);
+        var trees = bind.Files.Select(file => compiled.Sources.GetValueOrDefault(places.Absolute(file))?.Tree).OfType<Microsoft.CodeAnalysis.SyntaxTree>();
+        return [.. trees.AsParallel().WithCancellation(cancellation).Select(tree => new FileBinder(FileBinder.ModelOf(compiled.Compilation, tree), places, cancellation).Bind())];
+    }
+
+    private ForeignSignature[] Signatures(SignaturesParams search, CancellationToken cancellation)
+    {
+        solution.Confirm(force: false, cancellation);
+        return SignatureSearch.Find(solution, search.Query, cancellation);
     }
 
     private LoadResult Load(LoadParams load, CancellationToken cancellation)

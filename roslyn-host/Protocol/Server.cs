@@ -3,7 +3,7 @@ using System.Text.Json;
 
 namespace Fuse.Host.Protocol;
 
-/// <summary>Runs requests one at a time, in order, with background ones last.</summary>
+/// <summary>Runs requests one at a time, in order, with background ones last. A background one that is running gives way.</summary>
 internal sealed class Server(FrameStream frames, Methods methods)
 {
     // The compiler recurses over syntax, and real files nest deeply.
@@ -12,6 +12,7 @@ internal sealed class Server(FrameStream frames, Methods methods)
     private readonly PriorityQueue<Request, (bool Background, long Id)> queue = new();
     private readonly SemaphoreSlim queued = new(0);
     private readonly ConcurrentDictionary<long, CancellationTokenSource> open = new();
+    private Request? running;
 
     public void Run()
     {
@@ -28,6 +29,10 @@ internal sealed class Server(FrameStream frames, Methods methods)
             lock (queue)
             {
                 queue.Enqueue(request, (request.Background, request.Id));
+                if (!request.Background && running is { Background: true } && open.TryGetValue(running.Id, out var background))
+                {
+                    background.Cancel();
+                }
             }
 
             queued.Release();
@@ -53,7 +58,7 @@ internal sealed class Server(FrameStream frames, Methods methods)
             Request request;
             lock (queue)
             {
-                request = queue.Dequeue();
+                running = request = queue.Dequeue();
             }
 
             var reply = Answer(request, open[request.Id].Token);

@@ -62,33 +62,58 @@ pub enum Query {
     Map {
         #[command(flatten)]
         place: Place,
-        /// all or symbols [default: all]
+        /// all, symbols or routes [default: all]
         #[arg(long)]
         detail: Option<String>,
         /// The most rows to print [default: 200, within 8 kB]
         #[arg(long, value_name = "N")]
         max_rows: Option<u32>,
     },
-    /// Find symbols, paths or text
+    /// Find symbols, paths or text, or follow the graph from one
     Find {
         #[arg(allow_hyphen_values = true)]
         query: String,
         /// A folder of the workspace; one below the root narrows the search
         #[arg(long)]
         path: Option<String>,
-        /// all, symbol, path, text or service [default: all]
+        /// all, symbol, path, text, service, request, route, config, neighbors, signatures or flow [default: all]
         #[arg(long)]
         kind: Option<String>,
         /// The most matches to print; 0 prints all
         #[arg(long, value_name = "N")]
         limit: Option<u32>,
     },
-    /// Tell what runs for a service, or where a symbol is declared
+    /// Tell what runs for a service, request, route or section, or where a symbol is declared
     Resolve {
         #[command(flatten)]
         place: Place,
         #[command(flatten)]
         subject: Subject,
+        /// The most rows to print; 0 prints all
+        #[arg(long, value_name = "N")]
+        limit: Option<u32>,
+    },
+    /// List what a change to a symbol can reach: callers, implementers, consumers, routes and tests
+    Impact {
+        /// A type or member
+        symbol: String,
+        /// A folder of the workspace; one below the root decides between symbols of one name
+        #[arg(long)]
+        path: Option<String>,
+        /// The most rows of each list; 0 prints all [default: 50]
+        #[arg(long, value_name = "N")]
+        limit: Option<u32>,
+        /// How many callers deep to list [default: 1]
+        #[arg(long, value_name = "N")]
+        depth: Option<u32>,
+    },
+    /// Show each application's wiring, and the faults that compile but fail at run time
+    Wiring {
+        #[command(flatten)]
+        place: Place,
+        /// text, mermaid or dot [default: text]
+        #[arg(long)]
+        format: Option<String>,
         /// The most rows to print; 0 prints all
         #[arg(long, value_name = "N")]
         limit: Option<u32>,
@@ -117,6 +142,15 @@ pub struct Subject {
     /// A type that is injected, such as IOrderService
     #[arg(long)]
     pub service: Option<String>,
+    /// A request, notification or event, such as PlaceOrder
+    #[arg(long)]
+    pub request: Option<String>,
+    /// A template or URL, with or without a verb, such as "GET /api/orders/7"
+    #[arg(long)]
+    pub route: Option<String>,
+    /// A configuration section or key, such as Shop:Payments
+    #[arg(long, value_name = "SECTION")]
+    pub config: Option<String>,
     /// A type or member, such as Order, Shop.Order or Order.Add(int)
     #[arg(long)]
     pub symbol: Option<String>,
@@ -135,6 +169,15 @@ pub struct Context {
     /// A service whose implementation to start from
     #[arg(long = "service", value_name = "SERVICE")]
     pub services: Vec<String>,
+    /// A request whose handlers to start from
+    #[arg(long = "request", value_name = "REQUEST")]
+    pub requests: Vec<String>,
+    /// A route whose handler to start from
+    #[arg(long = "route", value_name = "ROUTE")]
+    pub routes: Vec<String>,
+    /// A configuration section whose options type to start from
+    #[arg(long = "config", value_name = "SECTION")]
+    pub configs: Vec<String>,
     /// How many edges to follow from a seed [default: 2]
     #[arg(long, value_name = "N")]
     pub depth: Option<u32>,

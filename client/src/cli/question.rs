@@ -22,12 +22,19 @@ pub fn of(query: Query) -> Result<(Option<String>, Wire), Failure> {
             (path, Wire::Find(proto::Find { query, kind: kind.unwrap_or_default(), limit }))
         }
         Query::Resolve { place, subject, limit } => (place.path, Wire::Resolve(resolve(subject, limit))),
+        Query::Impact { symbol, path, limit, depth } => (path, Wire::Impact(proto::Impact { symbol, limit, depth })),
+        Query::Wiring { place, format, limit } => {
+            (place.path, Wire::Wiring(proto::Wiring { format: format.unwrap_or_default(), limit }))
+        }
         Query::Context(context) => (
             context.place.path,
             Wire::Context(proto::Context {
                 seeds: context.seeds,
                 files: context.files,
                 services: context.services,
+                requests: context.requests,
+                routes: context.routes,
+                configs: context.configs,
                 depth: context.depth,
                 max_tokens: context.max_tokens,
                 format: context.format.unwrap_or_default(),
@@ -42,10 +49,16 @@ pub fn of(query: Query) -> Result<(Option<String>, Wire), Failure> {
 }
 
 fn resolve(subject: Subject, limit: Option<u32>) -> proto::Resolve {
-    [("service", subject.service), ("symbol", subject.symbol)]
-        .into_iter()
-        .find_map(|(kind, query)| Some(proto::Resolve { kind: kind.to_owned(), query: query?, limit }))
-        .unwrap_or_default()
+    [
+        ("service", subject.service),
+        ("request", subject.request),
+        ("route", subject.route),
+        ("config", subject.config),
+        ("symbol", subject.symbol),
+    ]
+    .into_iter()
+    .find_map(|(kind, query)| Some(proto::Resolve { kind: kind.to_owned(), query: query?, limit }))
+    .unwrap_or_default()
 }
 
 /// Reads a file, or standard input for `-`; just past the limit is enough to be refused.

@@ -1,6 +1,7 @@
 //! Decoded text and its lines.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
@@ -24,6 +25,8 @@ pub fn looks_binary(bytes: &[u8]) -> bool {
 pub struct Text {
     text: String,
     line_starts: Box<[u32]>,
+    /// For each character that is not ASCII: the offset after it, in UTF-16 units and in bytes.
+    wide_characters: OnceLock<Box<[(u32, u32)]>>,
 }
 
 impl Text {
@@ -31,7 +34,7 @@ impl Text {
         let bytes = text.as_bytes();
         let breaks = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
         let line_starts = std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect();
-        Self { text, line_starts }
+        Self { text, line_starts, wide_characters: OnceLock::new() }
     }
 
     pub fn as_str(&self) -> &str {
@@ -45,6 +48,21 @@ impl Text {
     /// The line that holds an offset, counting from 1.
     pub fn line_at(&self, offset: u32) -> u32 {
         self.line_starts.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
+    /// The one place where the compiler's offsets become ours.
+    pub fn offset_of_utf16(&self, units: u32) -> u32 {
+        let wide = self.wide_characters.get_or_init(|| {
+            let mut shift = 0;
+            let after = |(at, c): (usize, char)| {
+                shift += c.len_utf8() - c.len_utf16();
+                ((at + c.len_utf8() - shift) as u32, (at + c.len_utf8()) as u32)
+            };
+            self.text.char_indices().filter(|(_, c)| !c.is_ascii()).map(after).collect()
+        });
+        let (before_units, before_bytes) =
+            wide[..wide.partition_point(|(after, _)| *after <= units)].last().copied().unwrap_or_default();
+        before_bytes + (units - before_units)
     }
 
     pub fn line_count(&self) -> u32 {

@@ -12,7 +12,7 @@ use render::{Document, Entry, Named};
 use serde::Serialize;
 
 use crate::graph::Graph;
-use crate::query::{Asker, QueryError};
+use crate::query::{Asker, QueryError, ResolveKind};
 
 pub const MAX_DEPTH: u32 = 6;
 pub const MAX_SEEDS: usize = 200;
@@ -27,6 +27,8 @@ pub struct Request {
     /// Relative to the workspace's root.
     pub files: Vec<String>,
     pub services: Vec<String>,
+    /// Requests, routes and configuration sections.
+    pub wired: Vec<(ResolveKind, String)>,
     pub depth: Option<u32>,
     /// 0 means no limit.
     pub max_tokens: Option<u32>,

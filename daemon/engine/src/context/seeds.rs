@@ -3,7 +3,7 @@
 use super::neighbours::{Candidate, Role};
 use super::{MAX_SEEDS, Request};
 use crate::graph::Graph;
-use crate::query::{Asker, Location, QueryError, running_types, types_named, validate_query};
+use crate::query::{Asker, Location, QueryError, resolve, running_types, types_named, validate_query};
 use crate::search::SymbolQuery;
 
 const MAX_MATCHES: usize = 20;
@@ -14,22 +14,20 @@ pub fn find<'s>(
     asker: &Asker,
     request: &Request,
 ) -> Result<(Vec<Candidate<'s>>, Vec<String>), QueryError> {
-    match request.seeds.len() + request.files.len() + request.services.len() {
+    match request.seeds.len() + request.files.len() + request.services.len() + request.wired.len() {
         0 => {
             return Err(QueryError::Invalid(format!(
                 "name something to start from: {}",
-                asker.hint("--seed, --file or --service", "seeds, files or services")
+                asker.hint(
+                    "--seed, --file, --service, --request, --route or --config",
+                    "seeds, files, services, requests, routes or configs"
+                )
             )));
         }
         1..=MAX_SEEDS => {}
         _ => return Err(QueryError::TooLarge(format!("at most {MAX_SEEDS} seeds are allowed"))),
     }
     let (mut seeds, mut notes) = (Vec::new(), Vec::new());
-    let unmatched = |name: &str, query: &SymbolQuery, types_only| match query.suggestions(graph, types_only).join(", ")
-    {
-        near if near.is_empty() => format!("nothing is named {name}"),
-        near => format!("nothing is named {name}; did you mean {near}?"),
-    };
     for path in &request.files {
         match graph.index.file(path) {
             Some(file) => seeds.push(Candidate::whole(file)),
@@ -47,7 +45,7 @@ pub fn find<'s>(
         match found.len() {
             0 => match graph.index.file(&name.replace('\\', "/")) {
                 Some(file) => seeds.push(Candidate::whole(file)),
-                None => notes.push(unmatched(name, &query, false)),
+                None => notes.push(query.unmatched(graph, false)),
             },
             1 => {}
             count @ ..=MAX_MATCHES => notes.push(format!("{name} matches {count} declarations; all are seeds")),
@@ -66,7 +64,7 @@ pub fn find<'s>(
         validate_query(name)?;
         let query = SymbolQuery::parse(name);
         let services = types_named(graph, &query);
-        notes.extend(services.is_empty().then(|| unmatched(name, &query, true)));
+        notes.extend(services.is_empty().then(|| query.unmatched(graph, true)));
         for service in services {
             let start = format!("service {}", service.short_name());
             seeds.extend(service.symbol().map(|symbol| Candidate::new(symbol, Role::Seed, 1.0, vec![start.clone()])));
@@ -75,6 +73,33 @@ pub fn find<'s>(
                 seeds.push(Candidate::new(running, Role::Seed, 1.0, vec![start.clone(), edge]));
             }
         }
+    }
+    for (kind, subject) in &request.wired {
+        let resolution = resolve(graph, asker, *kind, subject, Some(0))?;
+        let declared = resolution.target_locations().take(MAX_MATCHES).filter_map(|at| {
+            let file = graph.index.file(&at.path)?;
+            let lines = file.text().span_of_lines(at.line, at.line);
+            let inner = file.symbols().filter(|symbol| {
+                symbol.declaration().span.start < lines.end && lines.start < symbol.declaration().span.end
+            });
+            let symbol = inner.min_by_key(|symbol| {
+                (symbol.line() != at.line, if symbol.line() == at.line { 0 } else { symbol.declaration().span.len() })
+            });
+            Some(symbol.map_or_else(
+                || Candidate::whole(file),
+                |symbol| {
+                    Candidate::new(
+                        symbol,
+                        Role::Seed,
+                        1.0,
+                        vec![subject.clone(), format!("wired to {}", symbol.short_name())],
+                    )
+                },
+            ))
+        });
+        let before = seeds.len();
+        seeds.extend(declared);
+        notes.extend((seeds.len() == before).then(|| format!("nothing is wired to {subject}")));
     }
     if seeds.is_empty() { Err(QueryError::Invalid(notes.join("; "))) } else { Ok((seeds, notes)) }
 }

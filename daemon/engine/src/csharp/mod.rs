@@ -7,10 +7,13 @@ mod directives;
 mod members;
 mod tree;
 
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use builder::Builder;
 use directives::Directives;
+use rustc_hash::FxBuildHasher;
 use tree::Tree;
 
 use crate::facts::Facts;
@@ -18,6 +21,25 @@ use crate::facts::Facts;
 /// The parser needs about a hundred times a file's size in memory.
 pub const MAX_PARSED_BYTES: usize = 2 << 20;
 const PARSE_DEADLINE: Duration = Duration::from_secs(5);
+
+/// Changes with the extractor's own source and with the grammar, so that stored facts of another build are never read.
+pub fn version() -> u64 {
+    static VERSION: LazyLock<u64> = LazyLock::new(|| {
+        let sources = [
+            include_str!("../facts/mod.rs"),
+            include_str!("../facts/node.rs"),
+            include_str!("builder.rs"),
+            include_str!("code.rs"),
+            include_str!("declarations.rs"),
+            include_str!("directives.rs"),
+            include_str!("members.rs"),
+            include_str!("mod.rs"),
+            include_str!("tree.rs"),
+        ];
+        FxBuildHasher.hash_one((sources, tree::grammar_size()))
+    });
+    *VERSION
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum NotParsed {

@@ -21,6 +21,11 @@ thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
 
+/// Differs between any two releases of the grammar.
+pub fn grammar_size() -> (usize, usize) {
+    (LANGUAGE.node_kind_count(), LANGUAGE.parse_state_count())
+}
+
 struct Entry {
     kind: u16,
     field: u16,

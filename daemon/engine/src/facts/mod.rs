@@ -7,9 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::source::Span;
 
-/// Raise this whenever the extractor's output changes; stored facts of another version are ignored.
-pub const VERSION: u32 = 1;
-
 /// An index into [`Facts::strings`]; 0 is the empty string.
 pub type StringId = u32;
 

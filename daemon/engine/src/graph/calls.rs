@@ -51,6 +51,12 @@ impl<'s> Graph<'s> {
         {
             return None;
         }
+        if let Some(bound) = self.bound(name) {
+            let method = self.bound_symbol(bound).filter(|found| found.kind() == SymbolKind::Method)?;
+            let takes_receiver = method.is(Modifier::Extension)
+                && name.receiver().is_some_and(|receiver| self.bound(receiver).is_none_or(|class| !class.is_type));
+            return Some(Callee { method, holder: self.holder_of(method, name, fuel), takes_receiver });
+        }
         let methods =
             self.members_in_reach(name, fuel).into_iter().filter(|(member, _)| member.kind() == SymbolKind::Method);
         let is_static_call = || {
@@ -64,6 +70,10 @@ impl<'s> Graph<'s> {
 
     /// The constructor that a `new` runs, if one is written as a member.
     pub fn constructor(&self, creation: Code<'s>, created: &Type<'s>) -> Option<Callee<'s>> {
+        if let Some(bound) = self.bound(creation) {
+            let method = self.bound_symbol(bound).filter(|found| found.kind() == SymbolKind::Constructor)?;
+            return Some(Callee { method, holder: created.clone(), takes_receiver: false });
+        }
         let constructors = self
             .members(created.symbol()?)
             .filter(|member| member.kind() == SymbolKind::Constructor && !member.is(Modifier::Static));
@@ -191,7 +201,11 @@ impl<'s> Graph<'s> {
     }
 
     fn substitution_within(&self, call: Code<'s>, callee: &Callee<'s>, fuel: u32) -> Substitution<'s> {
-        let written = callee.method.type_parameters().map(Code::name).zip(self.type_arguments_of(call.child(0)));
+        let stated = Some(self.type_arguments_of(call.child(0)))
+            .filter(|written| !written.is_empty())
+            .unwrap_or_else(|| self.bound_arguments(call.child(0)));
+        let written =
+            callee.method.type_parameters().map(Code::name).zip(stated).filter(|(_, of)| *of != Type::UNKNOWN);
         let mut substitution: Substitution = callee.holder.substitution().into_iter().chain(written).collect();
         if callee.method.type_parameters().count() > call.child(0).type_arguments().count() {
             for (parameter, argument) in callee.pairs(call) {

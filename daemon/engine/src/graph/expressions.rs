@@ -35,7 +35,13 @@ impl<'s> Graph<'s> {
             if let Some(variable) = variable_named(name).filter(|_| initialized.is_none()) {
                 return Meaning::Variable(variable);
             }
+            if let Some(bound) = self.bound(name).filter(|bound| !bound.is_type) {
+                return self
+                    .bound_symbol(bound)
+                    .map_or(Meaning::Unknown, |member| Meaning::Member(member, self.holder_of(member, name, fuel)));
+            }
             let members = match initialized {
+                _ if self.bound(name).is_some() => Vec::new(),
                 Some(object) => self.members_named(&self.type_within(object, fuel - 1), name.name()),
                 None => self.members_in_reach(name, fuel),
             };
@@ -53,6 +59,19 @@ impl<'s> Graph<'s> {
             .flatten()
             .or_else(|| self.lookup_type(name, name.name()))
             .map_or(Meaning::Unknown, Meaning::Type)
+    }
+
+    /// The type that declares a member, with the arguments that it has where `name` uses it.
+    pub(super) fn holder_of(&self, member: Symbol<'s>, name: Code<'s>, fuel: u32) -> Type<'s> {
+        let declaring = self.type_around(member);
+        if declaring.arguments.is_empty() {
+            return declaring;
+        }
+        let seen_from = name.receiver().map_or_else(
+            || name.owner().map_or(Type::UNKNOWN, |owner| self.type_around(owner)),
+            |receiver| self.type_within(receiver, fuel - 1),
+        );
+        self.lineage(&seen_from).into_iter().find(|base| base.definition == declaring.definition).unwrap_or(declaring)
     }
 
     /// The members that a name may mean: its receiver's, else those of the types around it or imported statically.
@@ -122,7 +141,13 @@ impl<'s> Graph<'s> {
             },
             Kind::Call => self.type_of_call(code, less),
             Kind::New if code.child(0).is_name() => self.type_written_as(code.child(0)),
-            Kind::New => self.target_type(code, less),
+            Kind::New => {
+                let constructor = self.bound(code).and_then(|bound| self.bound_symbol(bound));
+                Some(self.target_type(code, less))
+                    .filter(Type::is_known)
+                    .or(constructor.map(|found| self.type_around(found)))
+                    .unwrap_or(Type::UNKNOWN)
+            }
             Kind::Cast => self.type_written_as(code.child(0)),
             Kind::Await => Some(self.type_within(code.child(0), less))
                 .filter(|task| task.name().ends_with("Task"))

@@ -1,5 +1,6 @@
 //! What the names in the facts refer to, and the edges that follow. Everything here is worked out on demand.
 
+mod bound;
 mod calls;
 mod expressions;
 mod hierarchy;
@@ -24,12 +25,20 @@ pub struct Graph<'s> {
     pub index: &'s Index,
     global_imports: OnceLock<Vec<Vec<Import<'s>>>>,
     supertypes: Mutex<FxHashMap<Symbol<'s>, Arc<[Type<'s>]>>>,
+    /// By a file's address: whether its stored bindings still hold.
+    current_bindings: Mutex<FxHashMap<usize, bool>>,
     wiring: OnceLock<Wiring<'s>>,
 }
 
 impl<'s> Graph<'s> {
     pub fn new(index: &'s Index) -> Self {
-        Self { index, global_imports: OnceLock::new(), supertypes: Mutex::default(), wiring: OnceLock::new() }
+        Self {
+            index,
+            global_imports: OnceLock::new(),
+            supertypes: Mutex::default(),
+            current_bindings: Mutex::default(),
+            wiring: OnceLock::new(),
+        }
     }
 
     pub(crate) fn wiring(&self) -> &Wiring<'s> {

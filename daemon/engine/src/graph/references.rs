@@ -35,7 +35,21 @@ impl<'s> Graph<'s> {
                 Some(name)
             }
         };
-        named.filter_map(place).filter(|code| self.target(*code) == Some(symbol)).collect()
+        let mut found: Vec<_> = named.filter_map(place).filter(|code| self.target(*code) == Some(symbol)).collect();
+        if symbol.kind().is_type()
+            || matches!(symbol.kind(), SymbolKind::Constructor | SymbolKind::Operator | SymbolKind::Indexer)
+        {
+            found.extend(
+                self.index
+                    .files
+                    .values()
+                    .filter(|file| self.is_visible(symbol, file))
+                    .flat_map(|file| self.unspelled_uses(symbol, file)),
+            );
+            found.sort_by_key(|code| (&code.file.path, code.index));
+            found.dedup();
+        }
+        found
     }
 
     /// What a declaration's own signature and code refer to, in source order.

@@ -43,6 +43,16 @@ impl<'s> Graph<'s> {
         if code.kind() == Kind::Name && arity == 0 && type_parameter(code, name).is_some() {
             return Some(Type { definition: Definition::Parameter(name), arguments: Vec::new() });
         }
+        if let (Some(all), Some(bound)) = (self.bindings(code.file), self.bound(code)) {
+            let found = Some(self.bound_type(all, bound)).filter(|_| bound.is_type)?;
+            // An alias brings its own arguments. Another assembly's type keeps its written name, as `int` does.
+            let is_alias = arity == 0 && self.may_be_alias(code, name);
+            return if is_alias {
+                Some(found)
+            } else {
+                found.symbol().map(|_| Type { arguments: self.type_arguments_of(code), ..found })
+            };
+        }
         let mut candidates: Vec<_> = self
             .index
             .types

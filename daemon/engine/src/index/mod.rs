@@ -1,14 +1,18 @@
 //! The files of a workspace at one moment. A clone is cheap, and an edit costs time in proportion to its size.
 
+mod bindings;
 mod code;
 mod file;
+mod fingerprints;
 mod names;
 mod symbol;
 
 use std::sync::Arc;
 
+pub use bindings::{BindingKey, Bindings, Bound, identity};
 pub use code::Code;
 pub use file::{Content, ContentHash, File, extension_of, file_name_of, folder_of, is_within};
+use fingerprints::{Fingerprints, have_same_surface};
 use imbl::{OrdMap, OrdSet};
 use names::Names;
 pub use symbol::Symbol;
@@ -32,6 +36,9 @@ pub struct Index {
     /// Types, by each name in their base list.
     pub(crate) derived: Names,
     pub(crate) with_global_usings: OrdSet<Arc<str>>,
+    /// The last that the compiler gave for each file. Their key tells whether they still hold.
+    pub bindings: imbl::HashMap<Arc<str>, Arc<Bindings>>,
+    fingerprints: Arc<Fingerprints>,
     pub(crate) words: Option<WordIndex>,
     /// The files that changed since `words` was committed. They mask their old documents.
     pub(crate) overlay: OrdSet<Arc<str>>,
@@ -44,13 +51,20 @@ impl Index {
         let mut changed = Vec::new();
         for (path, content) in changes {
             self.overlay.insert(path.clone());
-            if let Some(old) = self.files.remove(&path) {
-                self.unlist(&old);
+            let old = self.files.remove(&path);
+            let new = content.map(|content| {
+                Arc::new(File { projects: self.projects.owners_of(&path), path: path.clone(), content })
+            });
+            if !have_same_surface(old.as_deref(), new.as_deref()) {
+                self.fingerprints = Arc::default();
             }
-            if let Some(content) = content {
-                let file = Arc::new(File { projects: self.projects.owners_of(&path), path: path.clone(), content });
-                self.files.insert(path, file.clone());
-                changed.push(file);
+            old.iter().for_each(|old| self.unlist(old));
+            match new {
+                Some(file) => {
+                    self.files.insert(path, file.clone());
+                    changed.push(file);
+                }
+                None => drop(self.bindings.remove(&path)),
             }
         }
         if reshapes_projects {
@@ -92,8 +106,13 @@ impl Index {
         self.files.values().flat_map(move |file| file.uses_of(name))
     }
 
+    /// Every use of any of some names, file by file.
+    pub fn uses_of_any<'s>(&'s self, names: &[&str]) -> impl Iterator<Item = Code<'s>> {
+        self.files.values().flat_map(move |file| names.iter().flat_map(|name| file.uses_of(name)))
+    }
+
     fn regroup(&mut self, projects: Projects) {
-        self.projects = Arc::new(projects);
+        (self.projects, self.fingerprints) = (Arc::new(projects), Arc::default());
         (self.symbols, self.types, self.derived, self.with_global_usings) = Default::default();
         for (path, old) in std::mem::take(&mut self.files) {
             let file = Arc::new(File {

@@ -217,6 +217,12 @@ impl Projects {
             || from.projects.iter().any(|&id| declared_in.projects.iter().any(|&other| self.all[id].sees(other)))
     }
 
+    /// The project in which the compiler binds a file: the first loaded one that compiles it.
+    pub fn binding_project(&self, file: &File) -> Option<&LoadedProject> {
+        let mut loaded = file.projects.iter().filter_map(|&id| self.all[id].loaded.as_ref());
+        loaded.find(|project| project.tier != Tier::Unloaded).filter(|_| !file.facts().nodes.is_empty())
+    }
+
     pub fn is_test(&self, file: &File) -> bool {
         !file.projects.is_empty() && file.projects.iter().all(|&id| self.all[id].is_test)
     }

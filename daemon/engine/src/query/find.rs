@@ -154,9 +154,7 @@ impl Answer for Found {
             }
             Some(_) => {}
         }
-        if self.left_out > 0 {
-            lines.push(format!("{} more; {} shows all", self.left_out, asker.hint("--limit 0", "limit=0")));
-        }
+        lines.extend(asker.more(self.left_out));
         lines.join("\n")
     }
 }

@@ -11,17 +11,21 @@ use crate::graph::Graph;
 use crate::index::extension_of;
 
 const DEFAULT_ROWS: usize = 200;
+/// In a map of everything, routes must leave room for the types.
+const ROUTES_AMONG_ALL: usize = 15;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {
     All,
     Symbols,
+    Routes,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Map {
     projects: Vec<ProjectRow>,
+    routes: Vec<RouteRow>,
     symbols: Vec<SymbolRow>,
     left_out: usize,
 }
@@ -39,6 +43,15 @@ struct ProjectRow {
 struct SymbolRow {
     name: String,
     kind: &'static str,
+    #[serde(flatten)]
+    at: Location,
+}
+
+#[derive(Serialize)]
+struct RouteRow {
+    route: String,
+    name: String,
+    application: String,
     #[serde(flatten)]
     at: Location,
 }
@@ -71,7 +84,21 @@ pub fn map(graph: &Graph, asker: &Asker, detail: Detail, max_rows: Option<u32>) 
         references: all[id].references.iter().map(|&other| all[other].name.clone()).collect(),
     });
 
-    let declared = index.files_within(folder).flat_map(|file| file.symbols());
+    let containers = if detail == Detail::Symbols { Vec::new() } else { graph.wiring().containers_for(graph, folder) };
+    let mut endpoints: Vec<_> = containers
+        .iter()
+        .filter(|container| container.serves_routes())
+        .flat_map(|container| container.endpoints.iter().map(move |endpoint| (container, endpoint)))
+        .collect();
+    if detail == Detail::All && max_rows.is_none() {
+        page.left_out += endpoints.drain(endpoints.len().min(ROUTES_AMONG_ALL)..).count();
+    }
+    let routes = page.take(endpoints, |(container, endpoint)| {
+        let target = super::route::target_of(graph, container, endpoint, endpoint.handler);
+        RouteRow { route: endpoint.route(), name: target.name, application: target.application, at: target.at }
+    });
+
+    let declared = index.files_within(folder).filter(|_| detail != Detail::Routes).flat_map(|file| file.symbols());
     let mut types: Vec<_> = declared
         .filter(|symbol| {
             symbol.parent().is_none()
@@ -92,13 +119,19 @@ pub fn map(graph: &Graph, asker: &Asker, detail: Detail, max_rows: Option<u32>) 
         kind: symbol.kind().word(),
         at: symbol.into(),
     });
-    Map { projects, symbols, left_out: page.left_out }
+    Map { projects, routes, symbols, left_out: page.left_out }
 }
 
 impl Display for ProjectRow {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} {}, {}", self.path, self.kind, count(self.files, "file"))?;
         if self.references.is_empty() { Ok(()) } else { write!(out, " -> {}", self.references.join(", ")) }
+    }
+}
+
+impl Display for RouteRow {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} {} {}", self.route, self.name, self.at)
     }
 }
 
@@ -115,6 +148,7 @@ impl Answer for Map {
             lines.extend((!rows.is_empty()).then(|| format!("{title}:\n{}", rows.join("\n"))))
         };
         section("projects", self.projects.iter().map(ToString::to_string).collect());
+        section("routes", self.routes.iter().map(ToString::to_string).collect());
         section("types, most used first", self.symbols.iter().map(ToString::to_string).collect());
         if self.left_out > 0 {
             lines.push(format!(
@@ -123,6 +157,6 @@ impl Answer for Map {
                 asker.hint("--max-rows 0", "maxRows=0")
             ));
         }
-        if lines.is_empty() { "no C# here".to_owned() } else { lines.join("\n") }
+        if lines.is_empty() { "nothing to show here".to_owned() } else { lines.join("\n") }
     }
 }

@@ -1,14 +1,26 @@
 //! The questions that an index answers. Each answer is one value with two renderings: JSON, and terse text.
 
+mod config;
 mod find;
+mod flow;
+mod impact;
 mod map;
+mod neighbors;
+mod overview;
 mod page;
+mod request;
 mod resolution;
+mod route;
+mod rows;
 mod service;
 mod symbol;
 
 pub use find::{FindKind, Found, find};
+pub use flow::flow;
+pub use impact::impact;
 pub use map::{Detail, Map, map};
+pub use neighbors::{ForeignSignature, is_foreign, neighbors, signatures};
+pub use overview::{Drawing, overview};
 pub use page::Page;
 pub use resolution::{Location, Resolution, ResolveKind, resolve};
 use serde::Serialize;
@@ -19,6 +31,11 @@ pub const MAX_QUERY_BYTES: usize = 32 << 10;
 pub trait Answer: Serialize {
     /// The answer for a model to read: `path:line` rows, and the next useful call.
     fn text(&self, asker: &Asker) -> String;
+
+    /// What a line must start with to be added to the text, if that is a diagram.
+    fn comment_marker(&self) -> &'static str {
+        ""
+    }
 }
 
 /// Who asks, and from where.
@@ -32,6 +49,11 @@ pub struct Asker {
 }
 
 impl Asker {
+    /// The line that ends a list from which rows were left out.
+    pub fn more(&self, left_out: usize) -> Option<String> {
+        (left_out > 0).then(|| format!("{left_out} more; {} shows all", self.hint("--limit 0", "limit=0")))
+    }
+
     pub fn hint<'a>(&self, command: &'a str, tool: &'a str) -> &'a str {
         if self.is_tool_call { tool } else { command }
     }

@@ -28,6 +28,17 @@ impl Page {
         Self { wants_json: asker.wants_json, rows, bytes, left_out: 0 }
     }
 
+    /// As [`take`](Self::take), for one of several lists that each have a number of rows of their own.
+    pub fn section<T, Row: Serialize + Display>(
+        &mut self,
+        rows: usize,
+        items: impl IntoIterator<Item = T>,
+        build: impl FnMut(T) -> Row,
+    ) -> Vec<Row> {
+        self.rows = rows;
+        self.take(items, build)
+    }
+
     /// The leading rows that still fit. Later rows are counted but never built.
     pub fn take<T, Row: Serialize + Display>(
         &mut self,

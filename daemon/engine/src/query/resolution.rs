@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use super::{Answer, Asker, Page, QueryError, service, symbol, validate_query};
+use super::{Answer, Asker, Page, QueryError, config, request, route, service, symbol, validate_query};
 use crate::graph::Graph;
 use crate::index::{Code, Symbol};
 use crate::wiring::{Lifetime, Selection};
@@ -16,6 +16,9 @@ const DEFAULT_RELATED_ROWS: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ResolveKind {
     Service,
+    Request,
+    Route,
+    Config,
     Symbol,
 }
 
@@ -47,12 +50,19 @@ pub struct Resolution {
     pub(super) related: Vec<Related>,
     pub(super) suggestions: Vec<String>,
     pub(super) left_out: usize,
+    /// The targets are declarations, of which "wired" would be an odd thing to say.
+    #[serde(skip)]
+    pub(super) is_declaration: bool,
     /// The targets again, in the shape that every `find` has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) matches: Option<Vec<serde_json::Value>>,
 }
 
 impl Resolution {
+    pub fn target_locations(&self) -> impl Iterator<Item = &Location> {
+        self.targets.iter().map(|target| &target.at)
+    }
+
     pub fn with_matches(self) -> Self {
         let row = |target: &Target| serde_json::json!({"name": target.name, "kind": "target", "path": target.at.path, "line": target.at.line});
         Self { matches: Some(self.targets.iter().map(row).collect()), ..self }
@@ -75,6 +85,8 @@ pub struct Target {
     pub evidence: Evidence,
     pub application: String,
     pub selection: Selection,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route: Option<String>,
     /// What it is to the subject, where that is more than its implementation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<String>,
@@ -91,7 +103,15 @@ pub struct Target {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Evidence {
+    /// The compiler bound the code that says so.
+    Semantic,
     Syntax,
+}
+
+impl Evidence {
+    pub fn of<'s>(graph: &Graph<'s>, code: Code<'s>) -> Self {
+        if graph.bindings(code.file).is_some() { Self::Semantic } else { Self::Syntax }
+    }
 }
 
 #[derive(PartialEq, Serialize)]
@@ -112,6 +132,9 @@ pub fn resolve(
     validate_query(query)?;
     let mut found = match kind {
         ResolveKind::Service => service::resolve(graph, &asker.folder, query),
+        ResolveKind::Request => request::resolve(graph, &asker.folder, query),
+        ResolveKind::Route => route::resolve(graph, &asker.folder, query),
+        ResolveKind::Config => config::resolve(graph, &asker.folder, query),
         ResolveKind::Symbol => symbol::resolve(graph, &asker.folder, query),
     };
     found.query = crate::source::shorten(query.trim(), 200);
@@ -152,6 +175,7 @@ impl Target {
             evidence: Evidence::Syntax,
             application: String::new(),
             selection: Selection::Single,
+            route: None,
             role: None,
             lifetime: None,
             key: None,
@@ -179,11 +203,14 @@ impl Display for Target {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let selection = match (self.selection, &self.condition) {
             (_, Some(condition)) => Some(format!("when {condition}")),
-            (Selection::Conditional, None) => Some("otherwise".to_owned()),
+            (Selection::Conditional, None) => {
+                Some(if self.route.is_some() { "one of several" } else { "otherwise" }.to_owned())
+            }
             (Selection::All, None) => Some("one of all".to_owned()),
             (Selection::Single, None) => None,
         };
         let details = [
+            self.route.clone(),
             self.role.clone(),
             self.lifetime.map(|lifetime| lifetime.word().to_owned()),
             self.key.as_ref().map(|key| format!("key {key}")),
@@ -206,6 +233,7 @@ impl Display for Related {
 impl Answer for Resolution {
     fn text(&self, asker: &Asker) -> String {
         let status = match self.status {
+            Status::Wired if self.is_declaration => "declared",
             Status::Wired => "wired",
             Status::Discovered => "discovered",
             Status::Unknown => "unknown",
@@ -220,9 +248,7 @@ impl Answer for Resolution {
         if !self.suggestions.is_empty() {
             lines.push(format!("did you mean {}?", self.suggestions.join(", ")));
         }
-        if self.left_out > 0 {
-            lines.push(format!("{} more; {} shows all", self.left_out, asker.hint("--limit 0", "limit=0")));
-        }
+        lines.extend(asker.more(self.left_out));
         lines.join("\n")
     }
 }

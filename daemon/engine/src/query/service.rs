@@ -1,15 +1,20 @@
 //! `resolve --service`: what each application's container gives for a type.
 
-use super::resolution::{Related, Resolution, Status, Target};
+use super::resolution::{Evidence, Location, Related, Resolution, Status, Target};
 use crate::graph::{Definition, Graph, Type};
-use crate::index::Symbol;
+use crate::index::{Symbol, file_name_of};
 use crate::search::SymbolQuery;
-use crate::wiring::{Container, Reach, Registration, Selection, consumers, reflective_requests, select};
+use crate::wiring::{Container, Registration, Selection, consumers, razor_consumers, reflective_requests, select};
 
 const MAX_ARGUMENT_DEPTH: usize = 8;
 
 pub fn resolve(graph: &Graph, folder: &str, query: &str) -> Resolution {
     let query = SymbolQuery::parse(query);
+    if let ("IEnumerable", Some([element])) = (query.name(), query.type_arguments())
+        && !element.contains("IEnumerable")
+    {
+        return resolve(graph, folder, element);
+    }
     let services = types_named(graph, &query);
     let containers = graph.wiring().containers_for(graph, folder);
     let mut found = Resolution::default();
@@ -96,15 +101,10 @@ fn add_registrations<'s>(
         let target = |registration: &Registration<'s>, selection| {
             let names_service = is_ambiguous || (!registration.service.is_open() && registration.service != *service);
             let role = names_service.then(|| format!("for {}", registration.service.qualified_name()));
-            let target = target_of(container, registration, selection);
+            let target = target_of(graph, container, registration, selection);
             Target { role: target.role.clone().or(role), ..target }
         };
         if !container.is_live() {
-            let reason = match container.reach {
-                Reach::TestOnly => "test-only",
-                Reach::NeverCalled => "never-called",
-                _ => "unreached",
-            };
             let all = outcome.winners.iter().map(|(winner, _)| winner).chain(&outcome.overridden);
             // A test that runs the application's own start-up code adds nothing.
             let is_new = |each: &&Registration<'s>| {
@@ -114,10 +114,10 @@ fn add_registrations<'s>(
                     .flat_map(|other| &other.registrations)
                     .any(|live| live.site.code == each.site.code)
             };
-            found.inactive.extend(
-                all.filter(is_new)
-                    .map(|each| Target { role: Some(reason.to_owned()), ..target(each, Selection::Single) }),
-            );
+            found.inactive.extend(all.filter(is_new).map(|each| Target {
+                role: Some(container.reach.word().to_owned()),
+                ..target(each, Selection::Single)
+            }));
             continue;
         }
         found.overridden.extend(outcome.overridden.iter().map(|loser| target(loser, Selection::Single)));
@@ -139,10 +139,15 @@ fn add_registrations<'s>(
             .iter()
             .map(|consumer| Related { name: consumer.symbol.short_name(), ..Related::at("consumer", consumer.code) }),
     );
+    let in_razor = razor_consumers(graph, service)
+        .into_iter()
+        .map(|(file, line)| (file_name_of(&file.path).to_owned(), Location { path: file.path.to_string(), line }));
+    found.related.extend(in_razor.map(|(name, at)| Related { relation: "consumer", name, at }));
     found.related.dedup();
 }
 
 pub(super) fn target_of<'s>(
+    graph: &Graph<'s>,
     container: &Container<'s>,
     registration: &Registration<'s>,
     selection: Selection,
@@ -151,6 +156,7 @@ pub(super) fn target_of<'s>(
     let implementation = registration.provider.implementation();
     let name = implementation.map_or_else(|| "a factory".to_owned(), Type::qualified_name);
     Target {
+        evidence: Evidence::of(graph, site),
         application: container.name.clone(),
         selection,
         role: registration.is_decorator().then(|| "decorator".to_owned()),
@@ -172,9 +178,11 @@ fn explain_absence<'s>(graph: &Graph<'s>, containers: &[&Container<'s>], service
     let requests = reflective_requests(graph, service);
     if !requests.is_empty() && !implementers.is_empty() {
         (found.status, found.note) = (Status::Discovered, Some("its implementers are found by reflection".to_owned()));
-        found
-            .targets
-            .extend(implementers.into_iter().map(|symbol| Target { selection: Selection::All, ..Target::of(symbol) }));
+        found.targets.extend(implementers.into_iter().map(|symbol| Target {
+            selection: Selection::All,
+            evidence: Evidence::of(graph, symbol.code()),
+            ..Target::of(symbol)
+        }));
         found.related.extend(requests.into_iter().map(|request| Related::at("requested-by", request)));
         return;
     }
@@ -206,8 +214,22 @@ fn explain_absence<'s>(graph: &Graph<'s>, containers: &[&Container<'s>], service
     };
     if doubt.is_some() || found.status == Status::None {
         found.status = if doubt.is_some() { Status::Unknown } else { Status::None };
-        found.note = Some(doubt.unwrap_or("no application registers it").to_owned());
+        found.note = Some(
+            doubt
+                .unwrap_or(if containers.len() < graph.wiring().containers.len() {
+                    "no application of this folder registers it"
+                } else {
+                    "no application registers it"
+                })
+                .to_owned(),
+        );
     }
+    let serving = live()
+        .flat_map(|container| &container.registrations)
+        .filter(|each| !each.service.has_definition_of(service) && each.provider.implementation().is_some_and(|class| class.has_definition_of(service)));
+    found.related.extend(
+        serving.map(|each| Related { name: each.service.short_name(), ..Related::at("registered-as", each.site.code) }),
+    );
     found.related.extend(implementers.into_iter().map(|symbol| Related::to("implementer", symbol)));
     if service.symbol().is_some() {
         found.related.extend(clues.into_iter().map(|clue| Related::at("may-register", clue)));

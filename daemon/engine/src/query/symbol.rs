@@ -1,7 +1,9 @@
 //! `resolve --symbol`: every declaration that a name can mean.
 
-use super::resolution::{Related, Resolution, Status, Target};
+use super::resolution::{Evidence, Related, Resolution, Status, Target};
+use super::running_types;
 use crate::graph::{Graph, Type};
+use crate::index::Symbol;
 use crate::search::SymbolQuery;
 
 pub fn resolve(graph: &Graph, folder: &str, query: &str) -> Resolution {
@@ -18,6 +20,7 @@ pub fn resolve(graph: &Graph, folder: &str, query: &str) -> Resolution {
             .facts()
             .condition_at(symbol.declaration().at)
             .map(|condition| format!("#if {condition}")),
+        evidence: Evidence::of(graph, symbol.code()),
         ..Target::of(symbol)
     });
     let is_one = symbols.iter().all(|&symbol| graph.first_part(symbol) == graph.first_part(first));
@@ -26,11 +29,25 @@ pub fn resolve(graph: &Graph, folder: &str, query: &str) -> Resolution {
         () if first.kind().is_type() => graph.subtypes(Type::declared(graph.first_part(first)).definition),
         () => graph.overrides_of(first),
     };
+    let running = if derived.is_empty() { Vec::new() } else { running_types(graph, folder, &graph.type_around(first)) };
+    let runs = |symbol: Symbol| {
+        running.iter().any(|(class, _)| {
+            symbol
+                .nearest_type()
+                .is_some_and(|holder| holder.name() == class.name() && holder.namespace() == class.namespace())
+        })
+    };
+    let mut related: Vec<_> = derived
+        .into_iter()
+        .map(|symbol| Related::to(if runs(symbol) { "runs" } else { "implementer" }, symbol))
+        .collect();
+    related.sort_by_key(|each| each.relation != "runs");
     Resolution {
         status: Status::Wired,
         note: (!is_one).then(|| format!("{} symbols match; qualify the name to pick one", symbols.len())),
+        is_declaration: true,
         targets: targets.collect(),
-        related: derived.into_iter().map(|symbol| Related::to("implementer", symbol)).collect(),
+        related,
         ..Resolution::default()
     }
 }

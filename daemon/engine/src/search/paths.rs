@@ -8,7 +8,10 @@ use crate::index::{File, Index, file_name_of};
 /// Whole file names first, then parts of names, then parts of folders.
 pub fn find_paths<'s>(index: &'s Index, query: &str, folder: &str) -> Vec<&'s File> {
     let query = query.replace('\\', "/");
-    let query = query.trim_start_matches("./");
+    // A location, as answers and stack traces write it, names its file.
+    let query = query
+        .trim_start_matches("./")
+        .trim_end_matches(|c: char| query.contains(':') && (c == ':' || c.is_ascii_digit()));
     if query.contains(['*', '?'])
         && let Ok(glob) = GlobBuilder::new(&format!("**/{}", query.trim_start_matches("**/")))
             .case_insensitive(true)
@@ -20,6 +23,10 @@ pub fn find_paths<'s>(index: &'s Index, query: &str, folder: &str) -> Vec<&'s Fi
     }
     let Ok(part) = RegexBuilder::new(&regex::escape(query)).case_insensitive(true).build() else { return Vec::new() };
     let mut found: Vec<_> = index.files_within(folder).filter(|file| part.is_match(&file.path)).collect();
+    if found.is_empty() {
+        // An absolute path ends in the file's own.
+        found.extend(query.match_indices('/').find_map(|(at, _)| index.file(&query[at + 1..])));
+    }
     found.sort_by_cached_key(|file| {
         let name = file_name_of(&file.path);
         let is_whole = [name, name.split('.').next().unwrap_or(name), &file.path]

@@ -35,6 +35,7 @@ struct Segment {
 
 #[derive(Debug)]
 pub struct SymbolQuery {
+    written: String,
     qualifiers: Vec<Segment>,
     last: Segment,
     parameters: Option<Vec<String>>,
@@ -62,7 +63,7 @@ impl SymbolQuery {
                 .map(Segment::parse)
                 .collect();
         let last = qualifiers.pop().unwrap_or(Segment { name: String::new(), arguments: None });
-        Self { qualifiers, last, parameters }
+        Self { written: crate::source::shorten(text, 200), qualifiers, last, parameters }
     }
 
     pub fn name(&self) -> &str {
@@ -111,6 +112,14 @@ impl SymbolQuery {
                 .min_by_key(|symbol| symbol.kind())
         };
         near.into_iter().filter_map(|(_, key)| declared(key)).map(Symbol::short_name).take(MAX_SUGGESTIONS).collect()
+    }
+
+    /// Says that nothing has this name, and what comes near.
+    pub fn unmatched(&self, graph: &Graph, types_only: bool) -> String {
+        match self.suggestions(graph, types_only).join(", ") {
+            near if near.is_empty() => format!("nothing is named {}", self.written),
+            near => format!("nothing is named {}; did you mean {near}?", self.written),
+        }
     }
 
     fn ranked<'s, 'k>(

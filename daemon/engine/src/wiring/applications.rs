@@ -22,7 +22,8 @@ pub fn containers<'s>(graph: &Graph<'s>) -> Vec<Container<'s>> {
     unreached.sort();
     unreached.dedup();
     // Callers first, so that a helper is read with the types that it is given.
-    unreached.sort_by_key(|member| member.arity() > 0 || member.is(Modifier::Private));
+    unreached
+        .sort_by_key(|member| (member.arity() > 0 || member.is(Modifier::Private), member.is(Modifier::Extension)));
     for member in unreached {
         if calls.iter().any(|call| call.owner() == Some(member) && !interpreter.has_seen(*call)) {
             interpreter.start_unreached(member, reach_of(graph, member));
@@ -69,6 +70,13 @@ fn roots<'s>(graph: &Graph<'s>) -> (Vec<Symbol<'s>>, FxHashSet<Symbol<'s>>) {
 fn name_applications<'s>(graph: &Graph<'s>, containers: &mut [Container<'s>]) {
     let path_of = |container: &Container| container.project.map(|id| graph.index.projects.all[id].path.clone());
     containers.sort_by_key(|container| (path_of(container), std::cmp::Reverse(container.registrations.len())));
+    let projects = &graph.index.projects.all;
+    for container in containers.iter_mut() {
+        // Two projects of one name are told apart by their folders.
+        if let Some(own) = container.project.map(|id| &projects[id]).filter(|own| projects.iter().any(|other| other.name == own.name && other.path != own.path)) {
+            container.name = format!("{} ({})", own.name, own.folder());
+        }
+    }
     for of_project in containers.chunk_by_mut(|a, b| a.project == b.project) {
         for other in of_project.iter_mut().skip(1) {
             other.name = format!("{} ({})", other.name, other.origin.short_name());

@@ -1,8 +1,9 @@
 //! The code that asks a container for a service.
 
+use super::frameworks::directives;
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Graph, Type};
-use crate::index::{Code, Symbol};
+use crate::index::{Code, File, Symbol};
 
 pub struct Consumer<'s> {
     /// The type whose constructor asks, or the member that does.
@@ -80,4 +81,20 @@ fn injected_into<'s>(parameter: Code<'s>, owner: Symbol<'s>) -> Option<Symbol<'s
         }
         _ => None,
     }
+}
+
+/// The Razor files that `@inject` a service, each with its line.
+pub fn razor_consumers<'s>(graph: &Graph<'s>, service: &Type<'s>) -> Vec<(&'s File, u32)> {
+    let is_it = |written: &str| {
+        written.split([' ', '<']).next().and_then(|name| name.rsplit('.').next()) == Some(service.name())
+    };
+    let files = graph.index.files.values().filter(|file| {
+        (file.path.ends_with(".razor") || file.path.ends_with(".cshtml"))
+            && service.symbol().is_none_or(|symbol| graph.index.projects.can_see(file, symbol.file))
+    });
+    files
+        .flat_map(|file| {
+            directives(file, "@inject").filter(|(_, written)| is_it(written)).map(|(line, _)| (&**file, line))
+        })
+        .collect()
 }

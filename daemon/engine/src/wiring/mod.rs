@@ -3,26 +3,52 @@
 mod applications;
 mod consumers;
 mod discovery;
+pub mod edges;
+mod endpoint;
+mod faults;
 mod frameworks;
+mod injection;
+mod messages;
 mod model;
+mod routes;
 mod selection;
+mod settings_files;
 mod startup;
 
-pub use consumers::consumers;
+use std::sync::OnceLock;
+
+pub use consumers::{consumers, razor_consumers};
 pub use discovery::reflective_requests;
+use edges::Link;
+pub use endpoint::{Endpoint, Handler};
+pub use faults::{Fault, faults};
+pub use frameworks::is_modelled;
+pub use messages::{Handling, Role, is_send, senders};
 pub use model::{Container, Lifetime, Reach, Registration};
+pub use routes::{RouteQuery, Template};
 pub use selection::{Selection, select};
+pub use settings_files::{keys as settings_keys, normalized};
 
 use crate::graph::Graph;
 
 pub struct Wiring<'s> {
     /// Each application's main container comes before its others; code that no application reaches comes last.
     pub containers: Vec<Container<'s>>,
+    handlings: OnceLock<Vec<Handling<'s>>>,
+    links: OnceLock<Vec<Link<'s>>>,
 }
 
 impl<'s> Wiring<'s> {
     pub fn follow(graph: &Graph<'s>) -> Self {
-        Self { containers: applications::containers(graph) }
+        Self { containers: applications::containers(graph), handlings: OnceLock::new(), links: OnceLock::new() }
+    }
+
+    pub fn handlings(&self, graph: &Graph<'s>) -> &[Handling<'s>] {
+        self.handlings.get_or_init(|| messages::all_handlings(graph))
+    }
+
+    fn links(&self, graph: &Graph<'s>) -> &[Link<'s>] {
+        self.links.get_or_init(|| frameworks::links(graph))
     }
 
     /// The containers that a folder speaks for: those of the applications in or around it, else of those that use its code.

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+pub use super::endpoint::{Endpoint, Handler};
 use crate::graph::Type;
 use crate::index::{Code, Symbol};
 use crate::projects::ProjectId;
@@ -19,11 +20,42 @@ pub struct Container<'s> {
     pub opaque: Vec<Site<'s>>,
     /// Types that were handed to a package's method, which may register them.
     pub handed_over: Vec<(Type<'s>, Site<'s>)>,
+    pub endpoints: Vec<Endpoint<'s>>,
+    /// Calls by which packages map routes of their own.
+    pub foreign_routes: Vec<Code<'s>>,
+    /// This workspace's middleware classes, outermost first.
+    pub middleware: Vec<Symbol<'s>>,
+    pub settings: Vec<Setting<'s>>,
+    /// How many calls have mapped its controllers, which is the order of the latest conventional route.
+    pub controller_mappings: i32,
+    pub transforms_tokens: bool,
+    /// Some route group has an API version, a host or the like, so two groups may share a route.
+    pub has_discriminated_groups: bool,
 }
 
 impl<'s> Container<'s> {
     pub fn new(name: String, project: Option<ProjectId>, reach: Reach, origin: Symbol<'s>) -> Self {
-        Self { name, project, reach, origin, registrations: Vec::new(), opaque: Vec::new(), handed_over: Vec::new() }
+        Self {
+            name,
+            project,
+            reach,
+            origin,
+            registrations: Vec::new(),
+            opaque: Vec::new(),
+            handed_over: Vec::new(),
+            endpoints: Vec::new(),
+            foreign_routes: Vec::new(),
+            middleware: Vec::new(),
+            settings: Vec::new(),
+            controller_mappings: 0,
+            transforms_tokens: false,
+            has_discriminated_groups: false,
+        }
+    }
+
+    /// Endpoint classes are commonly mapped by reflection, so routes count even where the call was not seen.
+    pub fn serves_routes(&self) -> bool {
+        self.reach <= Reach::Unfollowed
     }
 
     /// Whether answers count it as something that runs.
@@ -41,6 +73,26 @@ pub enum Reach {
     Unfollowed,
     NeverCalled,
     TestOnly,
+}
+
+impl Reach {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Application => "application",
+            Self::Library => "library",
+            Self::Unfollowed => "unreached",
+            Self::NeverCalled => "never-called",
+            Self::TestOnly => "test-only",
+        }
+    }
+}
+
+/// A configuration section that is bound to a type, or a key that is read.
+pub struct Setting<'s> {
+    /// With `:` between its parts; empty for the root.
+    pub section: String,
+    pub bound: Option<Type<'s>>,
+    pub site: Site<'s>,
 }
 
 /// A call, and what must hold for it to run.
@@ -83,6 +135,10 @@ pub struct Registration<'s> {
 }
 
 impl Registration<'_> {
+    pub fn is_removal(&self) -> bool {
+        self.action == Action::RemoveAll
+    }
+
     pub fn is_decorator(&self) -> bool {
         self.action == Action::Decorate
     }

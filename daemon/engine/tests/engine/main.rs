@@ -3,7 +3,10 @@
 #![cfg(test)]
 
 mod context;
+mod faults;
+mod frameworks;
 mod incremental;
 mod services;
 mod symbols;
+mod traces;
 mod workspace;

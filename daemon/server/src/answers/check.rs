@@ -145,6 +145,8 @@ impl Verdict {
                 .collect();
             all.sort();
             all.dedup();
+            // What a generator makes of broken source is a consequence, and not where to mend it.
+            all.sort_by_key(|finding| (finding.severity, finding.path.ends_with(".g.cs")));
             all
         };
         let (introduced, preexisting) =

@@ -8,7 +8,7 @@ use fuse_engine::query::{Answer as Renderable, Asker, Page, count};
 use fuse_proto::{Answer, Failure, Outcome};
 use serde::Serialize;
 
-use super::status::IndexState;
+use super::status::{CONFIRM_PATIENCE, IndexState};
 use super::{PATIENCE, Request};
 use crate::daemon::Daemon;
 
@@ -60,6 +60,7 @@ pub async fn answer(request: &Request, daemon: &Daemon, refresh: bool) -> Result
         workspace.compiler.rounds.until_completed(workspace.compiler.refresh(&request.caller.toolchain, refresh)),
     )
     .await;
+    let _ = tokio::time::timeout(CONFIRM_PATIENCE, workspace.until_bound()).await;
     let snapshot = request.snapshot().await?;
     let (index, part) = (snapshot.index(), &request.asker.folder);
 

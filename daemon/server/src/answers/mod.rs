@@ -52,6 +52,8 @@ pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> 
         Query::Map(map) => queries::map(&request, map).await,
         Query::Find(find) => queries::find(&request, find).await,
         Query::Resolve(resolve) => queries::resolve(&request, resolve).await,
+        Query::Impact(impact) => queries::impact(&request, impact).await,
+        Query::Wiring(wiring) => queries::wiring(&request, wiring).await,
         Query::Context(context) => queries::context(&request, context).await,
         Query::Check(check) => check::answer(&request, check).await,
     }
@@ -121,5 +123,5 @@ fn render<A: Renderable>(answer: &A, asker: &Asker, index: &IndexState) -> Strin
         return serde_json::json!(Envelope { answer, index }).to_string();
     }
     let within = if asker.folder.is_empty() { String::new() } else { format!("; asked within {}", asker.folder) };
-    format!("{}\nindex: {index}{within}", answer.text(asker))
+    format!("{}\n{}index: {index}{within}", answer.text(asker), answer.comment_marker())
 }

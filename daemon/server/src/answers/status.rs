@@ -17,7 +17,7 @@ use crate::workspace::Workspace;
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// `status` reports on work rather than waiting for it.
 const STATUS_PATIENCE: Duration = Duration::from_secs(5);
-const CONFIRM_PATIENCE: Duration = Duration::from_secs(1);
+pub const CONFIRM_PATIENCE: Duration = Duration::from_millis(500);
 
 #[derive(Serialize)]
 pub struct IndexState {
@@ -29,9 +29,8 @@ pub struct IndexState {
 impl IndexState {
     pub fn of(workspace: &Workspace, index: &Index) -> Self {
         let tiers = || index.projects.all.iter().map(|project| project.tier());
-        let may_improve = workspace.compiler.rounds.is_behind()
-            && !index.projects.all.is_empty()
-            && workspace.compiler.why_off().is_none();
+        let may_improve =
+            !workspace.is_bound(index) && !index.projects.all.is_empty() && workspace.compiler.why_off().is_none();
         Self {
             state: if index.revision == 0 {
                 "building"
@@ -67,6 +66,8 @@ struct Status {
     /// Since the daemon opened the workspace.
     parsed_files: u64,
     reused_files: u64,
+    /// By the compiler, since the daemon opened the workspace.
+    bound_files: u64,
     projects: Tiers,
 }
 
@@ -83,10 +84,10 @@ pub async fn status(request: &Request) -> Result<Answer, Failure> {
         caught_up?;
         // A restore changes only ignored files, so only the host can notice it.
         if !compiler.rounds.is_behind() && !compiler.hosts().is_empty() {
-            let _ = timeout(
-                CONFIRM_PATIENCE,
-                compiler.rounds.until_completed(compiler.refresh(&request.caller.toolchain, false)),
-            )
+            let _ = timeout(CONFIRM_PATIENCE, async {
+                compiler.rounds.until_completed(compiler.refresh(&request.caller.toolchain, false)).await;
+                request.workspace.until_bound().await;
+            })
             .await;
         }
     }
@@ -107,6 +108,12 @@ pub async fn index(request: &Request, wanted: proto::Index, report: Report<'_>) 
             report(Progress { stage: "loading projects".to_owned(), done: 0, total: 0 });
             workspace.compiler.refresh(&request.caller.toolchain, wanted.force);
             workspace.compiler.rounds.until_caught_up().await;
+            let mut most = 0;
+            while timeout(PROGRESS_INTERVAL, workspace.until_bound()).await.is_err() {
+                let left = workspace.activity.unbound.load(Relaxed);
+                most = left.max(most);
+                report(Progress { stage: "binding files".to_owned(), done: most - left, total: most });
+            }
         }
         Ok::<_, Failure>(())
     };
@@ -138,6 +145,7 @@ fn describe(request: &Request) -> Answer {
         symbols: index.files.values().map(|file| file.facts().declarations.len()).sum(),
         parsed_files: workspace.activity.parsed.load(Relaxed),
         reused_files: workspace.activity.reused.load(Relaxed),
+        bound_files: workspace.activity.bound_by_host.load(Relaxed),
         projects: Tiers {
             exact: at_tier(Tier::Exact),
             approximate: at_tier(Tier::Approximate),

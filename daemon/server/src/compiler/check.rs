@@ -112,7 +112,15 @@ impl Compiler {
                 cause: format!("no project compiles {path}"),
                 remedy: "add it to a project's Compile items".to_owned(),
             };
-            verdicts.push(unseen("", missing.unwrap_or_else(no_project)));
+            // Only an exact project's command line lists Razor files, and only those that exist.
+            let razor = projects.owners_of(&path).first().filter(|_| extension_of(&path) != "cs").map(|&id| {
+                let known = projects.all[id].loaded.as_ref().and_then(|loaded| loaded.missing.first()).cloned();
+                known.unwrap_or_else(|| Missing {
+                    cause: format!("{path} is not yet part of an exact project"),
+                    remedy: "create the file, then check again; fusectl doctor shows each project's tier".to_owned(),
+                })
+            });
+            verdicts.push(unseen("", missing.or(razor).unwrap_or_else(no_project)));
         }
         verdicts
     }

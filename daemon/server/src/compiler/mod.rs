@@ -1,5 +1,6 @@
 //! A workspace's compiler: one supervised host for each SDK that its projects use.
 
+mod binding;
 mod check;
 mod rounds;
 mod supervisor;
@@ -134,6 +135,19 @@ impl Compiler {
         plan
     }
 
+    async fn synced_host(
+        &self,
+        sdk: &Sdk,
+        toolchain: &Toolchain,
+        index: &Index,
+        projects: &[String],
+    ) -> Result<Arc<Host>, HostError> {
+        let supervisor = self.supervisors.lock().entry(sdk.clone()).or_default().clone();
+        let host = supervisor.host(Host::start(sdk, &self.root, self.services.home.cache_folder(), toolchain)).await?;
+        tokio::task::block_in_place(|| host.sync(index, projects));
+        Ok(host)
+    }
+
     /// Brings a host up to date and asks it. One that dies meanwhile gets a second try.
     async fn ask<R: DeserializeOwned>(
         &self,
@@ -144,13 +158,8 @@ impl Compiler {
         params: &impl Serialize,
         deadline: Duration,
     ) -> Result<R, HostError> {
-        let supervisor = self.supervisors.lock().entry(sdk.clone()).or_default().clone();
-        let attempt = || async {
-            let host =
-                supervisor.host(Host::start(sdk, &self.root, self.services.home.cache_folder(), toolchain)).await?;
-            tokio::task::block_in_place(|| host.sync(index, projects));
-            host.call(method, params, deadline).await
-        };
+        let attempt =
+            || async { self.synced_host(sdk, toolchain, index, projects).await?.call(method, params, deadline).await };
         match attempt().await {
             Err(HostError::Died) => attempt().await,
             outcome => outcome,

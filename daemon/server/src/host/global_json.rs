@@ -27,11 +27,7 @@ impl Pin {
         let json = jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default());
         let sdk = json.as_ref().map_or(&Value::Null, |json| json.as_ref().map_or(&Value::Null, |json| &json["sdk"]));
         Self {
-            written: if json.is_err() {
-                Some("(the file is not JSON)".to_owned())
-            } else {
-                sdk["version"].as_str().map(str::to_owned)
-            },
+            written: if json.is_err() { Some(String::new()) } else { sdk["version"].as_str().map(str::to_owned) },
             roll_forward: sdk["rollForward"].as_str().unwrap_or("patch").to_ascii_lowercase(),
             allows_prerelease: sdk["allowPrerelease"].as_bool().unwrap_or(true),
         }
@@ -67,6 +63,12 @@ impl Pin {
 
     pub fn unmet(&self, substitute: &Sdk) -> Missing {
         let (written, used) = (self.written.as_deref().unwrap_or("a release"), &substitute.version);
+        if written.is_empty() {
+            return Missing {
+                cause: format!("global.json is not valid JSON; SDK {used} stands in"),
+                remedy: "mend it".to_owned(),
+            };
+        }
         if self.written.is_some() && Version::parse(written).is_err() {
             let cause = format!("global.json has the invalid SDK version {written}; {used} stands in");
             return Missing { cause, remedy: format!("write a whole version there, such as {used}") };

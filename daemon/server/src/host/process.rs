@@ -34,6 +34,8 @@ pub enum HostError {
     Died,
     #[error("the compiler did not finish within {} s", .0.as_secs())]
     TimedOut(Duration),
+    #[error("a newer request or newer text took its place")]
+    Superseded,
     #[error("the compiler host failed: {0}")]
     Failed(String),
 }
@@ -167,6 +169,27 @@ impl Host {
         params: impl Serialize,
         deadline: Duration,
     ) -> Result<R, HostError> {
+        self.exchange(method, params, None, deadline).await
+    }
+
+    /// Gives way to any other request, and holds only for the text of exactly this revision.
+    pub async fn call_in_background<R: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: impl Serialize,
+        revision: u64,
+        deadline: Duration,
+    ) -> Result<R, HostError> {
+        self.exchange(method, params, Some(revision), deadline).await
+    }
+
+    async fn exchange<R: DeserializeOwned>(
+        &self,
+        method: &str,
+        params: impl Serialize,
+        only_for: Option<u64>,
+        deadline: Duration,
+    ) -> Result<R, HostError> {
         let _in_use = self.usage.begin();
         let (sender, receiver) = oneshot::channel();
         let (call, least_revision) = {
@@ -174,7 +197,7 @@ impl Host {
             let sent = self.sent.lock();
             let call = OpenCall { host: self, id: self.new_id() };
             self.pending.lock().insert(call.id, sender);
-            self.send(call.id, method, params, false);
+            self.send(call.id, method, params, only_for.is_some());
             (call, sent.revision)
         };
         let reply = tokio::time::timeout(deadline, self.ended.run_until_cancelled(receiver)).await;
@@ -185,6 +208,12 @@ impl Host {
                 Err(HostError::TimedOut(deadline))
             }
             Ok(None | Some(Err(_))) => Err(HostError::Died),
+            Ok(Some(Ok(reply)))
+                if only_for.is_some_and(|revision| revision != reply.revision)
+                    || reply.error.as_deref() == Some("cancelled") =>
+            {
+                Err(HostError::Superseded)
+            }
             Ok(Some(Ok(Reply { error: Some(error), .. }))) => Err(HostError::Failed(shorten(&error, 500))),
             Ok(Some(Ok(reply))) if reply.revision < least_revision => {
                 Err(HostError::Failed("it answered from outdated text".to_owned()))

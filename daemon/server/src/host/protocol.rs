@@ -96,6 +96,37 @@ pub struct Checked {
     pub unloaded: Vec<LoadedProject>,
 }
 
+#[derive(Serialize)]
+pub struct Bind<'a> {
+    pub project: &'a str,
+    pub files: Vec<&'a str>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct BoundFile {
+    pub path: String,
+    /// Pairs of a UTF-16 offset and an index into `symbols`, in rising order.
+    pub uses: Vec<u32>,
+    pub symbols: Vec<BoundSymbol>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BoundSymbol {
+    pub name: String,
+    pub is_type: bool,
+    /// Where its name stands, if the workspace declares it.
+    pub path: Option<String>,
+    pub offset: Option<u32>,
+    pub arguments: Vec<u32>,
+    pub constant: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Signatures<'a> {
+    pub query: &'a str,
+}
+
 /// A value behind its length as four little-endian bytes.
 pub fn frame(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
     let mut bytes = vec![0; 4];
@@ -138,5 +169,9 @@ mod tests {
         let edits = vec![FileText { path: "A/A.cs", text: Some("class A { /* 😀 */ int Make() => \"\"; }") }];
         assert_eq!(framed(3, "check", Check { edits, analyzers: true }), request);
         assert_eq!(serde_json::from_value::<Checked>(reply.result).unwrap().projects[0].introduced[0].id, "CS0029");
+
+        let (request, reply) = golden(3);
+        assert_eq!(framed(4, "bind", Bind { project: "A/A.csproj", files: vec!["A/A.cs"] }), request);
+        assert_eq!(serde_json::from_value::<Vec<BoundFile>>(reply.result).unwrap()[0].symbols[0].offset, Some(6));
     }
 }

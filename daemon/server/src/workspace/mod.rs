@@ -1,5 +1,6 @@
 //! One workspace: a single writer keeps its index true, and readers share the snapshots that it publishes.
 
+mod binder;
 mod ignores;
 mod reader;
 mod tree;
@@ -13,6 +14,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::mpsc::{self, Sender};
 use std::{io, thread};
 
+use binder::Binder;
 use fuse_engine::graph::Snapshot;
 use fuse_engine::index::Index;
 use fuse_proto::Failure;
@@ -39,6 +41,11 @@ pub struct Activity {
     pub done: AtomicU64,
     pub total: AtomicU64,
     pub folders: AtomicU64,
+    /// The files that wait for their bindings, and those that the host has bound.
+    pub unbound: AtomicU64,
+    pub bound_by_host: AtomicU64,
+    /// The revision and the round of loading for which binding was last complete.
+    bound: watch::Sender<(u64, u64)>,
     /// Why every answer looks at every file, if it does.
     pub sweeping: Mutex<Option<String>>,
 }
@@ -75,7 +82,7 @@ pub struct Workspace {
     pub compiler: Arc<Compiler>,
     pub activity: Arc<Activity>,
     pub usage: Usage,
-    upkeep: [AbortHandle; 2],
+    upkeep: [AbortHandle; 3],
 }
 
 impl Workspace {
@@ -86,6 +93,12 @@ impl Workspace {
         let link = Link { messages, snapshots };
         let compiler = Arc::new(Compiler::new(root, services.clone(), toolchain));
         let activity = Arc::new(Activity::default());
+        let binder = Binder {
+            link: link.clone(),
+            compiler: compiler.clone(),
+            activity: activity.clone(),
+            services: services.clone(),
+        };
         let parts = writer::Parts {
             root: root.to_owned(),
             services,
@@ -101,6 +114,7 @@ impl Workspace {
         let upkeep = [
             tokio::spawn(upkeep::commit_words(link.clone())),
             tokio::spawn(upkeep::follow_projects(link.clone(), compiler.clone())),
+            tokio::spawn(binder.run()),
         ];
         Ok(Arc::new(Self {
             root: root.to_owned(),
@@ -114,6 +128,17 @@ impl Workspace {
 
     pub fn has_ended(&self) -> bool {
         self.link.snapshots.has_changed().is_err()
+    }
+
+    /// Whether the compiler has nothing left to add to an index.
+    pub fn is_bound(&self, index: &Index) -> bool {
+        let (revision, round) = *self.activity.bound.borrow();
+        revision >= index.revision && round >= self.compiler.rounds.latest()
+    }
+
+    pub async fn until_bound(&self) {
+        let mut bound = self.activity.bound.subscribe();
+        while !self.is_bound(self.link.latest().index()) && !self.has_ended() && bound.changed().await.is_ok() {}
     }
 
     /// Makes the next barrier read and parse every file, whatever is known of it.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use fuse_engine::csharp;
-use fuse_engine::facts::{self, Facts};
+use fuse_engine::facts::Facts;
 use fuse_engine::index::{Change, Content, ContentHash, Index, extension_of};
 use fuse_engine::source::{decode, looks_binary};
 use rayon::prelude::*;
@@ -65,7 +65,7 @@ impl Reader<'_> {
     }
 
     fn with_facts(&self, hash: ContentHash, text: String) -> Arc<Content> {
-        let key = [b"facts", &facts::VERSION.to_le_bytes()[..], &hash].concat();
+        let key = [b"facts", &csharp::version().to_le_bytes()[..], &hash].concat();
         if !self.reparses
             && let Some(facts) = self.store.get(&key)
         {

@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use fuse_engine::graph::Snapshot;
-use fuse_engine::index::{Change, Index, extension_of, file_name_of};
+use fuse_engine::index::{Bindings, Change, Index, extension_of, file_name_of};
 use fuse_engine::projects::{LoadedProject, shapes_projects};
 use fuse_engine::search::WordIndex;
 use fuse_proto::Failure;
@@ -33,6 +33,7 @@ pub enum Message {
     Watched(Signal),
     /// What the compiler found in the given round of loading.
     Loaded(u64, Vec<LoadedProject>),
+    Bound(Vec<(Arc<str>, Arc<Bindings>)>),
     Words(WordIndex),
     Reparse,
     Stop,
@@ -135,6 +136,11 @@ impl Writer {
                     self.publish();
                 }
                 self.parts.compiler.rounds.complete(round);
+            }
+            Message::Bound(bound) => {
+                // Late ones do no harm, since their key shows that they no longer hold.
+                self.index.bindings.extend(bound.into_iter().filter(|(path, _)| self.index.files.contains_key(path)));
+                self.publish();
             }
             Message::Words(words) => {
                 self.index.adopt_words(words);

@@ -19,8 +19,7 @@ const CONSTRUCTED: [&str; 5] =
 
 /// Every place that makes a new container.
 pub fn creations<'s>(graph: &Graph<'s>) -> impl Iterator<Item = Code<'s>> {
-    let files = graph.index.files.values();
-    files.flat_map(|file| FACTORIES.iter().chain(&CONSTRUCTED).flat_map(|name| file.uses_of(name))).filter(|name| {
+    graph.index.uses_of_any(&FACTORIES).chain(graph.index.uses_of_any(&CONSTRUCTED)).filter(|name| {
         name.parent().is_some_and(|parent| match parent.kind() {
             Kind::New => CONSTRUCTED.contains(&name.name()),
             // The type of `ServiceCollection services = new();`.

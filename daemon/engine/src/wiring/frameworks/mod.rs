@@ -1,23 +1,44 @@
 //! What calls into frameworks mean, one file for each. Rules match written names, so they need no package.
 
 mod autofac;
+mod automapper;
+mod endpoints;
+mod entity_framework;
+mod fast_endpoints;
 pub mod hosting;
+mod mediators;
+mod mvc;
+mod options;
+mod pages;
 mod scanning;
 mod scrutor;
 mod services;
 
+pub use options::index;
+pub use pages::directives;
+
+use super::edges::Link;
 use super::startup::{Builder, Call, Interpreter, Value};
+use crate::facts::Kind;
 use crate::graph::{Graph, Type};
 use crate::index::{Code, Symbol};
 
 /// Gives the call's result if the rule knows the call.
 type Rule = for<'s> fn(&mut Interpreter<'_, 's>, &Call<'s>, &Builder) -> Option<Value<'s>>;
 
-const RULES: [Rule; 5] =
-    [hosting::on_builder, services::on_builder, scrutor::on_builder, autofac::on_builder, services::handed_to_package];
+const RULES: [Rule; 8] = [
+    hosting::on_builder,
+    services::on_builder,
+    scrutor::on_builder,
+    autofac::on_builder,
+    mediators::on_builder,
+    endpoints::on_builder,
+    fast_endpoints::on_builder,
+    services::handed_to_package,
+];
 
 /// Calls that are wiring wherever they stand, which finds the code that no application reaches.
-const WIRING_CALLS: [&str; 14] = [
+const WIRING_CALLS: [&str; 22] = [
     "AddSingleton",
     "AddScoped",
     "AddTransient",
@@ -32,7 +53,18 @@ const WIRING_CALLS: [&str; 14] = [
     "AddHttpClient",
     "AddDbContext",
     "RegisterType",
+    "MapGet",
+    "MapPost",
+    "MapPut",
+    "MapDelete",
+    "MapPatch",
+    "MapMethods",
+    "MapGroup",
+    "BindConfiguration",
 ];
+
+/// Calls that read configuration, which needs no builder.
+const READING_CALLS: [&str; 3] = ["GetSection", "GetRequiredSection", "GetConnectionString"];
 
 pub fn apply<'s>(
     interpreter: &mut Interpreter<'_, 's>,
@@ -41,11 +73,13 @@ pub fn apply<'s>(
 ) -> Option<Value<'s>> {
     hosting::anywhere(interpreter, call)
         .or_else(|| services::anywhere(interpreter, call))
+        .or_else(|| options::anywhere(interpreter, call, builder))
         .or_else(|| RULES.iter().find_map(|rule| rule(interpreter, call, builder?)))
 }
 
 /// The value of a `new`, if a framework gives it a meaning.
 pub fn construct<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, created: &Type<'s>) -> Option<Value<'s>> {
+    mvc::construct(interpreter, created);
     hosting::construct(interpreter, created).or_else(|| services::construct(interpreter, call))
 }
 
@@ -54,8 +88,29 @@ pub fn is_wiring_call(name: &str) -> bool {
 }
 
 pub fn wiring_calls<'s>(graph: &Graph<'s>) -> impl Iterator<Item = Code<'s>> {
-    let files = graph.index.files.values();
-    files.flat_map(|file| WIRING_CALLS.iter().flat_map(|name| file.uses_of(name))).filter_map(Code::as_callee)
+    let calls = graph
+        .index
+        .uses_of_any(&WIRING_CALLS)
+        .chain(graph.index.uses_of_any(&READING_CALLS))
+        .filter_map(Code::as_callee);
+    // `configuration["Key"]` and `configuration.GetValue<T>("Key")` have no telling name, so their files are looked at.
+    let configured = graph.index.files.values().filter(|file| file.uses_of("IConfiguration").next().is_some());
+    let is_read = |code: &Code| {
+        code.child(1).kind() != Kind::Literal
+            && (code.kind() == Kind::Index || (code.kind() == Kind::Call && code.child(0).name() == "GetValue"))
+    };
+    let receiver = |read: Code<'s>| if read.kind() == Kind::Index { read.child(0) } else { read.child(0).child(0) };
+    calls.chain(
+        configured
+            .flat_map(|file| file.code())
+            .filter(is_read)
+            .filter(move |read| graph.type_of(receiver(*read)).name() == "IConfiguration"),
+    )
+}
+
+/// The edges between types that need no start-up code.
+pub fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
+    entity_framework::links(graph).into_iter().chain(automapper::links(graph)).collect()
 }
 
 /// Whether a method is a framework's own, here as source. Its rule then applies rather than its body.

@@ -1,7 +1,7 @@
 //! `Microsoft.Extensions.DependencyInjection`.
 
 use crate::facts::Kind;
-use crate::graph::Type;
+use crate::graph::{Meaning, Type};
 use crate::index::Code;
 use crate::wiring::model::{Action, Condition, Lifetime, Provider, Registration, Site};
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
@@ -120,6 +120,9 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
         {
             (Action::Add, by_type_arguments(interpreter, call, builder, Lifetime::Transient))
         }
+        (name, Some(_)) if name.ends_with("DbContextFactory") => {
+            (Action::TryAdd, context_factory(interpreter, call, builder)?)
+        }
         (name, Some(_))
             if name.contains("DbContext") && !name.ends_with("Check") && !call.type_arguments.is_empty() =>
         {
@@ -152,6 +155,9 @@ pub fn handed_to_package<'s>(
         || call.name.starts_with("AutoRegister")
     {
         interpreter.mark_opaque(call, builder);
+    }
+    if call.name.starts_with("Map") && !call.name.starts_with("MapToApi") && call.name != "MapWhen" {
+        interpreter.containers[builder.container].foreign_routes.push(call.code);
     }
     for handed in call.types().into_iter().filter(|of| of.symbol().is_some()) {
         let site = interpreter.site(call.code, builder.container);
@@ -230,7 +236,19 @@ fn described<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, is_keye
 }
 
 impl<'s> Interpreter<'_, 's> {
-    fn inferred_service(&self, _call: Code<'s>, source: Code<'s>) -> Type<'s> {
+    fn inferred_service(&self, call: Code<'s>, source: Code<'s>) -> Type<'s> {
+        if let Some(inferred) = self.graph.bound_arguments(call.child(0)).into_iter().next().filter(Type::is_known) {
+            return inferred;
+        }
+        // A static instance of another assembly, such as `TimeProvider.System`, is of the type that holds it.
+        let holder = source.receiver().filter(|holder| {
+            holder.kind() == Kind::Name
+                && holder.name().starts_with(char::is_uppercase)
+                && matches!(self.graph.meaning(*holder), Meaning::Unknown)
+        });
+        if let Some(holder) = holder {
+            return Type::external(holder.name());
+        }
         let returned =
             source.all(Kind::Body).next().filter(|_| source.kind() == Kind::Lambda).map(|body| body.child(0));
         Some(self.static_type(returned.unwrap_or(source))).filter(|of| of.name() != "Delegate").unwrap_or(Type::UNKNOWN)
@@ -291,4 +309,21 @@ fn by_type_arguments<'s>(
         .chain(also_itself)
         .map(|service| interpreter.registration(call, builder, service.clone(), provider.clone(), lifetime))
         .collect()
+}
+
+/// EF Core registers a factory of its own, or the one that is named, and the context beside it.
+fn context_factory<'s>(
+    interpreter: &mut Interpreter<'_, 's>,
+    call: &Call<'s>,
+    builder: &Builder,
+) -> Option<Vec<Registration<'s>>> {
+    let context = call.type_arguments.first()?;
+    let of_context = |name| Type { arguments: vec![context.clone()], ..Type::external(name) };
+    let own = of_context(if call.name.contains("Pooled") { "PooledDbContextFactory" } else { "DbContextFactory" });
+    let factory = Provider::Made(call.type_arguments.get(1).cloned().unwrap_or(own));
+    let lifetime = call.values().find_map(lifetime_of).unwrap_or(Lifetime::Singleton);
+    Some(vec![
+        interpreter.registration(call, builder, of_context("IDbContextFactory"), factory, lifetime),
+        interpreter.registration(call, builder, context.clone(), Provider::Made(context.clone()), Lifetime::Scoped),
+    ])
 }

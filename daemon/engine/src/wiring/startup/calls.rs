@@ -29,6 +29,14 @@ impl<'s> Call<'s> {
         self.arguments.iter().map(|(_, value)| value)
     }
 
+    /// The argument of this name, else the one at this position among those without a name.
+    pub fn argument(&self, name: &str, position: usize) -> Option<&Value<'s>> {
+        let named = self.arguments.iter().find(|(code, _)| code.kind() == Kind::Named && code.name() == name);
+        named
+            .or_else(|| self.arguments.iter().filter(|(code, _)| code.kind() != Kind::Named).nth(position))
+            .map(|(_, value)| value)
+    }
+
     /// Its type arguments, then the types that it is passed as `typeof`.
     pub fn types(&self) -> Vec<Type<'s>> {
         let passed =
@@ -70,7 +78,10 @@ impl<'s> Interpreter<'_, 's> {
         let builder = std::iter::once(&call.receiver).chain(call.values()).find_map(Value::builder).cloned();
         let hint = callee.receiver().filter(|receiver| receiver.name() == "Services").map(|_| "IServiceCollection");
         match self.graph.callee(code, hint).filter(|callee| !frameworks::is_modelled(callee.method)) {
-            Some(callee) => self.enter(&call, &callee, builder),
+            Some(callee) => {
+                self.seen.extend(builder.as_ref().map(|_| code));
+                self.enter(&call, &callee, builder)
+            }
             None => {
                 let on_builder = call
                     .receiver
@@ -78,7 +89,7 @@ impl<'s> Interpreter<'_, 's> {
                     .filter(|_| callee.kind() == Kind::Member)
                     .cloned()
                     .or_else(|| self.assumed_builder(call.name));
-                self.seen.extend(on_builder.as_ref().map(|_| code));
+                self.seen.extend((on_builder.is_some() || call.name.starts_with("Get")).then_some(code));
                 frameworks::apply(self, &call, on_builder.as_ref()).unwrap_or_else(|| self.pass_through(&call, builder))
             }
         }

@@ -84,8 +84,16 @@ impl<'g, 's> Interpreter<'g, 's> {
     pub fn start_unreached(&mut self, member: Symbol<'s>, reach: Reach) {
         self.reset(member, reach);
         let builder = self.new_container();
-        let this = Value::Object(Type::UNKNOWN, Some(builder));
-        self.run_member(member, None, Frame { types: Vec::new(), this }, Vec::new(), false);
+        // A route builder that comes from elsewhere may be a group, with any prefix.
+        let group = Builder { prefix: UNKNOWN_TEXT.to_string().into(), group: u64::MAX, ..builder.clone() };
+        let given = |parameter: Code<'s>| match parameter.child(0).name() {
+            "IEndpointRouteBuilder" | "RouteGroupBuilder" => Value::Builder(group.clone()),
+            name if frameworks::hosting::is_builder_type(name) => Value::Builder(builder.clone()),
+            _ => Value::Unknown,
+        };
+        let arguments = member.parameters().map(|parameter| (parameter, given(parameter))).collect();
+
+        self.run_member(member, None, Frame { types: Vec::new(), this: Value::Unknown }, arguments, false);
     }
 
     fn reset(&mut self, root: Symbol<'s>, reach: Reach) {
@@ -101,14 +109,21 @@ impl<'g, 's> Interpreter<'g, 's> {
             self.containers.push(Container::new(name, project, reach, origin));
             self.born_under.push(self.conditions.clone());
         }
-        Builder { container: self.containers.len() - 1, prefix: "".into() }
+        Builder { container: self.containers.len() - 1, prefix: "".into(), group: 0 }
     }
 
     /// In code that no application reaches, anything that a wiring call is made on is taken for a builder.
     fn assumed_builder(&self, name: &str) -> Option<Builder> {
         let is_unreached = self.root.is_some_and(|(_, reach)| reach != Reach::Application);
-        (is_unreached && frameworks::is_wiring_call(name))
-            .then(|| Builder { container: self.containers.len() - 1, prefix: UNKNOWN_TEXT.to_string().into() })
+        (is_unreached && frameworks::is_wiring_call(name)).then(|| Builder {
+            container: self.containers.len() - 1,
+            prefix: UNKNOWN_TEXT.to_string().into(),
+            group: u64::MAX,
+        })
+    }
+
+    pub fn mark_seen(&mut self, call: Code<'s>) {
+        self.seen.insert(call);
     }
 
     pub fn has_seen(&self, call: Code<'s>) -> bool {
@@ -214,6 +229,7 @@ impl<'g, 's> Interpreter<'g, 's> {
                     None => Value::List(code.children().map(|element| self.evaluate(element)).collect()),
                 }
             }
+            Kind::Index => frameworks::index(self, code),
             Kind::Local => self.declare(code),
             Kind::Assign => self.assign(code),
             Kind::Block

@@ -34,6 +34,7 @@ impl<'s> Interpreter<'_, 's> {
 
     pub(super) fn read(&mut self, name: Code<'s>) -> Value<'s> {
         let receiver = name.receiver().map(|receiver| self.evaluate(receiver));
+        let constant = self.graph.bound(name).and_then(|bound| bound.constant.clone());
         match (self.graph.meaning(name), &receiver) {
             (Meaning::Variable(function), _) if function.kind() == Kind::Lambda => {
                 Value::Lambda(function, self.frame.clone())
@@ -45,6 +46,7 @@ impl<'s> Interpreter<'_, 's> {
             (Meaning::Member(member, _), _) => self.read_member(member, name, receiver),
             (Meaning::Type(_), _) | (Meaning::Unknown, None) => Value::Unknown,
             (Meaning::Unknown, Some(receiver)) => match (receiver, name.name()) {
+                _ if constant.is_some() => Value::Text(constant.unwrap_or_default()),
                 (Value::Type(of), "Name") if of.is_known() => Value::Text(of.name().to_owned()),
                 (Value::Type(of), "Assembly") => {
                     Value::Assembly(of.symbol().and_then(|symbol| symbol.file.projects.first().copied()))

@@ -27,6 +27,8 @@ pub enum Value<'s> {
     /// Whatever a container gives for a service.
     Service(Type<'s>),
     Builder(Builder),
+    /// A configuration section by its path, and the builder whose configuration it is.
+    Section(String, Option<Builder>),
     /// `ServiceDescriptor`s that are not yet added.
     Descriptors(Vec<Registration<'s>>),
     Lambda(Code<'s>, Rc<Frame<'s>>),
@@ -42,6 +44,8 @@ pub struct Builder {
     pub container: usize,
     /// The route prefix of a group.
     pub prefix: Rc<str>,
+    /// Tells route groups apart; 0 outside any.
+    pub group: u64,
 }
 
 /// What one activation of a method knows beyond its variables.
@@ -53,7 +57,7 @@ pub struct Frame<'s> {
 impl<'s> Value<'s> {
     pub fn builder(&self) -> Option<&Builder> {
         match self {
-            Self::Builder(builder) | Self::Object(_, Some(builder)) => Some(builder),
+            Self::Builder(builder) | Self::Object(_, Some(builder)) | Self::Section(_, Some(builder)) => Some(builder),
             Self::Either(_, options) => options.iter().find_map(Self::builder),
             _ => None,
         }

@@ -1,0 +1,330 @@
+//! `find` kind `flow`: what happens, in order, from a route, a message or a method.
+
+use rustc_hash::FxHashSet;
+
+use super::request::receivers;
+use super::resolution::Evidence;
+use super::route::{endpoints_for, target_of};
+use super::rows::{Row, Rows, subject};
+use super::{Asker, Page, QueryError, validate_query};
+use crate::facts::{Kind, Modifier, SymbolKind};
+use crate::graph::{Graph, Substitution, Type};
+use crate::index::{Code, Symbol};
+use crate::search::SymbolQuery;
+use crate::wiring::{Container, Role, RouteQuery, consumers, is_modelled, is_send, select};
+
+const MAX_DEPTH: usize = 16;
+/// Plain calls are followed this far past the last dispatch.
+const MAX_PLAIN_DEPTH: usize = 4;
+const MAX_STEPS: usize = 3_000;
+const MAX_ALTERNATIVES: usize = 4;
+const DEFAULT_ROWS: usize = 60;
+
+struct Step {
+    row: Row,
+    /// How dispensable it is: 0 on the way to a handler, and more with each plain call.
+    cost: usize,
+}
+
+/// Where the trail is: in which applications, and how deep.
+#[derive(Clone)]
+struct Trail<'a, 's> {
+    containers: Vec<&'a Container<'s>>,
+    depth: usize,
+    plain_depth: usize,
+    /// The exact type of the object whose method is running, where that is known.
+    this: Option<Type<'s>>,
+}
+
+struct Tracer<'a, 's> {
+    graph: &'a Graph<'s>,
+    steps: Vec<Step>,
+    entered: FxHashSet<(Symbol<'s>, Vec<Type<'s>>)>,
+    sent: FxHashSet<Type<'s>>,
+}
+
+pub fn flow(graph: &Graph, asker: &Asker, text: &str, limit: Option<u32>) -> Result<Rows, QueryError> {
+    validate_query(text)?;
+    let mut tracer = Tracer { graph, steps: Vec::new(), entered: FxHashSet::default(), sent: FxHashSet::default() };
+    let query = SymbolQuery::parse(text);
+    if text.contains('/') {
+        tracer.route(asker, &RouteQuery::parse(text));
+    } else {
+        for symbol in subject(graph, asker, &query)? {
+            let containers = graph.wiring().containers_for(graph, &asker.folder).into_iter().filter(|container| {
+                container.is_live() && graph.index.projects.can_see(container.origin.file, symbol.file)
+            });
+            let trail = Trail { containers: containers.collect(), depth: 0, plain_depth: 0, this: None };
+            tracer.start(symbol, &trail);
+        }
+    }
+    Ok(if tracer.steps.is_empty() { Rows::nothing(graph, &query) } else { prune(tracer.steps, asker, limit) })
+}
+
+/// Keeps the least dispensable rows that fit, in their order. A row costs no less than its parent, so the tree stays whole.
+fn prune(mut steps: Vec<Step>, asker: &Asker, limit: Option<u32>) -> Rows {
+    for at in (0..steps.len()).rev() {
+        if let Some(parent) = steps[..at].iter().rposition(|above| above.row.depth < steps[at].row.depth) {
+            steps[parent].cost = steps[parent].cost.min(steps[at].cost);
+        }
+    }
+    let mut by_cost: Vec<_> = (0..steps.len()).collect();
+    by_cost.sort_by_key(|&at| (steps[at].cost, steps[at].row.depth));
+    let mut page = Page::new(asker, limit, DEFAULT_ROWS);
+    let count = page.take(&by_cost, |&at| &steps[at].row).len();
+    let kept: FxHashSet<_> = by_cost[..count].iter().copied().collect();
+    let matches = steps.into_iter().enumerate().filter(|(at, _)| kept.contains(at)).map(|(_, step)| step.row).collect();
+    Rows { matches, note: None, left_out: page.left_out, suggestions: Vec::new() }
+}
+
+impl<'a, 's> Tracer<'a, 's> {
+    fn route(&mut self, asker: &Asker, query: &RouteQuery) {
+        for (container, endpoint) in endpoints_for(self.graph, &asker.folder, query) {
+            let own = self
+                .graph
+                .wiring()
+                .containers
+                .iter()
+                .filter(|other| other.is_live() && other.project == container.project)
+                .take(1);
+            let trail = Trail { containers: own.collect(), depth: 1, plain_depth: 0, this: None };
+            for handler in endpoint.handler.for_verb(self.graph, query.verb.as_deref()) {
+                let target = target_of(self.graph, container, endpoint, handler);
+                let row = |name, kind, relation: &str, at, depth| Step {
+                    row: Row { relation: relation.to_owned(), depth, ..Row::new(name, kind, at, target.evidence) },
+                    cost: 0,
+                };
+                self.steps.push(row(
+                    format!("{} in {}", endpoint.route(), container.name),
+                    "route",
+                    "",
+                    endpoint.site.code.into(),
+                    0,
+                ));
+                for middleware in trail.containers.iter().flat_map(|container| &container.middleware) {
+                    self.add(*middleware, "middleware", middleware.code(), &trail, 1);
+                }
+                self.steps.push(row(target.name.clone(), "method", "endpoint", target.at.clone(), 1));
+                handler.code().into_iter().for_each(|code| self.body(code, &Vec::new(), &trail.deeper(0)));
+            }
+        }
+    }
+
+    fn start(&mut self, symbol: Symbol<'s>, trail: &Trail<'a, 's>) {
+        if !symbol.kind().is_type() {
+            return self.call(symbol, &self.graph.type_around(symbol), Vec::new(), symbol.code(), trail);
+        }
+        if !self.send(&Type::declared(symbol), symbol.code(), trail) {
+            let methods = self
+                .graph
+                .members(symbol)
+                .filter(|member| member.kind() == SymbolKind::Method && !member.is(Modifier::Private));
+            methods.for_each(|method| self.start(method, trail));
+        }
+    }
+
+    fn add(&mut self, symbol: Symbol<'s>, relation: &str, at: Code<'s>, trail: &Trail, cost: usize) {
+        self.steps.push(Step {
+            row: Row {
+                relation: relation.to_owned(),
+                depth: trail.depth,
+                ..Row::of(symbol, Evidence::of(self.graph, at))
+            },
+            cost,
+        });
+    }
+
+    fn lose(&mut self, why: String, at: Code<'s>, trail: &Trail) {
+        let row = Row {
+            relation: "lost:".to_owned(),
+            depth: trail.depth,
+            ..Row::new(why, "lost", at.into(), Evidence::of(self.graph, at))
+        };
+        self.steps.push(Step { row, cost: trail.plain_depth + 1 });
+    }
+
+    fn enter(
+        &mut self,
+        method: Symbol<'s>,
+        types: &Substitution<'s>,
+        relation: &str,
+        at: Code<'s>,
+        trail: &Trail<'a, 's>,
+        cost: usize,
+    ) {
+        let is_new = self.entered.insert((method, types.iter().map(|(_, of)| of.clone()).collect()));
+        // A plain call that was shown already says nothing new.
+        if is_new || cost == 0 {
+            self.add(method, relation, at, trail, cost);
+        }
+        if is_new && trail.depth < MAX_DEPTH && cost <= MAX_PLAIN_DEPTH {
+            self.body(method.code(), types, &trail.deeper(cost));
+        }
+    }
+
+    fn body(&mut self, code: Code<'s>, types: &Substitution<'s>, trail: &Trail<'a, 's>) {
+        let graph = self.graph;
+        let mut acts: Vec<_> = code
+            .all(Kind::Body)
+            .flat_map(Code::descendants)
+            .filter(|act| matches!(act.kind(), Kind::Call | Kind::New))
+            .collect();
+        // Arguments and receivers run before the call that holds them.
+        acts.sort_by_key(|act| (act.index + act.node().size, std::cmp::Reverse(act.index)));
+        for act in acts {
+            if self.steps.len() > MAX_STEPS {
+                return;
+            }
+            if act.kind() == Kind::New {
+                let created = graph.type_of(act).substitute(types);
+                if !self.send(&created, act, trail)
+                    && let Some(constructor) = graph
+                        .constructor(act, &created)
+                        .filter(|found| found.method.code().descendants().any(|inner| inner.kind() == Kind::Call))
+                {
+                    self.enter(
+                        constructor.method,
+                        &created.substitution(),
+                        "creates",
+                        act,
+                        trail,
+                        trail.plain_depth + 2,
+                    );
+                }
+                continue;
+            }
+            let message = if is_send(act) { graph.type_of(act.child(1)).substitute(types) } else { Type::UNKNOWN };
+            let is_delivered = message.is_known() && self.send(&message, act, trail);
+            match graph.callee(act, None).filter(|callee| !is_modelled(callee.method)) {
+                Some(callee) => {
+                    let passed = graph
+                        .substitution_for(act, &callee)
+                        .into_iter()
+                        .map(|(name, of)| (name, of.substitute(types)))
+                        .collect();
+                    self.call(callee.method, &callee.holder.substitute(types), passed, act, trail);
+                }
+                None if is_send(act) && !is_delivered && act.arguments().next().is_some() => {
+                    let what = if message.is_known() {
+                        format!("nothing here handles {}", message.short_name())
+                    } else {
+                        "its message's type is not known".to_owned()
+                    };
+                    self.lose(format!("{}: {what}", act.child(0).name()), act, trail);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// A call through an interface or virtual method goes to what the container supplies, else to each override.
+    fn call(
+        &mut self,
+        method: Symbol<'s>,
+        holder: &Type<'s>,
+        types: Substitution<'s>,
+        at: Code<'s>,
+        trail: &Trail<'a, 's>,
+    ) {
+        let graph = self.graph;
+        let own = trail.this.as_ref().filter(|_| at.kind() == Kind::Call && at.child(0).kind() == Kind::Name);
+        let method = own.and_then(|this| graph.dispatch(method, this)).unwrap_or(method);
+        let is_abstract = method.is(Modifier::Abstract)
+            || method.parent().is_some_and(|parent| parent.kind() == SymbolKind::Interface);
+        let cost = trail.plain_depth + 1;
+        if !is_abstract {
+            return self.enter(
+                method,
+                &types,
+                if trail.depth == 0 { "" } else { "calls" },
+                at,
+                trail,
+                cost + usize::from(method.is(Modifier::Static) && trail.depth > 0),
+            );
+        }
+        let service = at
+            .child(0)
+            .receiver()
+            .map(|receiver| graph.type_of(receiver))
+            .filter(|of| of.symbol().is_some() && !of.is_open())
+            .unwrap_or_else(|| holder.clone());
+        let winners = trail
+            .containers
+            .iter()
+            .flat_map(|container| select(container, &service, &consumers(graph, &service)).winners);
+        let mut running: Vec<_> = winners
+            .filter_map(|(winner, _)| graph.dispatch(method, winner.provider.implementation()?))
+            .filter(|found| *found != method)
+            .collect();
+        running.dedup();
+        let relation = if running.is_empty() { "may run" } else { "runs" };
+        if running.is_empty() {
+            running = graph.overrides_of(method).into_iter().filter(|found| !graph.is_test(*found)).collect();
+        }
+        match running.len() {
+            0 => self.lose(format!("{} is implemented outside this workspace", method.short_name()), at, trail),
+            count if count > MAX_ALTERNATIVES && relation != "runs" => {
+                self.lose(format!("{} has {count} implementations", method.short_name()), at, trail)
+            }
+            _ => running.into_iter().for_each(|found| {
+                self.enter(found, &types, relation, at, &Trail { this: None, ..trail.clone() }, cost)
+            }),
+        }
+    }
+
+    /// Whether anything receives the message.
+    fn send(&mut self, message: &Type<'s>, at: Code<'s>, trail: &Trail<'a, 's>) -> bool {
+        let Some(symbol) = message.symbol() else { return false };
+        let receivers = receivers(self.graph, &trail.containers, message);
+        if receivers.iter().all(|receiver| receiver.handling.role != Role::Handler) {
+            return false;
+        }
+        if trail.depth + 2 > MAX_DEPTH || !self.sent.insert(message.clone()) {
+            return true;
+        }
+        let row = Row {
+            name: message.qualified_name(),
+            at: at.into(),
+            relation: "sends".to_owned(),
+            depth: trail.depth,
+            ..Row::of(symbol, Evidence::of(self.graph, at))
+        };
+        self.steps.push(Step { row, cost: 0 });
+        for receiver in receivers {
+            let (handling, application) = (receiver.handling, receiver.registered.map(|(container, _)| container));
+            let inside = Trail {
+                containers: application.map_or_else(|| trail.containers.clone(), |container| vec![container]),
+                this: Some(Type::declared(handling.class)),
+                ..trail.deeper(0)
+            };
+            let is_elsewhere = application
+                .is_some_and(|container| trail.containers.len() != 1 || !std::ptr::eq(trail.containers[0], container));
+            let place = application
+                .filter(|_| is_elsewhere)
+                .map(|container| format!(" in {}:", container.name))
+                .unwrap_or_default();
+            match (handling.role, handling.method(self.graph)) {
+                (Role::Handler, Some((method, holder))) => {
+                    self.enter(
+                        method,
+                        &holder.substitution(),
+                        &format!("{}{place}", if receiver.is_by_name { "by-name" } else { "handler" }),
+                        at,
+                        &inside,
+                        0,
+                    );
+                }
+                (Role::Handler, None) => self.add(handling.class, "handler", at, &inside, 0),
+                (Role::Behaviour, _) => self.add(handling.class, "behaviour", at, &inside, 1),
+                (Role::Validator, _) => self.add(handling.class, "validator", at, &inside, 1),
+            }
+        }
+        true
+    }
+}
+
+impl Trail<'_, '_> {
+    fn deeper(&self, plain_depth: usize) -> Self {
+        Self { containers: self.containers.clone(), depth: self.depth + 1, plain_depth, this: self.this.clone() }
+    }
+}

@@ -1,0 +1,138 @@
+//! `resolve --request`: the handlers of a request, notification or event, what runs around them, and who sends it.
+
+use super::resolution::{Evidence, Related, Resolution, Status, Target};
+use super::service::{target_of, types_named};
+use crate::graph::{Graph, Type};
+use crate::search::SymbolQuery;
+use crate::wiring::{Container, Handling, Registration, Role, Selection, senders};
+
+/// One class that runs for a message, and the registration that makes it so in one application.
+pub struct Receiver<'a, 's> {
+    pub handling: &'a Handling<'s>,
+    pub registered: Option<(&'a Container<'s>, &'a Registration<'s>)>,
+    /// It takes another application's message of the same name, as a bus that routes by name delivers it.
+    pub is_by_name: bool,
+}
+
+/// Behaviours in the order that they were registered, then validators, then handlers.
+pub fn receivers<'a, 's>(
+    graph: &'a Graph<'s>,
+    containers: &[&'a Container<'s>],
+    message: &Type<'s>,
+) -> Vec<Receiver<'a, 's>> {
+    let handlings = graph.wiring().handlings(graph);
+    let is_namesake = |handling: &Handling<'s>| {
+        let (own, other) = (message.symbol(), handling.message().symbol());
+        let are_strangers = own.zip(other).is_some_and(|(own, other)| {
+            own.name() == other.name() && !graph.index.projects.can_see(handling.class.file, own.file)
+        });
+        handling.role == Role::Handler && !handling.is_for_requests() && are_strangers
+    };
+    let mut found = Vec::new();
+    for handling in handlings.iter().filter(|handling| handling.takes(graph, message) || is_namesake(handling)) {
+        let is_by_name = is_namesake(handling);
+        let registers = |each: &&Registration<'s>| {
+            each.provider.implementation().and_then(Type::symbol) == Some(handling.class) && !each.is_removal()
+        };
+        let reach = if is_by_name { graph.wiring().containers.iter().collect() } else { containers.to_vec() };
+        let registered = reach
+            .into_iter()
+            .filter(|container| container.is_live())
+            .filter_map(|container| Some((container, container.registrations.iter().find(registers)?)));
+        let registered: Vec<_> = registered.map(Some).collect();
+        let is_registered_elsewhere = graph
+            .wiring()
+            .containers
+            .iter()
+            .filter(|container| container.is_live())
+            .flat_map(|container| &container.registrations)
+            .any(|each| registers(&each));
+        let places = if registered.is_empty() && !is_registered_elsewhere && handling.role != Role::Behaviour {
+            vec![None]
+        } else {
+            registered
+        };
+        found.extend(places.into_iter().map(|registered| Receiver { handling, registered, is_by_name }));
+    }
+    // Behaviours wrap the requests of their own mediator only.
+    let mediated: Vec<_> = found
+        .iter()
+        .filter(|each| each.handling.is_for_requests())
+        .map(|each| {
+            (
+                each.registered.map(|(container, _)| container.name.clone()),
+                each.handling.interface.name().contains("Stream"),
+            )
+        })
+        .collect();
+    found.retain(|each| {
+        each.handling.role != Role::Behaviour
+            || mediated.contains(&(
+                each.registered.map(|(container, _)| container.name.clone()),
+                each.handling.interface.name().contains("Stream"),
+            ))
+    });
+    found.sort_by_key(|each| {
+        (
+            each.handling.role,
+            each.is_by_name,
+            each.registered
+                .and_then(|(container, own)| container.registrations.iter().position(|other| std::ptr::eq(other, own)))
+                .filter(|_| each.handling.role == Role::Behaviour),
+        )
+    });
+    found
+}
+
+pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
+    let query = SymbolQuery::parse(text);
+    let containers = graph.wiring().containers_for(graph, folder);
+    let mut messages: Vec<_> =
+        types_named(graph, &query).into_iter().map(|message| (senders(graph, &message), message)).collect();
+    // The one that is sent comes first, so that its namesakes' handlers are labelled as such.
+    messages.sort_by_key(|(senders, _)| senders.is_empty());
+    let mut found = Resolution::default();
+    for (sending, message) in &messages {
+        for receiver in receivers(graph, &containers, message) {
+            let Handling { class, role, .. } = *receiver.handling;
+            if role != Role::Handler {
+                let related = Related::to(if role == Role::Behaviour { "behaviour" } else { "validator" }, class);
+                found.related.extend((!found.related.contains(&related)).then_some(related));
+                continue;
+            }
+            let selection = if receiver.handling.is_for_requests() { Selection::Single } else { Selection::All };
+            let target = match receiver.registered {
+                Some((container, registration)) => Target {
+                    key: None,
+                    ..target_of(
+                        graph,
+                        container,
+                        registration,
+                        if registration.site.conditions.is_empty() { selection } else { Selection::Conditional },
+                    )
+                },
+                None => Target { selection, evidence: Evidence::of(graph, class.code()), ..Target::of(class) },
+            };
+            if !found.targets.iter().any(|known| known.name == target.name && known.at == target.at && known.application == target.application) {
+                found.status = if receiver.registered.is_some() || found.status == Status::Wired {
+                    Status::Wired
+                } else {
+                    Status::Discovered
+                };
+                found.targets.push(Target { role: receiver.is_by_name.then(|| "by-name".to_owned()), ..target });
+            }
+        }
+        found.related.extend(sending.iter().map(|at| Related::at("sender", *at)));
+    }
+    found.related.sort_by_key(|related| related.relation != "sender");
+    found.note = match found.status {
+        _ if messages.is_empty() => Some("this workspace has no such type".to_owned()),
+        Status::Discovered => {
+            Some("it implements the handler interface, but no registration of it was seen".to_owned())
+        }
+        Status::None => Some("no class implements a handler interface for it".to_owned()),
+        _ => None,
+    };
+    found.suggestions = if messages.is_empty() { query.suggestions(graph, true) } else { Vec::new() };
+    found
+}

@@ -1,0 +1,134 @@
+//! The answer that `neighbors`, `signatures` and `flow` share: named places, in the shape of every `find`.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use super::resolution::Evidence;
+use super::{Answer, Asker, Location, Page, QueryError};
+use crate::graph::Graph;
+use crate::index::Symbol;
+use crate::search::SymbolQuery;
+
+const DEFAULT_ROWS: usize = 100;
+const MAX_LISTED_NAMES: usize = 8;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Rows {
+    pub(super) matches: Vec<Row>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) note: Option<String>,
+    pub(super) left_out: usize,
+    pub(super) suggestions: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Row {
+    pub name: String,
+    pub kind: &'static str,
+    /// An assembly's name and line 0, for what is not source.
+    #[serde(flatten)]
+    pub at: Location,
+    /// How it is tied to the subject, or to the row above it in a tree.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub relation: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signature: Option<String>,
+    pub depth: usize,
+    pub evidence: Evidence,
+    #[serde(skip)]
+    pub namespace: String,
+}
+
+impl Row {
+    pub fn new(name: String, kind: &'static str, at: Location, evidence: Evidence) -> Self {
+        Self { name, kind, at, relation: String::new(), signature: None, depth: 0, evidence, namespace: String::new() }
+    }
+
+    pub fn of(symbol: Symbol, evidence: Evidence) -> Self {
+        Self {
+            namespace: symbol.namespace().to_owned(),
+            ..Self::new(symbol.qualified_name(), symbol.kind().word(), symbol.into(), evidence)
+        }
+    }
+}
+
+impl Rows {
+    pub(super) fn cut(asker: &Asker, limit: Option<u32>, rows: impl IntoIterator<Item = Row>) -> Self {
+        let mut page = Page::new(asker, limit, DEFAULT_ROWS);
+        Self { matches: page.take(rows, |row| row), note: None, left_out: page.left_out, suggestions: Vec::new() }
+    }
+
+    pub(super) fn nothing(graph: &Graph, query: &SymbolQuery) -> Self {
+        Self { matches: Vec::new(), note: None, left_out: 0, suggestions: query.suggestions(graph, false) }
+    }
+}
+
+/// The symbols that a name means for a question about one thing: a type, or the overloads and overrides of one member.
+/// Unrelated ones are refused, with their names.
+pub(super) fn subject<'s>(
+    graph: &Graph<'s>,
+    asker: &Asker,
+    query: &SymbolQuery,
+) -> Result<Vec<Symbol<'s>>, QueryError> {
+    let mut found = query.resolve(graph, &asker.folder);
+    for is_preferred in [&(|symbol: Symbol<'s>| symbol.kind().is_type()) as &dyn Fn(Symbol<'s>) -> bool, &|symbol| {
+        !graph.is_test(symbol)
+    }] {
+        if found.iter().any(|symbol| is_preferred(*symbol)) {
+            found.retain(|symbol| is_preferred(*symbol));
+        }
+    }
+    found.retain(|symbol| graph.first_part(*symbol) == *symbol);
+    let roots = found.iter().filter(|symbol| {
+        symbol.kind().is_type() || !graph.overridden_by(**symbol).iter().any(|base| found.contains(base))
+    });
+    let mut names: Vec<_> =
+        roots.map(|symbol| (symbol.qualified_name(), symbol.file.projects.first(), Location::from(*symbol))).collect();
+    names.dedup_by(|a, b| a.0 == b.0 && a.1 == b.1);
+    if names.len() > 1 {
+        let listed: Vec<_> =
+            names.iter().take(MAX_LISTED_NAMES).map(|(name, _, at)| format!("{name} ({at})")).collect();
+        return Err(QueryError::Invalid(format!(
+            "{} symbols are named {}; qualify it, or give a narrower path: {}",
+            names.len(),
+            query.name(),
+            listed.join(", ")
+        )));
+    }
+    Ok(found)
+}
+
+impl Display for Row {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The path already says what the namespace would.
+        let name = self.signature.as_deref().unwrap_or_else(|| {
+            self.name.strip_prefix(&self.namespace).map_or(&*self.name, |rest| rest.trim_start_matches('.'))
+        });
+        let at = if self.at.line == 0 {
+            self.at.path.clone()
+        } else if self.signature.is_some() && self.depth > 0 {
+            format!(":{}", self.at.line)
+        } else {
+            self.at.to_string()
+        };
+        write!(out, "{}{}", " ".repeat(self.depth), [&*self.relation, name, &at].join(" ").trim())
+    }
+}
+
+impl Answer for Rows {
+    fn text(&self, asker: &Asker) -> String {
+        let mut lines: Vec<_> = self.matches.iter().map(Row::to_string).collect();
+        if lines.is_empty() {
+            lines.push(if self.suggestions.is_empty() {
+                "no matches".to_owned()
+            } else {
+                format!("no matches; did you mean {}?", self.suggestions.join(", "))
+            });
+        }
+        lines.extend(self.note.clone());
+        lines.extend(asker.more(self.left_out));
+        lines.join("\n")
+    }
+}

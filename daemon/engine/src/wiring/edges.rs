@@ -1,0 +1,182 @@
+//! The typed edges around one symbol, in both directions.
+
+use rustc_hash::FxHashSet;
+
+use super::injection::constructors;
+use super::messages::{Role, senders};
+use super::{consumers, select};
+use crate::facts::{Kind, SymbolKind};
+use crate::graph::{Definition, Graph, Type};
+use crate::index::{Code, Symbol};
+
+/// An edge that a framework rule found, with its name from each end.
+pub struct Link<'s> {
+    pub from: Symbol<'s>,
+    pub to: Symbol<'s>,
+    pub relation: (&'static str, &'static str),
+    pub at: Code<'s>,
+}
+
+pub struct Edge<'s> {
+    pub relation: &'static str,
+    pub other: Symbol<'s>,
+    /// The code that makes the edge.
+    pub at: Code<'s>,
+}
+
+/// Whether a method is a test, by the attributes of xUnit, NUnit, MSTest and TUnit.
+pub fn is_test_method(symbol: Symbol) -> bool {
+    let is_mark = |name: &str| {
+        name.ends_with("Fact")
+            || name.ends_with("Theory")
+            || matches!(name, "Test" | "TestCase" | "TestCaseSource" | "TestMethod" | "DataTestMethod")
+    };
+    symbol.kind() == SymbolKind::Method
+        && symbol.code().all(Kind::Attribute).any(|attribute| is_mark(attribute.attribute_name()))
+}
+
+/// Inheritance and wiring: what ties a symbol to others beyond plain uses.
+pub fn structure<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
+    let edge = |relation, other: Symbol<'s>| Edge { relation, other, at: other.code() };
+    let is_interface =
+        |symbol: Symbol| symbol.nearest_type().is_some_and(|holder| holder.kind() == SymbolKind::Interface);
+    if !symbol.kind().is_type() {
+        let above = graph
+            .overridden_by(symbol)
+            .into_iter()
+            .map(|base| edge(if is_interface(base) { "implements" } else { "overrides" }, base));
+        let below = graph
+            .overrides_of(symbol)
+            .into_iter()
+            .map(|derived| edge(if is_interface(symbol) { "implemented-by" } else { "overridden-by" }, derived));
+        return above.chain(below).collect();
+    }
+    let (own, wiring) = (Type::declared(symbol), graph.wiring());
+    let live = || wiring.containers.iter().filter(|container| container.is_live());
+    let mut found = Vec::new();
+    let asking = consumers(graph, &own);
+    for (winner, _) in live().flat_map(|container| select(container, &own, &asking).winners) {
+        found.extend(
+            winner
+                .provider
+                .implementation()
+                .and_then(Type::symbol)
+                .filter(|other| *other != symbol)
+                .map(|other| Edge { relation: "runs", other, at: winner.site.code }),
+        );
+    }
+    let registrations = || live().flat_map(|container| &container.registrations);
+    for each in registrations().filter(|each| each.provider.implementation().and_then(Type::symbol) == Some(symbol)) {
+        found.extend(each.service.symbol().filter(|other| *other != symbol).map(|other| Edge {
+            relation: "registered-as",
+            other,
+            at: each.site.code,
+        }));
+    }
+    found.extend(
+        graph.direct_bases(symbol).iter().filter_map(Type::symbol).map(|base| {
+            edge(if is_interface(base) && !is_interface(symbol) { "implements" } else { "inherits" }, base)
+        }),
+    );
+    found.extend(graph.subtypes(Definition::Source(symbol)).into_iter().map(|derived| {
+        edge(if is_interface(symbol) && !is_interface(derived) { "implemented-by" } else { "inherited-by" }, derived)
+    }));
+
+    // Any class has a constructor; only a registered service in it makes it an injection.
+    let is_service = |of: &Type<'s>| registrations().any(|each| each.service.has_definition_of(of));
+    for need in
+        constructors(graph, &own).into_iter().next().into_iter().flatten().filter(|need| is_service(&need.service))
+    {
+        found.extend(need.service.symbol().map(|other| Edge { relation: "injects", other, at: need.parameter }));
+    }
+    found.extend(asking.iter().filter(|_| is_service(&own) || is_interface(symbol)).map(|consumer| Edge {
+        relation: "injected-into",
+        other: consumer.symbol,
+        at: consumer.code,
+    }));
+
+    let handlings = wiring.handlings(graph);
+    let names = |role| if role == Role::Validator { ("validates", "validated-by") } else { ("handles", "handled-by") };
+    for handling in handlings.iter().filter(|handling| handling.role != Role::Behaviour) {
+        found.extend(
+            handling
+                .message()
+                .symbol()
+                .filter(|_| handling.class == symbol)
+                .map(|message| edge(names(handling.role).0, message)),
+        );
+        found.extend(handling.takes(graph, &own).then(|| edge(names(handling.role).1, handling.class)));
+    }
+    if found.iter().any(|edge| edge.relation == "handled-by") {
+        found.extend(
+            senders(graph, &own)
+                .into_iter()
+                .filter_map(|at| Some(Edge { relation: "sent-by", other: at.owner()?, at })),
+        );
+    }
+    for setting in wiring
+        .containers
+        .iter()
+        .flat_map(|container| &container.settings)
+        .filter(|setting| setting.bound.as_ref().and_then(Type::symbol) == Some(symbol))
+    {
+        found.extend(setting.site.code.owner().map(|other| Edge {
+            relation: "bound-by",
+            other,
+            at: setting.site.code,
+        }));
+    }
+    for link in wiring.links(graph) {
+        found.extend((link.from == symbol).then_some(Edge { relation: link.relation.0, other: link.to, at: link.at }));
+        found.extend((link.to == symbol).then_some(Edge { relation: link.relation.1, other: link.from, at: link.at }));
+    }
+    distinct(found)
+}
+
+/// What a symbol's code uses; for a type, what its members use outside it.
+pub fn outgoing<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
+    let parts = if symbol.kind().is_type() { graph.parts(symbol) } else { vec![symbol] };
+    let is_inside = |inner: &Symbol<'s>| inner.ancestry().any(|outer| parts.contains(&outer));
+    let uses = parts
+        .iter()
+        .flat_map(|part| part.file.symbols())
+        .filter(is_inside)
+        .flat_map(|inner| graph.uses(inner))
+        .filter(|(_, used)| !is_inside(used));
+    distinct(
+        uses.map(|(at, other)| Edge { relation: if is_call(at, other) { "calls" } else { "references" }, other, at })
+            .collect(),
+    )
+}
+
+/// What uses a symbol, also through the members that it implements or overrides.
+pub fn incoming<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
+    let bases = if symbol.kind().is_type() { Vec::new() } else { graph.overridden_by(symbol) };
+    let uses = std::iter::once(symbol).chain(bases).flat_map(|used| graph.references(used));
+    let edge = |at: Code<'s>| {
+        let other = at.owner().filter(|owner| !owner.ancestry().any(|outer| graph.first_part(outer) == symbol))?;
+        Some(Edge {
+            relation: if is_test_method(other) {
+                "tested-by"
+            } else if is_call(at, symbol) {
+                "called-by"
+            } else {
+                "referenced-by"
+            },
+            other,
+            at,
+        })
+    };
+    distinct(uses.filter_map(edge).collect())
+}
+
+fn is_call(at: Code, target: Symbol) -> bool {
+    at.as_callee().is_some()
+        || matches!(target.kind(), SymbolKind::Constructor | SymbolKind::Operator | SymbolKind::Indexer)
+}
+
+fn distinct(mut edges: Vec<Edge>) -> Vec<Edge> {
+    let mut seen = FxHashSet::default();
+    edges.retain(|edge| seen.insert((edge.relation, edge.other)));
+    edges
+}

@@ -1,0 +1,294 @@
+//! Wiring that compiles and then fails at run time. Where scanning or reflection leaves doubt, nothing is said.
+
+use serde::Serialize;
+
+use super::injection::{Need, constructors};
+use super::messages::{Role, senders};
+use super::model::{Action, Container, Endpoint, Handler, Lifetime, Provider, Reach, Registration};
+use super::routes::Template;
+use super::{Wiring, reflective_requests, select};
+use crate::facts::{Kind, SymbolKind};
+use crate::graph::{Definition, Graph, Type};
+use crate::index::{Code, Symbol};
+
+const MAX_TRANSIENT_HOPS: usize = 6;
+const REQUEST_MARKERS: [&str; 4] = ["IRequest", "IStreamRequest", "ICommand", "IQuery"];
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FaultKind {
+    Unregistered,
+    Captive,
+    AmbiguousRoute,
+    Unhandled,
+}
+
+impl FaultKind {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Unregistered => "unregistered",
+            Self::Captive => "captive",
+            Self::AmbiguousRoute => "ambiguous-route",
+            Self::Unhandled => "unhandled",
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub path: String,
+    pub line: u32,
+    pub message: String,
+}
+
+impl Fault {
+    fn at(kind: FaultKind, code: Code, message: String) -> Self {
+        Self { kind, path: code.file.path.to_string(), line: code.line(), message }
+    }
+}
+
+pub fn faults<'s>(graph: &Graph<'s>, containers: &[&Container<'s>]) -> Vec<Fault> {
+    let mut found = Vec::new();
+    let applications: Vec<_> = containers.iter().filter(|container| container.reach == Reach::Application).collect();
+    // A project's lesser containers are built for one job, and may hold services that the job never asks for.
+    for container in applications.chunk_by(|a, b| a.project == b.project).map(|of_project| *of_project[0]) {
+        found.extend(unregistered(graph, container));
+        found.extend(captive(graph, container));
+    }
+    found.extend(
+        containers.iter().filter(|container| container.serves_routes()).flat_map(|container| ambiguous(container)),
+    );
+    found.extend(
+        unhandled(graph, graph.wiring())
+            .into_iter()
+            .filter(|(class, _)| {
+                containers.iter().any(|container| {
+                    container.is_live() && graph.index.projects.can_see(container.origin.file, class.file)
+                })
+            })
+            .map(|(_, fault)| fault),
+    );
+    found.sort();
+    found.dedup();
+    found
+}
+
+/// The registrations whose class the container really constructs.
+fn constructed<'a, 's>(container: &'a Container<'s>) -> impl Iterator<Item = (&'a Registration<'s>, &'a Type<'s>)> {
+    let is_removed = |position: usize, each: &Registration<'s>| {
+        container.registrations[position..].iter().any(|later| {
+            matches!(later.action, Action::RemoveAll | Action::Replace)
+                && later.service == each.service
+                && !std::ptr::eq(later, each)
+        })
+    };
+    let is_skipped = |position: usize, each: &Registration<'s>| {
+        each.action == Action::TryAdd
+            && container.registrations[..position].iter().any(|earlier| earlier.service == each.service)
+    };
+    let kept = container.registrations.iter().enumerate().filter(move |(position, each)| {
+        !each.is_removal() && !is_removed(*position, each) && !is_skipped(*position, each)
+    });
+    kept.filter_map(
+        |(_, each)| if let Provider::Constructor(class) = &each.provider { Some((each, class)) } else { None },
+    )
+}
+
+fn unregistered<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Fault> {
+    let all = &graph.wiring().containers;
+    let registers = |container: &Container<'s>, service: &Type<'s>| {
+        container
+            .registrations
+            .iter()
+            .any(|each| each.service.has_definition_of(service) && each.service.may_equal(service))
+    };
+    let is_missing = |need: &&Need<'s>| {
+        let service = &need.service;
+        !need.is_optional
+            && service.symbol().is_some_and(|symbol| !super::frameworks::is_modelled(symbol))
+            && !service.is_open()
+            && (!registers(container, service)
+                || (!need.is_keyed
+                    && select(container, service, &[]).winners.iter().all(|(winner, _)| winner.key.is_some())))
+            && !container
+                .handed_over
+                .iter()
+                .any(|(handed, _)| graph.lineage(handed).iter().any(|base| base.has_definition_of(service)))
+            && !all.iter().any(|other| {
+                other.reach == Reach::Unfollowed
+                    && graph.index.projects.can_see(container.origin.file, other.origin.file)
+                    && (registers(other, service) || !other.opaque.is_empty())
+            })
+            && graph
+                .lineage(service)
+                .iter()
+                .filter(|base| base.symbol().is_some())
+                .all(|base| reflective_requests(graph, base).is_empty())
+    };
+    if !container.opaque.is_empty() {
+        return Vec::new();
+    }
+    // Endpoints that reflection maps are served from this container too.
+    let serving = || {
+        all.iter().filter(|other| {
+            std::ptr::eq(*other, container)
+                || (other.serves_routes() && other.reach != Reach::Application && other.project == container.project)
+        })
+    };
+    let activated =
+        serving().flat_map(|each| &each.endpoints).filter_map(|endpoint| endpoint.handler.activated_class(graph));
+    let mut classes: Vec<_> =
+        constructed(container).map(|(_, class)| class.clone()).chain(activated.map(Type::declared)).collect();
+    classes.dedup();
+    let mut found = Vec::new();
+    let mut report = |need: &Need<'s>, asker: String| {
+        found.push(Fault::at(
+            FaultKind::Unregistered,
+            need.parameter,
+            format!("{asker} needs {}, which {} does not register", need.service.short_name(), container.name),
+        ))
+    };
+    for class in &classes {
+        let all = constructors(graph, class);
+        if all.iter().all(|needs| needs.iter().any(|need| is_missing(&need))) {
+            all.last().into_iter().flatten().filter(is_missing).for_each(|need| report(need, class.short_name()));
+        }
+    }
+    for endpoint in serving().flat_map(|each| &each.endpoints) {
+        let is_minimal = !matches!(endpoint.handler, Handler::Action(..));
+        for parameter in endpoint.handler.code().into_iter().flat_map(|code| code.all(Kind::Parameter)) {
+            let need = Need::of(graph, parameter, &Type::UNKNOWN);
+            let is_interface = need.service.symbol().is_some_and(|symbol| symbol.kind() == SymbolKind::Interface);
+            let is_injected = parameter.attributes("FromServices").next().is_some()
+                || need.is_keyed
+                || (is_minimal && is_interface && parameter.all(Kind::Attribute).next().is_none());
+            if is_injected && is_missing(&&need) {
+                report(&need, endpoint.route());
+            }
+        }
+    }
+    found
+}
+
+fn captive<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Fault> {
+    let mut found = Vec::new();
+    for (_, class) in constructed(container)
+        .filter(|(each, _)| each.lifetime == Lifetime::Singleton && each.action != Action::AddLast)
+    {
+        let [needs] = &constructors(graph, class)[..] else { continue };
+        for need in needs {
+            if let Some(scoped) = scoped_behind(graph, container, need, MAX_TRANSIENT_HOPS) {
+                let through = if scoped == need.service {
+                    String::new()
+                } else {
+                    format!(", through {}", need.service.short_name())
+                };
+                let message = format!(
+                    "the singleton {} holds the scoped {} in {}{through}",
+                    class.short_name(),
+                    scoped.short_name(),
+                    container.name
+                );
+                found.push(Fault::at(FaultKind::Captive, need.parameter, message));
+            }
+        }
+    }
+    found
+}
+
+/// The scoped service that a need is sure to bring, itself or through transient ones.
+fn scoped_behind<'s>(graph: &Graph<'s>, container: &Container<'s>, need: &Need<'s>, hops: usize) -> Option<Type<'s>> {
+    if need.service.name() == "IOptionsSnapshot" {
+        return Some(need.service.clone());
+    }
+    let mut winners = select(container, &need.service, &[]).winners;
+    winners.retain(|(winner, _)| winner.key.is_none() && !winner.is_decorator() && !need.is_keyed);
+    let behind = |winner: &Registration<'s>| match (winner.lifetime, &winner.provider) {
+        (Lifetime::Scoped, _) => Some(need.service.clone()),
+        (Lifetime::Transient, Provider::Constructor(class)) if hops > 0 => {
+            let [needs] = &constructors(graph, class)[..] else { return None };
+            needs.iter().find_map(|inner| scoped_behind(graph, container, inner, hops - 1))
+        }
+        _ => None,
+    };
+    winners.iter().map(|(winner, _)| behind(winner)).collect::<Option<Vec<_>>>()?.into_iter().next()
+}
+
+fn ambiguous(container: &Container) -> Vec<Fault> {
+    let plain = container
+        .endpoints
+        .iter()
+        .filter(|endpoint| !endpoint.is_discriminated && !matches!(endpoint.handler, Handler::Package(_)));
+    let parsed: Vec<_> = plain.map(|endpoint| (endpoint, Template::parse(&endpoint.template))).collect();
+    let clash = |a: &Endpoint, b: &Endpoint, template: &Template| {
+        // An endpoint for named verbs goes before one for any verb.
+        let shares_verb =
+            a.verbs.iter().any(|verb| b.verbs.contains(verb)) || (a.verbs.is_empty() && b.verbs.is_empty());
+        let is_same_group = a.group == b.group && a.group != 0;
+        let is_sure = (is_same_group && !template.has_unknown_past_prefix())
+            || (!template.is_partly_unknown() && (a.group == b.group || !container.has_discriminated_groups));
+        shares_verb
+            && is_sure
+            && a.order == b.order
+            && a.site.conditions == b.site.conditions
+            && a.handler.location() != b.handler.location()
+    };
+    let mut found = Vec::new();
+    for (position, (later, template)) in parsed.iter().enumerate() {
+        if let Some((earlier, _)) =
+            parsed[..position].iter().find(|(earlier, other)| other == template && clash(earlier, later, template))
+        {
+            let message = format!(
+                "{} is served by both {} and {} in {}",
+                later.route(),
+                earlier.handler.name(),
+                later.handler.name(),
+                container.name
+            );
+            let (file, line) = if let Handler::Page(file, line) = later.handler {
+                (file, line)
+            } else {
+                (later.site.code.file, later.site.code.line())
+            };
+            found.push(Fault { kind: FaultKind::AmbiguousRoute, path: file.path.to_string(), line, message });
+        }
+    }
+    found
+}
+
+fn unhandled<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>) -> Vec<(Symbol<'s>, Fault)> {
+    let handlings = wiring.handlings(graph);
+    let handlers = || handlings.iter().filter(|handling| handling.role == Role::Handler);
+    let declared = REQUEST_MARKERS.iter().flat_map(|marker| graph.index.types.get(marker)).map(Definition::Source);
+    let mut found = Vec::new();
+    for marker in REQUEST_MARKERS.map(Definition::External).into_iter().chain(declared) {
+        let requests: Vec<_> = graph
+            .subtypes(marker)
+            .into_iter()
+            .filter(|class| graph.is_concrete(*class) && !graph.is_test(*class) && class.arity() == 0)
+            .collect();
+        let is_handled = |class: &Symbol<'s>| {
+            handlers().any(|handling| {
+                handling.takes(graph, &Type::declared(*class)) || handling.message().name() == class.name()
+            })
+        };
+        // Other libraries have markers of these names, so one counts only where a mediator is seen to be in use.
+        let is_mediated = requests.iter().any(is_handled)
+            || (marker == Definition::External("IRequest") && graph.index.uses_of("MediatR").next().is_some());
+        for class in requests
+            .iter()
+            .filter(|class| is_mediated && !is_handled(class) && !senders(graph, &Type::declared(**class)).is_empty())
+        {
+            found.push((
+                *class,
+                Fault::at(
+                    FaultKind::Unhandled,
+                    class.code(),
+                    format!("{} is sent, but nothing handles it", class.short_name()),
+                ),
+            ));
+        }
+    }
+    found
+}

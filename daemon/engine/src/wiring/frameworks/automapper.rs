@@ -1,0 +1,27 @@
+//! AutoMapper: source to destination.
+
+use crate::facts::Kind;
+use crate::graph::{Graph, Type};
+use crate::index::Code;
+use crate::wiring::edges::Link;
+
+pub fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
+    let mut found = Vec::new();
+    for name in graph.index.uses_of_any(&["CreateMap", "CreateProjection", "AutoMap"]) {
+        let Some(call) = name.parent().filter(|parent| matches!(parent.kind(), Kind::Call | Kind::Attribute)) else {
+            continue;
+        };
+        let passed = call.all(Kind::TypeOf).map(|of| graph.type_written_as(of.child(0)));
+        let marked = name.owner().filter(|_| call.kind() == Kind::Attribute).map(Type::declared);
+        let types: Vec<_> =
+            graph.type_arguments_of(name).into_iter().chain(passed).chain(marked).map(|of| of.symbol()).collect();
+        let [Some(source), Some(destination)] = types[..] else { continue };
+        let is_reversed = call
+            .ancestors()
+            .take_while(|around| matches!(around.kind(), Kind::Member | Kind::Call))
+            .any(|link: Code| link.kind() == Kind::Member && link.name() == "ReverseMap");
+        let pairs = [(source, destination)].into_iter().chain(is_reversed.then_some((destination, source)));
+        found.extend(pairs.map(|(from, to)| Link { from, to, relation: ("maps-to", "mapped-from"), at: name }));
+    }
+    found
+}

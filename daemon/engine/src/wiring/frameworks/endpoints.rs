@@ -1,0 +1,175 @@
+//! Endpoint routing: minimal APIs and their groups, hubs, gRPC services, and middleware.
+
+use super::{mvc, pages};
+use crate::facts::{Kind, Modifier};
+use crate::graph::Type;
+use crate::index::{Code, extension_of};
+use crate::wiring::model::{Endpoint, Handler};
+use crate::wiring::routes::join;
+use crate::wiring::startup::{Builder, Call, Interpreter, UNKNOWN_TEXT, Value};
+
+/// Calls that let two endpoints share a route.
+const DISCRIMINATORS: [&str; 9] = [
+    "HasApiVersion",
+    "HasDeprecatedApiVersion",
+    "MapToApiVersion",
+    "WithApiVersionSet",
+    "RequireHost",
+    "WithOrder",
+    "Accepts",
+    "WithMetadata",
+    "Add",
+];
+
+impl<'s> Interpreter<'_, 's> {
+    /// An endpoint for any verb, for a rule to adjust and [`map`](Self::map).
+    pub fn endpoint(&self, call: &Call<'s>, builder: &Builder, template: &str, handler: Handler<'s>) -> Endpoint<'s> {
+        Endpoint {
+            verbs: Vec::new(),
+            template: join(&builder.prefix, template),
+            shortcuts: Vec::new(),
+            handler,
+            site: self.site(call.code, builder.container),
+            order: 0,
+            group: builder.group,
+            is_discriminated: call.chain().any(|link| DISCRIMINATORS.contains(&link.child(0).name())),
+            has_transformed_tokens: false,
+        }
+    }
+
+    pub fn map(&mut self, builder: &Builder, endpoint: Endpoint<'s>) {
+        self.containers[builder.container].endpoints.push(endpoint);
+    }
+}
+
+pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+    let pattern = || call.argument("pattern", 0).map(Value::text).unwrap_or_default();
+    match call.name {
+        "MapGroup" => {
+            let group = Builder {
+                prefix: join(&builder.prefix, &pattern()).into(),
+                group: interpreter.new_choice(),
+                ..builder.clone()
+            };
+            return Some(Value::Builder(group));
+        }
+        "MapGet" | "MapPost" | "MapPut" | "MapDelete" | "MapPatch" | "MapMethods" | "MapFallback" | "Map" => {
+            minimal(interpreter, call, builder)?
+        }
+        "MapHub" | "MapConnectionHandler" => {
+            let endpoint = interpreter.endpoint(
+                call,
+                builder,
+                &pattern(),
+                Handler::Member(call.type_arguments.first()?.symbol()?),
+            );
+            interpreter.map(builder, endpoint);
+        }
+        "MapHealthChecks" => {
+            interpreter.map(builder, interpreter.endpoint(call, builder, &pattern(), Handler::Package(call.name)))
+        }
+        "MapGrpcService" => grpc(interpreter, call, builder)?,
+        "UseMiddleware" => {
+            interpreter.containers[builder.container].middleware.extend(call.types().first().and_then(Type::symbol))
+        }
+        name if DISCRIMINATORS[..7].contains(&name) => {
+            interpreter.containers[builder.container].has_discriminated_groups = true;
+            return None;
+        }
+        _ => {
+            return mvc::on_builder(interpreter, call, builder)
+                .or_else(|| pages::on_builder(interpreter, call, builder));
+        }
+    }
+    Some(Value::Builder(builder.clone()))
+}
+
+fn minimal<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<()> {
+    let is_fallback = call.name == "MapFallback";
+    let (code, given) = call
+        .arguments
+        .iter()
+        .find(|(_, value)| value.is_callable())
+        .or(call.arguments.last())
+        .filter(|_| is_fallback || call.arguments.len() > 1)?;
+    let pattern = if call.arguments.len() == 1 { "{*path}".to_owned() } else { call.argument("pattern", 0)?.text() };
+    let handler = match given {
+        // `Map` also branches the middleware pipeline, with a lambda that configures its parameter.
+        Value::Lambda(lambda, _) if call.name == "Map" && is_pipeline_branch(*lambda) => {
+            // A base path from configuration is where the application is hosted, and no part of its routes.
+            let base = if pattern.contains(UNKNOWN_TEXT) { "" } else { &pattern };
+            let branch = Builder {
+                prefix: join(&builder.prefix, base).into(),
+                group: interpreter.new_choice(),
+                ..builder.clone()
+            };
+            interpreter.invoke(given, &[Value::Builder(branch)]);
+            return Some(());
+        }
+        Value::Lambda(lambda, _) => Handler::Lambda(*lambda),
+        Value::Method(method) => Handler::Member(*method),
+        _ if call.name == "Map" && !matches!(call.argument("pattern", 0), Some(Value::Text(_))) => return None,
+        _ => Handler::Package(code.value().name()),
+    };
+    let verbs = match (call.name, call.argument("httpMethods", 1)) {
+        ("MapMethods", Some(Value::List(verbs))) => verbs
+            .iter()
+            .map(|verb| if let Value::External(name) = verb { (*name).to_owned() } else { verb.text() }.to_uppercase())
+            .collect(),
+        ("Map" | "MapFallback" | "MapMethods", _) => Vec::new(),
+        (name, _) => vec![name["Map".len()..].to_uppercase()],
+    };
+    let endpoint = Endpoint {
+        verbs,
+        order: if is_fallback { i32::MAX } else { 0 },
+        ..interpreter.endpoint(call, builder, &pattern, handler)
+    };
+    interpreter.map(builder, endpoint);
+    Some(())
+}
+
+fn is_pipeline_branch(lambda: Code) -> bool {
+    let configures = |member: Code| {
+        member.kind() == Kind::Member
+            && member.child(0).name() == lambda.child(0).name()
+            && ["Use", "Run", "Map"].iter().any(|verb| member.name().starts_with(verb))
+    };
+    lambda.all(Kind::Parameter).count() == 1 && lambda.descendants().any(configures)
+}
+
+/// Each overridden method answers `POST /package.Service/Method`.
+fn grpc<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<()> {
+    let (graph, class) = (interpreter.graph, call.type_arguments.first()?);
+    let service = graph.lineage(class).into_iter().find_map(|base| base.name().strip_suffix("Base"))?;
+    let declared_as = |text: &'s str, keyword: &str| {
+        text.lines()
+            .filter_map(|line| line.trim().strip_prefix(keyword))
+            .map(|rest| rest.trim().split([' ', ';', '{']).next().unwrap_or_default())
+            .collect::<Vec<_>>()
+    };
+    let mut contracts: Vec<_> = graph
+        .index
+        .files
+        .values()
+        .filter(|file| {
+            extension_of(&file.path) == "proto" && declared_as(file.text().as_str(), "service ").contains(&service)
+        })
+        .collect();
+    contracts.sort_by_key(|file| file.projects.first() != call.code.file.projects.first());
+    let package = contracts.first().map(|file| {
+        declared_as(file.text().as_str(), "package ").first().map_or_else(String::new, |package| format!("{package}."))
+    });
+    let package = package.unwrap_or_else(|| UNKNOWN_TEXT.to_string());
+    for method in
+        graph.members(class.symbol()?).filter(|member| member.is(Modifier::Override) && member.is(Modifier::Public))
+    {
+        let endpoint = interpreter.endpoint(
+            call,
+            builder,
+            &format!("{package}{service}/{}", method.name()),
+            Handler::Member(method),
+        );
+        interpreter.map(builder, Endpoint { verbs: vec!["POST".to_owned()], ..endpoint });
+    }
+    Some(())
+}

@@ -1,0 +1,104 @@
+//! MediatR, Mediator, FluentValidation and MassTransit, which register handlers by scanning.
+
+use super::scanning::{assemblies_of, classes_in};
+use crate::graph::Type;
+use crate::projects::ProjectId;
+use crate::wiring::messages::{Role, role_of};
+use crate::wiring::model::{Action, Lifetime, Provider, Registration};
+use crate::wiring::startup::{Builder, Call, Interpreter, Value};
+
+pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+    let is_handler = |of: &Type| {
+        role_of(of) == Some(Role::Handler)
+            && of.name() != "IConsumer"
+            && (of.symbol().is_none() || of.symbol().is_some_and(super::is_modelled))
+    };
+    let projects = &interpreter.graph.index.projects.all;
+    let own = interpreter.containers[builder.container].project;
+    let visible =
+        || (0..projects.len()).filter(|&id| own.is_some_and(|own| projects[own].sees(id))).collect::<Vec<_>>();
+    let named = || assemblies_of(call).unwrap_or_else(visible);
+    match call.name {
+        "AddMediatR" if call.values().any(Value::is_callable) => return None,
+        "AddMediator" => {
+            scan(interpreter, call, builder, &visible(), Lifetime::Unknown, is_handler);
+            return None;
+        }
+        name if name == "AddMediatR" || name.starts_with("RegisterServicesFromAssembl") => {
+            scan(interpreter, call, builder, &named(), Lifetime::Transient, is_handler)
+        }
+        name if name.starts_with("AddValidatorsFromAssembl") || name.starts_with("RegisterValidatorsFromAssembl") => {
+            scan(interpreter, call, builder, &named(), Lifetime::Scoped, |of| role_of(of) == Some(Role::Validator));
+        }
+        "AddConsumers" | "AddConsumersFromNamespaceContaining" => {
+            scan(interpreter, call, builder, &named(), Lifetime::Scoped, |of| of.name() == "IConsumer")
+        }
+        "AddConsumer" => {
+            let consumer = call.types().into_iter().next()?;
+            interpreter.register(
+                builder,
+                interpreter.registration(
+                    call,
+                    builder,
+                    consumer.clone(),
+                    Provider::Constructor(consumer),
+                    Lifetime::Scoped,
+                ),
+            );
+        }
+        "AddBehavior"
+        | "AddOpenBehavior"
+        | "AddStreamBehavior"
+        | "AddOpenStreamBehavior"
+        | "AddRequestPreProcessor"
+        | "AddOpenRequestPreProcessor"
+        | "AddRequestPostProcessor"
+        | "AddOpenRequestPostProcessor" => {
+            let behaviour = call.types().pop()?;
+            for service in
+                interpreter.graph.lineage(&behaviour).into_iter().filter(|base| role_of(base) == Some(Role::Behaviour))
+            {
+                let registration = interpreter.registration(
+                    call,
+                    builder,
+                    service,
+                    Provider::Constructor(behaviour.clone()),
+                    Lifetime::Transient,
+                );
+                interpreter.register(builder, Registration { action: Action::TryAddEnumerable, ..registration });
+            }
+        }
+        // It scans for profiles, and registers none of this workspace's interfaces.
+        "AddAutoMapper" => {}
+        _ => return None,
+    }
+    Some(Value::Builder(builder.clone()))
+}
+
+fn scan<'s>(
+    interpreter: &mut Interpreter<'_, 's>,
+    call: &Call<'s>,
+    builder: &Builder,
+    projects: &[ProjectId],
+    lifetime: Lifetime,
+    is_service: impl Fn(&Type) -> bool,
+) {
+    let graph = interpreter.graph;
+    for class in classes_in(graph, projects) {
+        for base in graph.supertypes(class).iter().filter(|base| is_service(base)) {
+            let service = if base.name() == "AbstractValidator" {
+                Type { arguments: base.arguments.clone(), ..Type::external("IValidator") }
+            } else {
+                base.clone()
+            };
+            let registration = interpreter.registration(
+                call,
+                builder,
+                service,
+                Provider::Constructor(Type::declared(class)),
+                lifetime,
+            );
+            interpreter.register(builder, Registration { is_scanned: true, ..registration });
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Following edges: `flow`, `neighbors` and `impact`.
+
+use fuse_engine::graph::Graph;
+use fuse_engine::index::Index;
+use fuse_engine::query::{Answer, Asker, QueryError, flow, impact, neighbors};
+
+use crate::workspace::{WEB_PROJECT, index};
+
+fn two_services() -> Index {
+    let tests = r#"<Project Sdk="Microsoft.NET.Sdk"><PackageReference Include="xunit"/><ProjectReference Include="../Orders/Orders.csproj"/></Project>"#;
+    index(&format!(
+        r#"//- Orders/Orders.csproj
+{WEB_PROJECT}
+//- Orders/Program.cs
+var builder = WebApplication.CreateBuilder();
+builder.Services.AddMediatR(typeof(Cancel)).AddScoped<IOrders, SqlOrders>();
+var app = builder.Build();
+app.UseMiddleware<Timing>();
+app.MapPut("/cancel", (Cancel command, ISender sender) => sender.Send(new Once<Cancel>(command)));
+//- Orders/Types.cs
+public record Cancel : IRequest; public record Once<T>(T Inner) : IRequest; public record Cancelled; class Timing {{}}
+abstract class OnceHandler<T>(ISender sender) : IRequestHandler<Once<T>> {{ public void Handle(Once<T> once) => sender.Send(once.Inner); }}
+class OnceCancel : OnceHandler<Cancel> {{}}
+class CancelHandler(IOrders orders, IMail mail) : IRequestHandler<Cancel> {{ public void Handle(Cancel command) {{ orders.Load().Close(); mail.Tell(); }} }}
+public interface IOrders {{ Order Load(); }} class SqlOrders : IOrders {{ public Order Load() => null; }} class FakeOrders : IOrders {{ public Order Load() => null; }}
+interface IMail {{ void Tell(); }}
+public class Order {{ public void Close() => events.Add(new Cancelled()); }}
+class Db : DbContext {{ DbSet<Order> Orders {{ get; }} }} class OrderTable : IEntityTypeConfiguration<Order> {{}} record OrderView;
+[DbContext(typeof(Db))] class Snapshot : ModelSnapshot {{ void Build(ModelBuilder b) => b.Entity("Order"); }}
+class Maps : Profile {{ Maps() {{ CreateMap<Order, OrderView>().ReverseMap(); }} }}
+//- Stock/Stock.csproj
+{WEB_PROJECT}
+//- Stock/Program.cs
+WebApplication.CreateBuilder().Services.AddScoped<Restock>();
+record Cancelled; class Restock : IEventHandler<Cancelled> {{ public void Handle(Cancelled happened) {{}} }}
+//- Tests/Tests.csproj
+{tests}
+//- Tests/Tests.cs
+class Tests {{ [Fact] void Closes() => Helper(); void Helper() => new Order().Close(); [Fact] void Other() {{}} }}"#
+    ))
+}
+
+fn without_locations(answer: Result<impl Answer, QueryError>) -> String {
+    regex::Regex::new(r" \S+\.cs:\d+").unwrap().replace_all(&answer.unwrap().text(&Asker::default()), "").into_owned()
+}
+
+#[test]
+fn a_flow_crosses_wrappers_injection_and_services_and_says_where_it_is_lost() {
+    let expected = "PUT /cancel in Orders
+ middleware Timing
+ endpoint Program.Main (lambda)
+  sends Once<Cancel>
+   handler OnceHandler<T>.Handle
+    sends Cancel
+     handler CancelHandler.Handle
+      runs SqlOrders.Load
+      calls Order.Close
+       sends Cancelled
+        by-name in Stock: Restock.Handle
+      lost: IMail.Tell is implemented outside this workspace";
+    assert_eq!(without_locations(flow(&Graph::new(&two_services()), &Asker::default(), "PUT /cancel", None)), expected);
+}
+
+#[test]
+fn an_entity_is_tied_to_its_context_configuration_snapshot_and_maps() {
+    let found = without_locations(neighbors(&Graph::new(&two_services()), &Asker::default(), "Order", None));
+    for edge in
+        ["stored-by Db", "configured-by OrderTable", "snapshot Snapshot", "maps-to OrderView", "mapped-from OrderView"]
+    {
+        assert!(found.lines().any(|line| line == edge), "no {edge} in {found}");
+    }
+}
+
+#[test]
+fn impact_reaches_routes_and_tests_through_interfaces_and_messages() {
+    let index = two_services();
+    let of = |symbol| impact(&Graph::new(&index), &Asker::default(), symbol, None, None);
+    assert_eq!(
+        without_locations(of("Order.Close")),
+        "Order.Close is public API\ncaller CancelHandler.Handle\ncaller Tests.Helper\nroute PUT /cancel\ntest Tests.Closes"
+    );
+    assert_eq!(
+        without_locations(of("SqlOrders.Load")),
+        "SqlOrders.Load is not public API\nbase IOrders.Load\ncaller CancelHandler.Handle\nroute PUT /cancel\nno test was seen to reach it"
+    );
+    assert!(of("Handle").err().unwrap().to_string().starts_with("3 symbols are named Handle"));
+}

@@ -1,0 +1,84 @@
+//! Has the host bind a batch of files, and turns its positions into identities that survive body edits.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use fuse_engine::index::{BindingKey, Bindings, Bound, File, Index, identity};
+use fuse_engine::query::ForeignSignature;
+
+use super::Compiler;
+use crate::host::protocol::{Bind, BoundFile, BoundSymbol, Signatures};
+use crate::host::{HostError, Toolchain};
+
+const BIND_DEADLINE: Duration = Duration::from_secs(300);
+
+impl Compiler {
+    /// Binds files of one project, behind any other request. `index` must be the latest, or the reply comes too late.
+    pub async fn bind(
+        &self,
+        index: &Index,
+        project: &str,
+        files: &[(&File, BindingKey)],
+    ) -> Result<Vec<(Arc<str>, Bindings)>, HostError> {
+        let toolchain = self.toolchain.lock().clone();
+        let plan = self.plan(index, &toolchain);
+        let (sdk, projects) = plan
+            .by_sdk
+            .iter()
+            .find(|(_, projects)| projects.iter().any(|known| known == project))
+            .ok_or_else(|| HostError::NotStarted("its SDK is gone".to_owned()))?;
+        let host = self.synced_host(sdk, &toolchain, index, projects).await?;
+        let request = Bind { project, files: files.iter().map(|(file, _)| &*file.path).collect() };
+        let mut bound: Vec<BoundFile> = host.call_in_background("bind", request, index.revision, BIND_DEADLINE).await?;
+        // A file that the host does not compile after all is left to syntax, and not asked about again.
+        let convert = |&(file, key): &(&File, BindingKey)| {
+            let found = bound
+                .iter()
+                .position(|each| *each.path == *file.path)
+                .map(|at| bound.swap_remove(at))
+                .unwrap_or_default();
+            (file.path.clone(), converted(index, file, key, found))
+        };
+        Ok(tokio::task::block_in_place(|| files.iter().map(convert).collect()))
+    }
+
+    /// The signatures of a name in the referenced assemblies, or why they cannot be had.
+    pub async fn signatures(
+        &self,
+        index: &Index,
+        toolchain: &Toolchain,
+        query: &str,
+    ) -> Result<Vec<ForeignSignature>, String> {
+        let plan = self.plan(index, toolchain);
+        let Some((sdk, projects)) = plan.by_sdk.iter().max_by_key(|(_, projects)| projects.len()) else {
+            return Err(plan
+                .unloadable
+                .into_values()
+                .next()
+                .map_or_else(|| "there is no project".to_owned(), |missing| missing.cause));
+        };
+        self.ask(sdk, toolchain, (index, projects), "signatures", &Signatures { query }, BIND_DEADLINE)
+            .await
+            .map_err(|error| error.to_string())
+    }
+}
+
+fn converted(index: &Index, file: &File, key: BindingKey, bound: BoundFile) -> Bindings {
+    let target = |symbol: BoundSymbol| {
+        let declaring = symbol.path.as_deref().and_then(|path| index.file(path));
+        // A primary constructor stands at its type's name, and an operator's own position is its sign.
+        let declared = declaring.zip(symbol.offset).and_then(|(declaring, offset)| {
+            let at = declaring.text().offset_of_utf16(offset);
+            declaring.symbols().find(|each| each.declaration().at == at && each.kind().is_type() == symbol.is_type)
+        });
+        Bound {
+            name: declared.map_or(symbol.name, |declared| declared.name().to_owned()),
+            is_type: symbol.is_type,
+            declared: declared.map(|declared| (declared.file.path.to_string(), identity(declared))),
+            arguments: symbol.arguments,
+            constant: symbol.constant.filter(|_| declared.is_none()),
+        }
+    };
+    let uses = bound.uses.chunks_exact(2).map(|pair| (file.text().offset_of_utf16(pair[0]), pair[1])).collect();
+    Bindings { key, uses, targets: bound.symbols.into_iter().map(target).collect() }
+}

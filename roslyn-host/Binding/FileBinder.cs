@@ -1,0 +1,106 @@
+using Fuse.Host.Protocol;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
+
+namespace Fuse.Host.Binding;
+
+/// <summary>Says what each name, <c>new</c>, operator and indexer in one file refers to.</summary>
+internal sealed class FileBinder(SemanticModel model, Places places, CancellationToken cancellation)
+{
+    private const int DeepestTypeArgument = 8;
+
+    private static readonly System.Reflection.MethodInfo? WithOptions = typeof(Compilation).GetMethods()
+        .FirstOrDefault(method => method.Name == nameof(Compilation.GetSemanticModel) && method.GetParameters() is [_, { ParameterType.IsEnum: true }]);
+
+    private readonly Dictionary<ISymbol, int> known = new(SymbolEqualityComparer.Default);
+    private readonly List<BoundSymbol> symbols = [];
+
+    /// <summary>A model without nullable analysis, which changes no binding and doubles the work. Older SDKs have no such option.</summary>
+    public static SemanticModel ModelOf(Compilation compilation, SyntaxTree tree) =>
+        WithOptions?.Invoke(compilation, [tree, Enum.Parse(WithOptions.GetParameters()[1].ParameterType, "DisableNullableAnalysis")]) as SemanticModel
+        ?? compilation.GetSemanticModel(tree);
+
+    public BoundFile Bind()
+    {
+        var uses = new SortedDictionary<int, int>();
+        foreach (var node in model.SyntaxTree.GetRoot(cancellation).DescendantNodes())
+        {
+            if (OffsetOf(node) is { } offset && Meaning(node) is { } symbol)
+            {
+                uses[offset] = Describe(symbol, 0);
+            }
+        }
+
+        return new BoundFile(places.Display(model.SyntaxTree.FilePath), [.. uses.SelectMany(use => new[] { use.Key, use.Value })], [.. symbols]);
+    }
+
+    private static int? OffsetOf(SyntaxNode node) => node switch
+    {
+        SimpleNameSyntax { IsVar: false } name => name.SpanStart,
+        BaseObjectCreationExpressionSyntax creation => creation.NewKeyword.SpanStart,
+        ConstructorInitializerSyntax initializer => initializer.ThisOrBaseKeyword.SpanStart,
+        ElementAccessExpressionSyntax access => access.ArgumentList.SpanStart,
+        BinaryExpressionSyntax binary => binary.OperatorToken.SpanStart,
+        PrefixUnaryExpressionSyntax unary => unary.OperatorToken.SpanStart,
+        AssignmentExpressionSyntax assignment when !assignment.IsKind(SyntaxKind.SimpleAssignmentExpression) => assignment.OperatorToken.SpanStart,
+        _ => null,
+    };
+
+    private ISymbol? Meaning(SyntaxNode node)
+    {
+        var info = model.GetSymbolInfo(node, cancellation);
+        // With a package missing an argument may not bind, but a lone candidate of the right shape is still the one.
+        var symbol = info.Symbol ?? (info is { CandidateSymbols: [var only], CandidateReason: CandidateReason.OverloadResolutionFailure or CandidateReason.MemberGroup } && FailsForMissingTypes(node) ? only : null);
+        return symbol switch
+        {
+            IMethodSymbol { MethodKind: MethodKind.Constructor } constructor when node is SimpleNameSyntax => constructor.ContainingType,
+            IMethodSymbol { MethodKind: MethodKind.BuiltinOperator or MethodKind.LocalFunction or MethodKind.AnonymousFunction } => null,
+            INamedTypeSymbol { TypeKind: TypeKind.Error } => null,
+            INamedTypeSymbol or IMethodSymbol or IPropertySymbol or IFieldSymbol or IEventSymbol => symbol,
+            _ => null,
+        };
+    }
+
+    // A call whose arguments all have types and still fails is meant for a method of the missing package.
+    private bool FailsForMissingTypes(SyntaxNode node)
+    {
+        var callee = node.Parent is MemberAccessExpressionSyntax access && access.Name == node ? access : node;
+        var arguments = (callee.Parent as InvocationExpressionSyntax)?.ArgumentList ?? (node as BaseObjectCreationExpressionSyntax)?.ArgumentList;
+        return arguments is null || (node is BaseObjectCreationExpressionSyntax)
+            || arguments.Arguments.Any(argument => model.GetTypeInfo(argument.Expression, cancellation).Type?.TypeKind == TypeKind.Error);
+    }
+
+    private int Describe(ISymbol symbol, int depth)
+    {
+        if (known.TryGetValue(symbol, out var index))
+        {
+            return index;
+        }
+
+        IEnumerable<ITypeSymbol> arguments = symbol switch
+        {
+            _ when depth > DeepestTypeArgument => [],
+            INamedTypeSymbol { OriginalDefinition.SpecialType: SpecialType.System_Nullable_T } => [],
+            INamedTypeSymbol type => type.TypeArguments,
+            IMethodSymbol method => method.TypeArguments,
+            IArrayTypeSymbol array => [array.ElementType],
+            _ => [],
+        };
+        int[] described = [.. arguments.Select(argument => Describe(argument, depth + 1))];
+        var definition = ((symbol as IMethodSymbol)?.ReducedFrom ?? symbol).OriginalDefinition;
+        var location = symbol is ITypeParameterSymbol || definition.IsImplicitlyDeclared ? null : definition.Locations.FirstOrDefault(each => each.IsInSource);
+        var path = location?.SourceTree?.FilePath is { } file && Places.IsUnder(file, places.Root) ? places.Display(file) : null;
+        symbols.Add(new BoundSymbol(NameOf(symbol), symbol is ITypeSymbol, path, path is null ? null : location?.SourceSpan.Start, described, (symbol as IFieldSymbol)?.ConstantValue as string));
+        return known[symbol] = symbols.Count - 1;
+    }
+
+    /// <summary>Types are named as source writes them, with a backtick before a type parameter.</summary>
+    private static string NameOf(ISymbol symbol) => symbol switch
+    {
+        ITypeParameterSymbol => "`" + symbol.Name,
+        IArrayTypeSymbol => "[]",
+        INamedTypeSymbol { SpecialType: >= SpecialType.System_Object and <= SpecialType.System_String } type => type.ToDisplayString(SymbolDisplayFormat.MinimallyQualifiedFormat).TrimEnd('?'),
+        _ => symbol.Name,
+    };
+}
