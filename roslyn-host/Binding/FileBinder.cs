@@ -24,9 +24,13 @@ internal sealed class FileBinder(SemanticModel model, Places places, Cancellatio
     public BoundFile Bind()
     {
         var uses = new SortedDictionary<int, int>();
-        foreach (var node in model.SyntaxTree.GetRoot(cancellation).DescendantNodes())
+        var nodes = model.SyntaxTree.GetRoot(cancellation).DescendantNodes(node => node is not UsingDirectiveSyntax { Alias: null, StaticKeyword.RawKind: 0 }).ToList();
+        var variables = nodes.Select(VariableDeclaredBy).Where(name => name is [>= 'a' and <= 'z', ..]).ToHashSet();
+        foreach (var node in nodes)
         {
-            if (OffsetOf(node) is { } offset && Meaning(node) is { } symbol)
+            // A third of all names are variables, which the daemon resolves by itself.
+            var isVariable = node is IdentifierNameSyntax name && variables.Contains(name.Identifier.ValueText) && (node.Parent as MemberAccessExpressionSyntax)?.Name != node;
+            if (!isVariable && OffsetOf(node) is { } offset && Meaning(node) is { } symbol)
             {
                 uses[offset] = Describe(symbol, 0);
             }
@@ -35,13 +39,23 @@ internal sealed class FileBinder(SemanticModel model, Places places, Cancellatio
         return new BoundFile(places.Display(model.SyntaxTree.FilePath), [.. uses.SelectMany(use => new[] { use.Key, use.Value })], [.. symbols]);
     }
 
+    private static string? VariableDeclaredBy(SyntaxNode node) => node switch
+    {
+        ParameterSyntax parameter => parameter.Identifier.ValueText,
+        VariableDeclaratorSyntax { Parent.Parent: not BaseFieldDeclarationSyntax } local => local.Identifier.ValueText,
+        SingleVariableDesignationSyntax designation => designation.Identifier.ValueText,
+        ForEachStatementSyntax loop => loop.Identifier.ValueText,
+        NameColonSyntax argument => argument.Name.Identifier.ValueText,
+        _ => null,
+    };
+
     private static int? OffsetOf(SyntaxNode node) => node switch
     {
         SimpleNameSyntax { IsVar: false } name => name.SpanStart,
         BaseObjectCreationExpressionSyntax creation => creation.NewKeyword.SpanStart,
         ConstructorInitializerSyntax initializer => initializer.ThisOrBaseKeyword.SpanStart,
         ElementAccessExpressionSyntax access => access.ArgumentList.SpanStart,
-        BinaryExpressionSyntax binary => binary.OperatorToken.SpanStart,
+        BinaryExpressionSyntax binary when binary.Kind() is not (SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression or SyntaxKind.CoalesceExpression) => binary.OperatorToken.SpanStart,
         PrefixUnaryExpressionSyntax unary => unary.OperatorToken.SpanStart,
         AssignmentExpressionSyntax assignment when !assignment.IsKind(SyntaxKind.SimpleAssignmentExpression) => assignment.OperatorToken.SpanStart,
         _ => null,

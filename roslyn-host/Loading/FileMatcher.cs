@@ -1,12 +1,10 @@
-using Microsoft.Build.Globbing;
-
 namespace Fuse.Host.Loading;
 
-/// <summary>Applies a project's item patterns with MSBuild's own matcher, so that a new file needs no reload.</summary>
+/// <summary>Applies a project's item patterns, so that a new file needs no reload.</summary>
 internal sealed class FileMatcher(string projectFolder, FilePattern[] patterns)
 {
-    private readonly (MSBuildGlob Include, MSBuildGlob[] Excludes)[] globs =
-        [.. patterns.Select(pattern => (MSBuildGlob.Parse(projectFolder, pattern.Include), pattern.Excludes.Select(exclude => MSBuildGlob.Parse(projectFolder, exclude)).ToArray()))];
+    private readonly (Glob Include, Glob[] Excludes)[] globs =
+        [.. patterns.Select(pattern => (new Glob(projectFolder, pattern.Include), pattern.Excludes.Select(exclude => new Glob(projectFolder, exclude)).ToArray()))];
 
     private readonly Dictionary<string, bool> files = new(Places.PathComparer);
     private readonly Dictionary<string, bool> folders = new(Places.PathComparer);
@@ -18,7 +16,7 @@ internal sealed class FileMatcher(string projectFolder, FilePattern[] patterns)
     public SortedSet<string> Find(FolderListings listings)
     {
         var found = new SortedSet<string>(Places.PathComparer);
-        var pending = new Stack<string>(globs.Where(glob => glob.Include.IsLegal).Select(glob => Path.TrimEndingDirectorySeparator(glob.Include.FixedDirectoryPart)).Distinct());
+        var pending = new Stack<string>(globs.Select(glob => glob.Include.Root).Distinct());
         while (pending.TryPop(out var folder))
         {
             var listing = listings.Of(folder);
@@ -37,7 +35,7 @@ internal sealed class FileMatcher(string projectFolder, FilePattern[] patterns)
         if (!folders.TryGetValue(folder, out var may))
         {
             var anyFile = Path.Combine(folder, "any", "any");
-            folders[folder] = may = globs.Any(glob => glob.Include.WildcardDirectoryPart != "" && !glob.Excludes.Any(exclude => exclude.IsMatch(anyFile)));
+            folders[folder] = may = globs.Any(glob => glob.Include.ReachesSubfolders && !glob.Excludes.Any(exclude => exclude.IsMatch(anyFile)));
         }
 
         return may;

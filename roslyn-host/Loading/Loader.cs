@@ -11,6 +11,7 @@ internal sealed class Loader(Places places)
     public IEnumerable<ProjectModel> Load(string[] paths)
     {
         using var unrestored = new ProjectGraph(places);
+        unrestored.Prepare(paths);
         var restore = new OfflineRestore(places, unrestored);
         restore.Restore(paths);
         if (restore.Ran)
@@ -21,6 +22,7 @@ internal sealed class Loader(Places places)
 
         using var restored = new ProjectGraph(places);
         var graph = restore.Ran ? restored : unrestored;
+        graph.Prepare(paths);
         foreach (var path in paths)
         {
             var project = graph[path];

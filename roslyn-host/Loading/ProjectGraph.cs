@@ -1,3 +1,4 @@
+using System.Collections.Concurrent;
 using Microsoft.Build.Evaluation;
 using NuGet.Frameworks;
 
@@ -6,12 +7,15 @@ namespace Fuse.Host.Loading;
 /// <summary>Evaluates projects on demand, and follows the references between them.</summary>
 internal sealed class ProjectGraph(Places places) : IDisposable
 {
-    private readonly Dictionary<string, EvaluatedProject> evaluated = new(Places.PathComparer);
+    private readonly ConcurrentDictionary<string, EvaluatedProject> evaluated = new(Places.PathComparer);
 
     public Builds Builds { get; } = new(places);
 
     public EvaluatedProject this[string path] =>
         evaluated.TryGetValue(path, out var known) ? known : evaluated[path] = EvaluatedProject.Evaluate(path, Builds, new Inputs(places));
+
+    /// <summary>Evaluates many projects at once, which is quicker than as they are asked for.</summary>
+    public void Prepare(IEnumerable<string> paths) => paths.Distinct(Places.PathComparer).AsParallel().ForAll(path => _ = this[path]);
 
     /// <summary>A project, then every project that it references, directly or not.</summary>
     public List<EvaluatedProject> Closure(string path)

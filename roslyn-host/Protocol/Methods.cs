@@ -1,8 +1,10 @@
+using System.Collections.Concurrent;
 using System.Text.Json;
 using Fuse.Host.Binding;
 using Fuse.Host.Checking;
 using Fuse.Host.Compiling;
 using Fuse.Host.Projects;
+using Microsoft.CodeAnalysis;
 
 namespace Fuse.Host.Protocol;
 
@@ -41,8 +43,13 @@ internal sealed class Methods(Places places)
 
     private BoundFile[] Bind(BindParams bind, CancellationToken cancellation)
     {
-        // Giving way in the middle of a load would only start it again.
-        solution.Confirm(force: false, CancellationToken.None);
+        // The daemon asks for a load whenever projects change, so only a restarted host needs one here.
+        // Giving way in the middle of it would only start it again.
+        if (!solution.Owned.Any())
+        {
+            solution.Confirm(force: false, CancellationToken.None);
+        }
+
         var project = solution.Owned.FirstOrDefault(each => each.Model.Path == places.Absolute(bind.Project));
         if (project?.Targets is not [var target, ..])
         {
@@ -50,8 +57,10 @@ internal sealed class Methods(Places places)
         }
 
         var compiled = new SolutionView(solution, cancellation).Get(target);
-        var trees = bind.Files.Select(file => compiled.Sources.GetValueOrDefault(places.Absolute(file))?.Tree).OfType<Microsoft.CodeAnalysis.SyntaxTree>();
-        return [.. trees.AsParallel().WithCancellation(cancellation).Select(tree => new FileBinder(FileBinder.ModelOf(compiled.Compilation, tree), places, cancellation).Bind())];
+        var trees = bind.Files.Select(file => compiled.Sources.GetValueOrDefault(places.Absolute(file))?.Tree).OfType<SyntaxTree>();
+        // Largest first and one at a time, so that no core waits for another's last file.
+        var work = Partitioner.Create(trees.OrderByDescending(tree => tree.Length), EnumerablePartitionerOptions.NoBuffering);
+        return [.. work.AsParallel().WithCancellation(cancellation).Select(tree => new FileBinder(FileBinder.ModelOf(compiled.Compilation, tree), places, cancellation).Bind())];
     }
 
     private ForeignSignature[] Signatures(SignaturesParams search, CancellationToken cancellation)

@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # Measures the figures of docs/benchmarks.md on a repository, with the fusectl on the PATH and a private daemon.
-# Usage: headline.sh REPOSITORY SYMBOL
+# Usage: headline.sh REPOSITORY SERVICE FILE
+# FILE is a C# file that is appended to, and put back afterwards.
 set -euo pipefail
 
 cd "$1"
-symbol=$2
+symbol=$2 file=$3
 scratch=$(mktemp -d)
 export FUSE_HOME="$scratch/home"
-trap 'fusectl daemon stop >/dev/null; rm -rf "$scratch"' EXIT
+cp "$file" "$scratch/original"
+trap 'fusectl daemon stop >/dev/null; cp "$scratch/original" "$file"; rm -rf "$scratch"' EXIT
 
 # Prints the median wall time of a command, running a preparation before each run.
 median() {
@@ -22,11 +24,16 @@ median() {
 }
 
 stop() { fusectl daemon stop; }
+edit() { echo "// $RANDOM" >>"$file"; }
 forget() { stop && rm -rf "$FUSE_HOME"; }
 
 median "cold syntax index" 5 forget fusectl index --syntax-only
 median "restart to a first answer" 5 stop fusectl find "$symbol"
-fusectl index >/dev/null
+median "cold semantic graph" 1 forget fusectl index
+fusectl daemon status
+median "restart to the semantic graph" 3 stop fusectl index
+sleep 5 # Lets the word index commit.
 median "warm find" 201 true fusectl find "$symbol"
 median "warm resolve --service" 201 true fusectl resolve --service "$symbol"
-fusectl daemon status
+median "edit to current semantic edges" 11 edit fusectl index
+median "edit to resolve --service" 11 edit fusectl resolve --service "$symbol"

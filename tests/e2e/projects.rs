@@ -173,3 +173,54 @@ fn an_untrusted_folder_runs_none_of_its_code() {
     assert!(column(&sandbox.check("A/A.cs", "class B {}")["missing"], "cause")[0].contains("untrusted"));
     assert!(!sandbox.log().contains("host"));
 }
+
+#[test]
+fn what_msbuild_adds_around_the_compiler_is_part_of_the_verdict() {
+    let property = |xml: &str| library_with(&format!("<PropertyGroup>{xml}</PropertyGroup>"));
+    let typed = r#"<ItemGroup><EmbeddedResource Update="S.resx" StronglyTypedFileName="$(IntermediateOutputPath)S.cs" StronglyTypedLanguage="CSharp" StronglyTypedNamespace="N" StronglyTypedClassName="S" /></ItemGroup>"#;
+    let writing = r#"<Target Name="Write" BeforeTargets="CoreCompile"><WriteLinesToFile File="$(BaseIntermediateOutputPath)V.cs" Lines="class V {}" Overwrite="true" />
+        <ItemGroup><Compile Include="$(BaseIntermediateOutputPath)V.cs" /></ItemGroup></Target>"#;
+    let defining = r#"<Target Name="Define" BeforeTargets="BeforeBuild"><PropertyGroup><DefineConstants>LATE</DefineConstants></PropertyGroup></Target>"#;
+    let sandbox = Sandbox::new().with_compiler().with_files(&[
+        ("Promoted/P.csproj", &property("<MSBuildTreatWarningsAsErrors>true</MSBuildTreatWarningsAsErrors>")),
+        ("Response/P.csproj", LIBRARY),
+        ("Response/Directory.Build.rsp", "# strict\n-p:TreatWarningsAsErrors=true"),
+        ("Response/Lax/.editorconfig", "[*.cs]\ndotnet_diagnostic.CS0168.severity = none"),
+        (
+            "DesignTime/P.csproj",
+            &property(
+                r#"<TreatWarningsAsErrors Condition="'$(DesignTimeBuild)' != 'true'">true</TreatWarningsAsErrors>"#,
+            ),
+        ),
+        ("Defining/P.csproj", &library_with(defining)),
+        ("Typed/P.csproj", &library_with(typed)),
+        ("Typed/S.resx", r#"<root><data name="Hi"><value>hi</value></data></root>"#),
+        ("Writing/P.csproj", &library_with(writing)),
+        ("Value/Value.csproj", LIBRARY),
+        ("Value/S.cs", "public struct S(string text) { public int Size() { return 0; } }"),
+        ("User/User.csproj", &library_with(&referencing("Value"))),
+        ("User/U.cs", "class U<T> where T : unmanaged {} class V : U<S> {}"),
+        ("Pinned/P.csproj", LIBRARY),
+        ("Pinned/global.json", "{ broken"),
+    ]);
+    sandbox.commit();
+    let unused = "class A { void Run() { int unused; } }";
+    for (file, content, expected) in [
+        ("Promoted/A.cs", unused, "errors CS0168"),
+        ("Response/A.cs", unused, "errors CS0168"),
+        ("Response/Lax/A.cs", unused, "clean"),
+        ("DesignTime/A.cs", unused, "unknown"),
+        ("Defining/A.cs", unused, "unknown"),
+        ("Typed/A.cs", "class A { string Greet() => N.S.Hi; }", "clean"),
+        ("Writing/A.cs", "class A : V {}", "clean"),
+        // A body that captures a parameter gives the struct a field.
+        ("Value/S.cs", &sandbox.edited("Value/S.cs", "return 0", "return text.Length"), "errors CS8377"),
+        ("Pinned/A.cs", "class A {}", "unknown"),
+    ] {
+        let answer = sandbox.check(file, content);
+        assert_eq!(verdict(&answer), expected, "{file}: {answer}");
+    }
+    assert_eq!(sandbox.git(&["clean", "-ndx"]), "");
+    sandbox.write("Pinned/global.json", "{}");
+    assert_eq!(verdict(&sandbox.check("Pinned/A.cs", "class A {}")), "clean");
+}

@@ -49,7 +49,12 @@ impl Strings {
     }
 
     pub fn find(&self, text: &str) -> Option<StringId> {
-        self.iter().position(|known| known == text).map(|at| at as u32 + 1)
+        let starts = std::iter::once(&0).chain(&self.ends);
+        let is_it = |(&start, &end): (&u32, &u32)| {
+            (end - start) as usize == text.len()
+                && self.joined.as_bytes()[start as usize..end as usize] == *text.as_bytes()
+        };
+        starts.zip(&self.ends).position(is_it).map(|at| at as u32 + 1)
     }
 }
 

@@ -25,9 +25,8 @@ impl<'s> Graph<'s> {
     pub fn references(&self, symbol: Symbol<'s>) -> Vec<Code<'s>> {
         let symbol = self.first_part(symbol);
         let short = symbol.name().strip_suffix("Attribute").filter(|_| symbol.kind().is_type());
-        let files = self.index.files.values().filter(|file| self.is_visible(symbol, file));
-        let named = files
-            .flat_map(|file| [Some(symbol.name()), short].into_iter().flatten().flat_map(|name| file.uses_of(name)));
+        let names: Vec<_> = [Some(symbol.name()), short].into_iter().flatten().collect();
+        let named = self.index.uses_of_any(&names).filter(|name| self.is_visible(symbol, name.file));
         let place = |name: Code<'s>| {
             if symbol.kind() == SymbolKind::Constructor {
                 name.parent().filter(|parent| parent.kind() == Kind::New)

@@ -31,7 +31,7 @@ impl Content {
     pub fn new(hash: ContentHash, text: String, facts: Facts, skipped: Option<String>) -> Self {
         let mut filter = vec![0; facts.strings.iter().len().div_ceil(3)].into_boxed_slice();
         for string in facts.strings.iter() {
-            let (word, bits) = probe(string, filter.len());
+            let (word, bits) = probe(hash_of(string), filter.len());
             filter[word] |= bits;
         }
         let declares = |node: &Node| {
@@ -42,9 +42,12 @@ impl Content {
     }
 }
 
-fn probe(string: &str, words: usize) -> (usize, u64) {
-    let hash = FxBuildHasher.hash_one(string);
-    ((hash >> 32) as usize % words.max(1), 1 << (hash & 63) | 1 << (hash >> 6 & 63) | 1 << (hash >> 12 & 63))
+pub(super) fn hash_of(string: &str) -> u64 {
+    FxBuildHasher.hash_one(string)
+}
+
+fn probe(hash: u64, words: usize) -> (usize, u64) {
+    ((((hash >> 32) * words as u64) >> 32) as usize, 1 << (hash & 63) | 1 << (hash >> 6 & 63) | 1 << (hash >> 12 & 63))
 }
 
 pub struct File {
@@ -79,13 +82,20 @@ impl File {
         inside.iter().map(|&index| Code { file: self, index })
     }
 
+    /// Whether the string of this hash may be among the facts'.
+    pub(super) fn may_hold(&self, hash: u64) -> bool {
+        let (word, bits) = probe(hash, self.content.filter.len());
+        self.content.filter.get(word).is_some_and(|found| found & bits == bits)
+    }
+
     /// Every use of a name, qualified or not.
     pub fn uses_of(&self, name: &str) -> impl Iterator<Item = Code<'_>> + use<'_> {
-        let (word, bits) = probe(name, self.content.filter.len());
-        let may_hold = self.content.filter.get(word).is_some_and(|found| found & bits == bits);
-        let id = may_hold.then(|| self.facts().strings.find(name)).flatten();
+        let id = self.may_hold(hash_of(name)).then(|| self.facts().strings.find(name)).flatten();
         id.into_iter().flat_map(|id| {
-            self.code().filter(move |code| code.node().name == id && matches!(code.kind(), Kind::Name | Kind::Member))
+            let uses = (0..)
+                .zip(&self.facts().nodes)
+                .filter(move |(_, node)| node.name == id && matches!(node.kind, Kind::Name | Kind::Member));
+            uses.map(|(index, _)| Code { file: self, index })
         })
     }
 }

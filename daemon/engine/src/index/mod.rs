@@ -103,12 +103,22 @@ impl Index {
 
     /// Every use of a name, in path order.
     pub fn uses_of<'s>(&'s self, name: &str) -> impl Iterator<Item = Code<'s>> {
-        self.files.values().flat_map(move |file| file.uses_of(name))
+        let hash = file::hash_of(name);
+        self.files.values().filter(move |file| file.may_hold(hash)).flat_map(move |file| file.uses_of(name))
     }
 
     /// Every use of any of some names, file by file.
-    pub fn uses_of_any<'s>(&'s self, names: &[&str]) -> impl Iterator<Item = Code<'s>> {
-        self.files.values().flat_map(move |file| names.iter().flat_map(|name| file.uses_of(name)))
+    pub fn uses_of_any<'s>(&'s self, names: &[&str]) -> std::vec::IntoIter<Code<'s>> {
+        let hashes: Vec<_> = names.iter().map(|name| file::hash_of(name)).collect();
+        let mut found = Vec::new();
+        for file in self.files.values() {
+            names
+                .iter()
+                .zip(&hashes)
+                .filter(|(_, hash)| file.may_hold(**hash))
+                .for_each(|(name, _)| found.extend(file.uses_of(name)));
+        }
+        found.into_iter()
     }
 
     fn regroup(&mut self, projects: Projects) {

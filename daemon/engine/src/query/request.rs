@@ -113,7 +113,9 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
                 },
                 None => Target { selection, evidence: Evidence::of(graph, class.code()), ..Target::of(class) },
             };
-            if !found.targets.iter().any(|known| known.name == target.name && known.at == target.at && known.application == target.application) {
+            if !found.targets.iter().any(|known| {
+                known.name == target.name && known.at == target.at && known.application == target.application
+            }) {
                 found.status = if receiver.registered.is_some() || found.status == Status::Wired {
                     Status::Wired
                 } else {

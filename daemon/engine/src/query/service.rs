@@ -224,9 +224,10 @@ fn explain_absence<'s>(graph: &Graph<'s>, containers: &[&Container<'s>], service
                 .to_owned(),
         );
     }
-    let serving = live()
-        .flat_map(|container| &container.registrations)
-        .filter(|each| !each.service.has_definition_of(service) && each.provider.implementation().is_some_and(|class| class.has_definition_of(service)));
+    let serving = live().flat_map(|container| &container.registrations).filter(|each| {
+        !each.service.has_definition_of(service)
+            && each.provider.implementation().is_some_and(|class| class.has_definition_of(service))
+    });
     found.related.extend(
         serving.map(|each| Related { name: each.service.short_name(), ..Related::at("registered-as", each.site.code) }),
     );

@@ -73,7 +73,11 @@ fn name_applications<'s>(graph: &Graph<'s>, containers: &mut [Container<'s>]) {
     let projects = &graph.index.projects.all;
     for container in containers.iter_mut() {
         // Two projects of one name are told apart by their folders.
-        if let Some(own) = container.project.map(|id| &projects[id]).filter(|own| projects.iter().any(|other| other.name == own.name && other.path != own.path)) {
+        if let Some(own) = container
+            .project
+            .map(|id| &projects[id])
+            .filter(|own| projects.iter().any(|other| other.name == own.name && other.path != own.path))
+        {
             container.name = format!("{} ({})", own.name, own.folder());
         }
     }

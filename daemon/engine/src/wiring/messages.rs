@@ -144,8 +144,12 @@ pub fn senders<'s>(graph: &Graph<'s>, message: &Type<'s>) -> Vec<Code<'s>> {
     let is_sent = |name: &Code<'s>| {
         name.parent().is_some_and(|parent| match parent.kind() {
             Kind::New => name.node().up == 1,
- // Wrapped in another message, as in `new Once<Cancel>(command)`.
- Kind::Name if parent.parent().is_some_and(|creation| creation.kind() == Kind::New && parent.node().up == 1) => graph.type_written_as(parent).symbol().is_some(),
+            // Wrapped in another message, as in `new Once<Cancel>(command)`.
+            Kind::Name
+                if parent.parent().is_some_and(|creation| creation.kind() == Kind::New && parent.node().up == 1) =>
+            {
+                graph.type_written_as(parent).symbol().is_some()
+            }
             Kind::Local => parent.child(1).kind() == Kind::New && !parent.child(1).child(0).is_name(),
             Kind::Parameter => parent.parent().is_some_and(|member| {
                 member.descendants().any(|call| is_send(call) && call.child(1).name() == parent.name())

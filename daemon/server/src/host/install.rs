@@ -22,6 +22,7 @@ pub async fn ensure(sdk: &Sdk, cache: &Path) -> anyhow::Result<PathBuf> {
     collect(&SOURCES, &mut sources);
     let mut identity = blake3::Hasher::new();
     identity.update(sdk.folder().as_os_str().as_encoded_bytes());
+    identity.update(include_bytes!("install.rs"));
     sources.iter().for_each(|source| _ = identity.update(source.contents()));
     let folder = cache.join("host").join(format!("{}-{}", sdk.version, &identity.finalize().to_hex()[..16]));
 
@@ -101,6 +102,8 @@ fn runtime_config(sdk: &Sdk) -> anyhow::Result<Value> {
         "configProperties": {
             "System.GC.Server": false,
             "System.GC.Concurrent": false,
+            // The compiler allocates fast, and the default budget makes it collect all the time.
+            "System.GC.Gen0Size": 64 << 20,
             // Profile-guided tiering more than doubles the time of early checks.
             "System.Runtime.TieredPGO": false,
             // Needs no ICU, and keeps messages in English.

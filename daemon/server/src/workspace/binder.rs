@@ -17,7 +17,7 @@ use crate::store::Store;
 
 /// Lets a burst of edits end first.
 const PAUSE: Duration = Duration::from_millis(40);
-const BATCH_BYTES: usize = 400 << 10;
+const BATCH_BYTES: usize = 1 << 20;
 
 pub struct Binder {
     pub link: Link,

@@ -85,7 +85,12 @@ fn scan<'s>(
 ) {
     let graph = interpreter.graph;
     for class in classes_in(graph, projects) {
-        for base in graph.supertypes(class).iter().filter(|base| is_service(base)) {
+        let bases = graph.supertypes(class);
+        // With the package absent, only its base class shows that a class is an `IValidator`.
+        for base in bases
+            .iter()
+            .filter(|base| is_service(base) && (base.name() != "AbstractValidator" || base.symbol().is_none()))
+        {
             let service = if base.name() == "AbstractValidator" {
                 Type { arguments: base.arguments.clone(), ..Type::external("IValidator") }
             } else {

@@ -323,6 +323,11 @@ fn controllers<'s>(graph: &Graph<'s>, application: Symbol<'s>) -> Vec<Symbol<'s>
     let index = graph.index;
     let is_seen = |class: &Symbol<'s>| index.projects.can_see(application.file, class.file);
     let by_name = index.types.keys().filter(|name| name.ends_with("Controller")).flat_map(|name| index.types.get(name));
+    // Only assemblies that use MVC are searched, which for another project takes a mark to show.
+    let uses_mvc = |class: &Symbol<'s>| {
+        class.file.projects.first() == application.file.projects.first() || class.file.uses_of("Mvc").next().is_some()
+    };
+    let by_name = by_name.filter(uses_mvc);
     let by_base =
         ["ControllerBase", "Controller"].into_iter().flat_map(|base| graph.subtypes(Definition::External(base)));
     let marks =

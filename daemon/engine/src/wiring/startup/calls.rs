@@ -7,11 +7,11 @@ use super::{Activation, Builder, Interpreter, Value};
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Callee, Type};
 use crate::index::{Code, Symbol};
-use crate::wiring::frameworks;
+use crate::wiring::frameworks::{self, hosting::is_builder_type};
 use crate::wiring::model::Condition;
 
 const MAX_ACTIVATIONS: usize = 48;
-const MAX_NESTED_DETOURS: usize = 5;
+const MAX_NESTED_DETOURS: usize = 4;
 /// Without a builder to pass, only a method this small is entered, to learn what it returns.
 const MAX_DETOUR_NODES: u32 = 150;
 
@@ -80,7 +80,7 @@ impl<'s> Interpreter<'_, 's> {
         match self.graph.callee(code, hint).filter(|callee| !frameworks::is_modelled(callee.method)) {
             Some(callee) => {
                 self.seen.extend(builder.as_ref().map(|_| code));
-                self.enter(&call, &callee, builder)
+                self.enter(&call, &callee)
             }
             None => {
                 let on_builder = call
@@ -183,34 +183,46 @@ impl<'s> Interpreter<'_, 's> {
         if let Some(value) = frameworks::construct(self, &call, &created) {
             return value;
         }
-        let builder = call.values().find_map(Value::builder).cloned();
-        let object = Value::Object(created.clone(), builder.clone());
-        match (created.symbol(), initial) {
-            (Some(class), _) if builder.is_some() => match self.graph.constructor(code, &created) {
-                Some(constructor) => {
-                    drop(self.enter(&Call { receiver: object.clone(), ..call }, &constructor, builder))
-                }
-                None => self.bind(class.parameters().zip(call.values().cloned()).collect()),
-            },
-            (None, Some(elements)) if created.element().is_some() => return elements,
-            _ => {}
+        if call.values().all(|value| value.builder().is_none()) || created.symbol().is_none() {
+            return initial.filter(|_| created.element().is_some()).unwrap_or(Value::Object(created, None));
+        }
+        let constructor = self.graph.constructor(code, &created);
+        let declaration = constructor.as_ref().map(|found| found.method).or(created.symbol());
+        let passed: Vec<_> = declaration
+            .into_iter()
+            .flat_map(Symbol::parameters)
+            .zip(call.values())
+            .map(|(parameter, value)| (parameter, self.admitted(parameter.child(0), value.clone())))
+            .collect();
+        let builder = passed.iter().find_map(|(_, value)| value.builder()).cloned();
+        let object = Value::Object(created, builder.clone());
+        match constructor.filter(|_| builder.is_some()) {
+            Some(constructor) => drop(self.enter(&Call { receiver: object.clone(), ..call }, &constructor)),
+            None => self.bind(passed),
         }
         object
     }
 
-    fn enter(&mut self, call: &Call<'s>, callee: &Callee<'s>, builder: Option<Builder>) -> Value<'s> {
-        let passes_lambda = call.values().any(|value| matches!(value, Value::Lambda(..)));
-        let is_detour =
-            builder.is_none() && !self.builders.contains(&callee.method) && !self.holds_builder(callee.method);
-        if is_detour && !(self.may_detour() && callee.method.code().node().size <= MAX_DETOUR_NODES) {
-            return if passes_lambda { self.pass_through(call, None) } else { Value::Unknown };
+    /// A value as a variable of some type holds it. Everything that comes from a builder counts as one, but only
+    /// some types can wire; without this, the whole application would be followed from its service provider.
+    pub(super) fn admitted(&self, written: Code<'s>, value: Value<'s>) -> Value<'s> {
+        let can_wire = || {
+            let declared = self.graph.type_written_as(written);
+            let name = declared.name();
+            !declared.is_known()
+                || is_builder_type(name)
+                || name.contains("Configurator")
+                || (name.ends_with("Configuration") && name != "IConfiguration")
+                || self.graph.lineage(&declared).iter().any(|base| is_builder_type(base.name()))
+        };
+        match value {
+            Value::Builder(_) if !can_wire() => Value::Unknown,
+            Value::Section(path, _) => Value::Section(path, None),
+            value => value,
         }
-        let types: Vec<_> = self
-            .graph
-            .substitution_for(call.code, callee)
-            .into_iter()
-            .map(|(name, of)| (name, of.substitute(&self.frame.types)))
-            .collect();
+    }
+
+    fn enter(&mut self, call: &Call<'s>, callee: &Callee<'s>) -> Value<'s> {
         let mut values = Vec::new();
         for (parameter, argument) in callee.pairs(call.code) {
             let passed = argument.map(|argument| {
@@ -222,20 +234,41 @@ impl<'s> Interpreter<'_, 's> {
             let default = parameter.all(Kind::Default).next();
             values.push(match (passed, default) {
                 (_, Some(default)) if default.node().size == 1 => rest_of(call, argument),
-                (Some(value), _) => value.clone(),
+                (Some(value), _) => self.admitted(parameter.child(0), value.clone()),
                 (None, default) => default.map_or(Value::Unknown, |default| self.evaluate(default.child(0))),
             });
         }
+        let this = match (&call.receiver, callee.method.parent()) {
+            _ if callee.takes_receiver || callee.method.is(Modifier::Static) => Value::Unknown,
+            (Value::Builder(_), Some(holder)) if !is_builder_type(holder.name()) => Value::Unknown,
+            (receiver, _) => receiver.clone(),
+        };
+        let builder = values.iter().chain([&this]).find_map(Value::builder).cloned();
+        let is_detour =
+            builder.is_none() && !self.builders.contains(&callee.method) && !self.holds_builder(callee.method);
+        let returned = callee.method.written_type();
+        let tells_something =
+            returned.is_some_and(|written| !["void", "bool", "Task", "ValueTask"].contains(&written.name()));
+        if is_detour && !(tells_something && self.may_detour() && callee.method.code().node().size <= MAX_DETOUR_NODES)
+        {
+            return self.pass_through(call, None);
+        }
+        let types: Vec<_> = self
+            .graph
+            .substitution_for(call.code, callee)
+            .into_iter()
+            .map(|(name, of)| (name, of.substitute(&self.frame.types)))
+            .collect();
 
         let targets = self.targets(call, callee.method);
+        if is_detour && targets.len() > 1 {
+            return Value::Unknown;
+        }
         let (choice, arms) = (self.new_choice(), targets.len() as u32);
         let results: Vec<_> = (0..)
             .zip(&targets)
             .map(|(arm, &method)| {
-                let frame = Frame {
-                    types: types.clone(),
-                    this: if callee.takes_receiver { Value::Unknown } else { call.receiver.clone() },
-                };
+                let frame = Frame { types: types.clone(), this: this.clone() };
                 let run = |this: &mut Self| {
                     this.run_member(
                         method,
@@ -258,7 +291,9 @@ impl<'s> Interpreter<'_, 's> {
             })
             .collect();
         match (Value::either("", results), builder) {
-            (Value::Unknown | Value::Null, Some(builder)) => Value::Builder(builder),
+            (Value::Unknown | Value::Null, Some(builder)) => {
+                returned.map_or(Value::Unknown, |written| self.admitted(written, Value::Builder(builder)))
+            }
             (Value::Null, None) if targets.is_empty() => Value::Unknown,
             (value, _) => value,
         }

@@ -35,6 +35,8 @@ pub struct Interpreter<'g, 's> {
     /// By their declaring node, with the number of conditions there. No method runs twice at once, so one map serves.
     variables: FxHashMap<Code<'s>, (Value<'s>, usize)>,
     fields: FxHashMap<Symbol<'s>, Value<'s>>,
+    /// What a member was found to hold, on an object of some exact class.
+    remembered: FxHashMap<(Symbol<'s>, Option<Symbol<'s>>), Value<'s>>,
     activations: Vec<Activation<'s>>,
     conditions: Vec<Condition>,
     seen: FxHashSet<Code<'s>>,
@@ -65,6 +67,7 @@ impl<'g, 's> Interpreter<'g, 's> {
             frame: Rc::new(Frame { types: Vec::new(), this: Value::Unknown }),
             variables: FxHashMap::default(),
             fields: FxHashMap::default(),
+            remembered: FxHashMap::default(),
             activations: Vec::new(),
             conditions: Vec::new(),
             seen: FxHashSet::default(),
@@ -100,6 +103,7 @@ impl<'g, 's> Interpreter<'g, 's> {
         (self.root, self.steps) = (Some((root, reach)), 0);
         self.variables.clear();
         self.fields.clear();
+        self.remembered.clear();
     }
 
     pub fn new_container(&mut self) -> Builder {

@@ -26,7 +26,13 @@ impl<'s> Interpreter<'_, 's> {
                 let new = if is_certain { value.clone() } else { Value::either(target.name(), [old, value.clone()]) };
                 self.variables.insert(variable, (new, declared_under));
             }
-            Meaning::Member(member, _) if value.builder().is_some() => drop(self.fields.insert(member, value.clone())),
+            Meaning::Member(member, _) if value.builder().is_some() => {
+                let held = member
+                    .written_type()
+                    .map(|written| self.admitted(written, value.clone()))
+                    .filter(|held| held.builder().is_some());
+                self.fields.extend(held.map(|held| (member, held)));
+            }
             _ => drop(self.evaluate(target)),
         }
         value
@@ -74,7 +80,9 @@ impl<'s> Interpreter<'_, 's> {
         let is_knowable = is_own || member.is(Modifier::Static) || matches!(this, Value::Object(..));
         let value = if is_knowable && self.may_detour() { self.possible_values(member, &this) } else { Value::Unknown };
         match (value, this.builder()) {
-            (Value::Unknown, Some(builder)) => Value::Builder(builder.clone()),
+            (Value::Unknown, Some(builder)) => member
+                .written_type()
+                .map_or(Value::Unknown, |written| self.admitted(written, Value::Builder(builder.clone()))),
             (Value::Bool(_), _) if member.kind() != SymbolKind::Constant => Value::Unknown,
             (value, _) => value,
         }
@@ -82,6 +90,10 @@ impl<'s> Interpreter<'_, 's> {
 
     /// What a member's initializer or getter gives, and whatever its own type assigns to it.
     fn possible_values(&mut self, member: Symbol<'s>, this: &Value<'s>) -> Value<'s> {
+        let key = (member, if let Value::Object(of, _) = this { of.symbol() } else { None });
+        if let Some(known) = self.remembered.get(&key).filter(|_| this.builder().is_none()) {
+            return known.clone();
+        }
         let mut sources: Vec<_> =
             member.code().all(Kind::Body).filter(|body| matches!(body.name(), "" | "get")).collect();
         if member.kind() != SymbolKind::Constant {
@@ -99,6 +111,10 @@ impl<'s> Interpreter<'_, 's> {
             .into_iter()
             .map(|source| self.activate(source, None, Frame { types: Vec::new(), this: this.clone() }.into(), true))
             .collect();
-        Value::either(member.name(), values)
+        let value = Value::either(member.name(), values);
+        if value.builder().is_none() && self.activations.last().is_none_or(|activation| !activation.is_detour) {
+            self.remembered.insert(key, value.clone());
+        }
+        value
     }
 }
