@@ -23,9 +23,9 @@ const ACTIONS: &[&str] = &["status", "index", "map", "doctor", "wiring", "daemon
 pub const TOOLS: &[Tool] = &[
     Tool {
         name: "fuse_workspace",
-        description: "The workspace's state. status: how far it is indexed. index: wait until it is. map: its projects, \
-            routes and types. doctor: what is missing for exact answers, and the remedy. wiring: faults that compile \
-            but fail at run time, and each application's wiring. daemon: the shared service.",
+        description: "The workspace's state. status: how far it is indexed. index: wait until it is. map: its \
+            projects, routes and types. doctor: what is missing for exact answers, and the remedy. wiring: faults that \
+            compile but fail at run time, and each application's wiring. daemon: the shared service.",
         parameters: &[
             Parameter("action", Word(ACTIONS), "Default status."),
             Parameter("detail", Word(&["all", "symbols", "routes"]), "For map."),

@@ -25,5 +25,6 @@ pub const EXIT_ALREADY_RUNNING: u8 = 75;
 
 /// Whether a daemon that reports `version` is older than this build.
 pub fn is_older(version: &str) -> bool {
-    matches!((semver::Version::parse(version), semver::Version::parse(VERSION)), (Ok(theirs), Ok(ours)) if theirs < ours)
+    let parse = |text| semver::Version::parse(text).ok();
+    parse(version).zip(parse(VERSION)).is_some_and(|(theirs, ours)| theirs < ours)
 }

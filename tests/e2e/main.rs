@@ -4,6 +4,7 @@
 
 mod checking;
 mod cli;
+mod clones;
 mod daemon;
 mod freshness;
 mod graph;

@@ -11,8 +11,7 @@ use fuse_proto::fuse_server::{Fuse, FuseServer};
 use fuse_proto::handshake_server::{Handshake, HandshakeServer};
 use fuse_proto::platform::{self, Listener};
 use fuse_proto::{
-    Event, Failure, IdentifyRequest, Identity, MAX_QUESTION_BYTES, Question, ShutDownReply, ShutDownRequest, VERSION,
-    event,
+    Event, IdentifyRequest, Identity, MAX_QUESTION_BYTES, Question, ShutDownReply, ShutDownRequest, VERSION, event,
 };
 use futures_util::stream::{self, BoxStream};
 use futures_util::{FutureExt, StreamExt};
@@ -75,7 +74,7 @@ impl Fuse for Service {
                 outcome = work => match outcome {
                     Ok(Ok(answer)) => event::Kind::Answer(answer),
                     Ok(Err(failure)) => event::Kind::Failure(failure),
-                    Err(_) => event::Kind::Failure(Failure::internal("the request hit a bug; see `fusectl daemon logs`")),
+                    Err(_) => event::Kind::Failure(answers::panicked()),
                 },
                 // The client has gone, and dropping the work cancels it.
                 () = events.closed() => return,

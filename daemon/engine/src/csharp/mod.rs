@@ -20,7 +20,8 @@ use crate::facts::Facts;
 
 /// The parser needs about a hundred times a file's size in memory.
 pub const MAX_PARSED_BYTES: usize = 2 << 20;
-const PARSE_DEADLINE: Duration = Duration::from_secs(5);
+/// Far above what real code needs, even on a machine that is overloaded.
+const PARSE_DEADLINE: Duration = Duration::from_secs(10);
 
 /// Changes with the extractor's own source and with the grammar, so that stored facts of another build are never read.
 pub fn version() -> u64 {

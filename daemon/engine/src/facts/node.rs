@@ -18,7 +18,8 @@ pub struct Node {
 /// Each kind's children are given in brackets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Kind {
-    /// A root, whose `name` is the declaration's index: [`Attribute`, `TypeParameter`, `Returns`, `Bases`, `Parameter`, `Body`].
+    /// A root, whose `name` is the declaration's index: [`Attribute`, `TypeParameter`, `Returns`, `Bases`, `Parameter`,
+    /// `Body`].
     Declaration,
     /// A root, whose `name` is the scope's index: [namespace or type].
     Using,

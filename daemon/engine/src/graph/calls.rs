@@ -38,7 +38,8 @@ impl<'s> Callee<'s> {
 }
 
 impl<'s> Graph<'s> {
-    /// The method of this workspace that a call runs. `receiver_hint` names the receiver's type where syntax does not show it.
+    /// The method of this workspace that a call runs. `receiver_hint` names the receiver's type where syntax does not
+    /// show it.
     pub fn callee(&self, call: Code<'s>, receiver_hint: Option<&str>) -> Option<Callee<'s>> {
         self.callee_within(call, receiver_hint, FUEL)
     }

@@ -27,7 +27,7 @@ pub struct Fingerprints(Mutex<Memo>);
 struct Memo {
     names: FxHashMap<Box<str>, u64>,
     types: FxHashMap<Box<str>, u64>,
-    own_types: FxHashMap<Box<str>, (u64, Arc<[Box<str>]>)>,
+    own_types: FxHashMap<Box<str>, OwnType>,
     everywhere: Option<u64>,
     keys: FxHashMap<Arc<str>, (ContentHash, BindingKey)>,
 }
@@ -111,8 +111,10 @@ impl Memo {
     }
 }
 
-/// The digest of the types of one name, and the types that they bring along.
-fn own_type(index: &Index, name: &str) -> (u64, Arc<[Box<str>]>) {
+/// The digest of the types of one name, and the names of the types that they bring along.
+type OwnType = (u64, Box<[Box<str>]>);
+
+fn own_type(index: &Index, name: &str) -> OwnType {
     let is_unnamed =
         |member: &Symbol| matches!(member.kind(), SymbolKind::Constructor | SymbolKind::Indexer | SymbolKind::Operator);
     let declarations: Vec<_> =

@@ -1,5 +1,6 @@
 //! The workspace's C# projects: which files each compiles, and which others it can see.
 
+mod condition;
 mod project_file;
 
 use std::sync::Arc;
@@ -232,7 +233,8 @@ impl Projects {
             let project = &self.all[id];
             let reported = project.loaded.as_ref().filter(|loaded| loaded.tier != Tier::Unloaded);
             let paths = reported.map_or(&project.file.references, |loaded| &loaded.references);
-            self.all[id].references = paths.iter().filter_map(|path| self.find(path)).collect();
+            self.all[id].references =
+                paths.iter().filter_map(|path| self.find(path)).filter(|other| *other != id).collect();
         }
         for id in 0..self.all.len() {
             let (mut sees, mut pending) = (vec![false; self.all.len()], vec![id]);

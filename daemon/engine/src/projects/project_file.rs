@@ -1,17 +1,25 @@
-//! Reads a project file as plain XML. That runs nothing and needs no SDK, but evaluates no condition.
+//! Reads a project file as plain XML. That runs nothing and needs no SDK, but knows only simple conditions.
 
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
 use imbl::OrdMap;
+use roxmltree::Node;
 use rustc_hash::FxHashMap;
 
-use crate::index::{File, folder_of};
+use super::condition;
+use crate::index::{File, extension_of, file_name_of, folder_of};
 
 const MAX_IMPORT_DEPTH: usize = 8;
+const MAX_VALUE_BYTES: usize = 4096;
+/// Properties that the SDK or the command line sets, so that their absence here says nothing.
+const SET_ELSEWHERE: [&str; 6] = ["targetframework", "configuration", "platform", "os", "msbuild", "runtimeidentifier"];
+
+type Files = OrdMap<Arc<str>, Arc<File>>;
 
 #[derive(Default)]
 pub struct ProjectFile {
+    folder: String,
     pub sdk: String,
     /// By lower-case name.
     properties: FxHashMap<String, String>,
@@ -22,20 +30,32 @@ pub struct ProjectFile {
     pub removes: Vec<GlobMatcher>,
 }
 
+/// MSBuild settles every property before it reads any item.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    Properties,
+    Items,
+}
+
 impl ProjectFile {
-    pub fn read(path: &str, files: &OrdMap<Arc<str>, Arc<File>>) -> Self {
-        let mut project = Self::default();
-        let folder = folder_of(path);
-        let name = crate::index::file_name_of(path).rsplit_once('.').map_or("", |(stem, _)| stem);
-        project.properties.insert("msbuildprojectname".into(), name.into());
-        project.properties.insert("msbuildprojectdirectory".into(), format!("/{folder}"));
-        let nearest =
-            |name: &str| folders_upward(folder).map(|above| join(above, name)).find(|path| files.contains_key(&**path));
-        for file in [nearest("Directory.Build.props"), Some(path.to_owned()), nearest("Directory.Build.targets")]
-            .iter()
-            .flatten()
-        {
-            project.import(file, folder, files, 0);
+    pub fn read(path: &str, files: &Files) -> Self {
+        let (folder, file) = (folder_of(path), file_name_of(path));
+        let name = file.rsplit_once('.').map_or("", |(stem, _)| stem);
+        let known = [
+            ("name", name.to_owned()),
+            ("file", file.to_owned()),
+            ("directory", format!("/{folder}")),
+            ("fullpath", format!("/{path}")),
+        ];
+        let properties = known.into_iter().map(|(key, value)| (format!("msbuildproject{key}"), value)).collect();
+        let mut project = Self { folder: folder.to_owned(), properties, ..Self::default() };
+        let chain = [
+            nearest(folder, "Directory.Build.props", files),
+            Some(path.to_owned()),
+            nearest(folder, "Directory.Build.targets", files),
+        ];
+        for pass in [Pass::Properties, Pass::Items] {
+            chain.iter().flatten().for_each(|file| project.import(file, files, pass, 0));
         }
         project
     }
@@ -44,75 +64,111 @@ impl ProjectFile {
         self.properties.get(&name.to_ascii_lowercase()).map_or("", String::as_str)
     }
 
-    fn import(&mut self, path: &str, project_folder: &str, files: &OrdMap<Arc<str>, Arc<File>>, depth: usize) {
+    fn import(&mut self, path: &str, files: &Files, pass: Pass, depth: usize) {
         let Some(file) = files.get(path).filter(|_| depth < MAX_IMPORT_DEPTH) else { return };
         let Ok(xml) = roxmltree::Document::parse(file.text().as_str().trim_start()) else { return };
         let here = folder_of(path);
-        for element in xml.descendants().filter(roxmltree::Node::is_element) {
-            if element.ancestors().any(|around| around.has_tag_name("Target")) {
-                continue;
-            }
-            let values = |name: &str| -> Vec<String> {
-                let expanded = self.expand(element.attribute(name).unwrap_or_default(), here);
-                expanded.split(';').map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned).collect()
-            };
-            let globs = |name: &str| -> Vec<GlobMatcher> {
-                values(name).iter().filter_map(|value| glob(&join(project_folder, value))).collect()
-            };
-            let (included, imported) = (values("Include"), values("Project"));
-            match element.tag_name().name().to_ascii_lowercase().as_str() {
-                "project" => self.sdk.push_str(element.attribute("Sdk").unwrap_or_default()),
-                "projectreference" => self.references.extend(included.iter().map(|value| join(project_folder, value))),
-                "packagereference" => self.packages.extend(included),
-                "using" if element.attribute("Alias").is_none() => self.usings.extend(included),
-                "compile" => {
-                    let (includes, removes) = (globs("Include"), globs("Remove"));
-                    self.includes.extend(includes);
-                    self.removes.extend(removes);
-                }
-                "import" => {
-                    for target in imported {
-                        let above = target.contains("Above(").then(|| {
-                            folders_upward(here)
-                                .skip(1)
-                                .map(|folder| join(folder, crate::index::file_name_of(path)))
-                                .find(|path| files.contains_key(&**path))
-                        });
-                        self.import(
-                            &above.flatten().unwrap_or_else(|| join(here, &target)),
-                            project_folder,
-                            files,
-                            depth + 1,
-                        );
+        for element in xml
+            .descendants()
+            .filter(|node| node.is_element() && !node.ancestors().any(|around| around.has_tag_name("Target")))
+        {
+            let (name, group) = (
+                element.tag_name().name().to_ascii_lowercase(),
+                element.parent().map_or("", |group| group.tag_name().name()),
+            );
+            match (pass, group, &*name) {
+                (Pass::Properties, _, "project") => self.sdk.push_str(element.attribute("Sdk").unwrap_or_default()),
+                (_, _, "import") if self.holds(element, here) != Some(false) => {
+                    let written = element.attribute("Project").unwrap_or_default();
+                    let above = (written.contains("Above(") && !here.is_empty())
+                        .then(|| nearest(folder_of(here), file_name_of(path), files));
+                    if let Some(target) = above.unwrap_or_else(|| Some(join(here, &self.expand(written, here)?))) {
+                        self.import(&target, files, pass, depth + 1);
                     }
                 }
-                name if element.parent().is_some_and(|group| group.has_tag_name("PropertyGroup")) => {
-                    let value = self.expand(element.text().unwrap_or_default().trim(), here);
-                    self.properties.insert(name.to_owned(), value);
+                (Pass::Properties, "PropertyGroup", _) if self.holds(element, here) == Some(true) => {
+                    let written = element.text().unwrap_or_default().trim();
+                    self.properties.insert(name, self.expand(written, here).unwrap_or_else(|| written.to_owned()));
                 }
+                (Pass::Items, "ItemGroup", _) => self.item(&name, element, here, files),
                 _ => {}
             }
         }
     }
 
-    /// Replaces `$(Name)` where it is known. A leading `/` then stands for the workspace's root.
-    fn expand(&self, text: &str, here: &str) -> String {
-        const MAX_VALUE_BYTES: usize = 4096;
-        let mut parts = text.split("$(");
-        let mut expanded = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            match part.split_once(')') {
-                Some((name, rest)) if name.eq_ignore_ascii_case("MSBuildThisFileDirectory") => {
-                    expanded.extend(["/", here, "/", rest])
-                }
-                Some((name, rest)) if !name.starts_with('[') && expanded.len() < MAX_VALUE_BYTES => {
-                    expanded.extend([self.property(name), rest])
-                }
-                _ => expanded.extend(["$(", part]),
+    /// In doubt, a project sees more and compiles more, and is no test project.
+    fn item(&mut self, name: &str, element: Node, here: &str, files: &Files) {
+        let values = |attribute: &str| -> Vec<String> {
+            let expanded = self.expand(element.attribute(attribute).unwrap_or_default(), here).unwrap_or_default();
+            expanded.split(';').map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned).collect()
+        };
+        let globs = |values: &[String]| -> Vec<_> {
+            values.iter().filter_map(|value| glob(&join(&self.folder, value))).collect()
+        };
+        let (included, removed) = (values("Include"), values("Remove"));
+        match (name, self.holds(element, here)) {
+            (_, Some(false)) => {}
+            ("projectreference", _) => {
+                let (patterns, paths): (Vec<_>, Vec<_>) = included.into_iter().partition(|value| value.contains('*'));
+                let matching = globs(&patterns).into_iter().flat_map(|glob| {
+                    files.keys().filter(move |path| extension_of(path) == "csproj" && glob.is_match(&***path))
+                });
+                let found: Vec<_> = paths
+                    .iter()
+                    .map(|value| join(&self.folder, value))
+                    .chain(matching.map(ToString::to_string))
+                    .collect();
+                self.references.extend(found);
             }
+            ("packagereference", Some(true)) => self.packages.extend(included),
+            ("using", _) if element.attribute("Alias").is_none() => self.usings.extend(included),
+            ("compile", holds) => {
+                let (includes, removes) = (globs(&included), globs(&removed));
+                self.includes.extend(includes);
+                self.removes.extend(removes.into_iter().filter(|_| holds.is_some()));
+            }
+            _ => {}
         }
-        expanded
     }
+
+    /// Whether the conditions on an element and around it hold; `None` if that cannot be told.
+    fn holds(&self, element: Node, here: &str) -> Option<bool> {
+        let own = |node: Node| match node.has_tag_name("Otherwise") {
+            true => None,
+            false => {
+                condition::evaluate(node.attribute("Condition").unwrap_or_default(), &|text| self.expand(text, here))
+            }
+        };
+        let all: Vec<_> = element.ancestors().map(own).collect();
+        if all.contains(&Some(false)) { Some(false) } else { (!all.contains(&None)).then_some(true) }
+    }
+
+    /// Fills in each `$(Name)`. A leading `/` then stands for the workspace's root.
+    fn expand(&self, text: &str, here: &str) -> Option<String> {
+        let mut parts = text.split("$(");
+        let mut expanded = parts.next()?.to_owned();
+        for part in parts {
+            let end = if part.split(')').next()?.contains('(') { part.find("))")? + 1 } else { part.find(')')? };
+            let (name, function) =
+                part[..end].split_once('.').map_or((&part[..end], None), |(name, function)| (name, Some(function)));
+            let name = name.to_ascii_lowercase();
+            let value = match self.properties.get(&name) {
+                _ if name == "msbuildthisfiledirectory" => format!("/{here}/"),
+                Some(known) if !known.contains("$(") => known.clone(),
+                None if !name.starts_with('[') && !SET_ELSEWHERE.iter().any(|prefix| name.starts_with(prefix)) => {
+                    String::new()
+                }
+                _ => return None,
+            };
+            expanded += &function.map_or(Some(value.clone()), |function| condition::call(&value, function))?;
+            expanded += &part[end + 1..];
+        }
+        Some(expanded).filter(|expanded| expanded.len() <= MAX_VALUE_BYTES)
+    }
+}
+
+fn nearest(folder: &str, name: &str, files: &Files) -> Option<String> {
+    folders_upward(folder).map(|above| join(above, name)).find(|path| files.contains_key(&**path))
 }
 
 pub fn folders_upward(folder: &str) -> impl Iterator<Item = &str> {

@@ -113,7 +113,8 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
     found
 }
 
-/// Follows the rest of a key through an options type. The inner value names the property, unless the key is the type's own.
+/// Follows the rest of a key through an options type. The inner value names the property, unless the key is the type's
+/// own.
 fn property_at<'s>(graph: &Graph<'s>, options: &Type<'s>, below: &str) -> Option<Option<String>> {
     let Some(first) = below.split(':').find(|part| !part.is_empty()) else { return Some(None) };
     let mut members = graph

@@ -61,7 +61,8 @@ pub fn flow(graph: &Graph, asker: &Asker, text: &str, limit: Option<u32>) -> Res
     Ok(if tracer.steps.is_empty() { Rows::nothing(graph, &query) } else { prune(tracer.steps, asker, limit) })
 }
 
-/// Keeps the least dispensable rows that fit, in their order. A row costs no less than its parent, so the tree stays whole.
+/// Keeps the least dispensable rows that fit, in their order. A row costs no less than its parent, so the tree stays
+/// whole.
 fn prune(mut steps: Vec<Step>, asker: &Asker, limit: Option<u32>) -> Rows {
     for at in (0..steps.len()).rev() {
         if let Some(parent) = steps[..at].iter().rposition(|above| above.row.depth < steps[at].row.depth) {

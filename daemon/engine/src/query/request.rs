@@ -3,6 +3,7 @@
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use super::service::{target_of, types_named};
 use crate::graph::{Graph, Type};
+use crate::index::is_within;
 use crate::search::SymbolQuery;
 use crate::wiring::{Container, Handling, Registration, Role, Selection, senders};
 
@@ -54,6 +55,13 @@ pub fn receivers<'a, 's>(
         };
         found.extend(places.into_iter().map(|registered| Receiver { handling, registered, is_by_name }));
     }
+    // An open handler runs only where it is registered, and for a request only if it has no handler of its own.
+    let has_own = found.iter().any(|each| each.handling.is_for_requests() && !each.handling.is_open());
+    found.retain(|each| {
+        each.handling.role != Role::Handler
+            || !each.handling.is_open()
+            || (each.registered.is_some() && !(has_own && each.handling.is_for_requests()))
+    });
     // Behaviours wrap the requests of their own mediator only.
     let mediated: Vec<_> = found
         .iter()
@@ -87,8 +95,20 @@ pub fn receivers<'a, 's>(
 pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
     let query = SymbolQuery::parse(text);
     let containers = graph.wiring().containers_for(graph, folder);
-    let mut messages: Vec<_> =
-        types_named(graph, &query).into_iter().map(|message| (senders(graph, &message), message)).collect();
+    let is_seen = |message: &Type| {
+        folder.is_empty()
+            || message.symbol().is_none_or(|symbol| {
+                is_within(&symbol.file.path, folder)
+                    || containers
+                        .iter()
+                        .any(|container| graph.index.projects.can_see(container.origin.file, symbol.file))
+            })
+    };
+    let mut messages: Vec<_> = types_named(graph, &query)
+        .into_iter()
+        .filter(is_seen)
+        .map(|message| (senders(graph, &message), message))
+        .collect();
     // The one that is sent comes first, so that its namesakes' handlers are labelled as such.
     messages.sort_by_key(|(senders, _)| senders.is_empty());
     let mut found = Resolution::default();
@@ -121,10 +141,27 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
                 } else {
                     Status::Discovered
                 };
-                found.targets.push(Target { role: receiver.is_by_name.then(|| "by-name".to_owned()), ..target });
+                found.targets.push(Target {
+                    role: receiver
+                        .is_by_name
+                        .then(|| "by-name".to_owned())
+                        .or_else(|| (messages.len() > 1).then(|| format!("for {}", message.qualified_name()))),
+                    ..target
+                });
             }
         }
         found.related.extend(sending.iter().map(|at| Related::at("sender", *at)));
+    }
+    if found.targets.is_empty() {
+        let open = graph
+            .wiring()
+            .handlings(graph)
+            .iter()
+            .filter(|handling| handling.role == Role::Handler && handling.is_open());
+        let fitting: Vec<_> =
+            open.filter(|handling| messages.iter().any(|(_, message)| handling.takes(graph, message))).collect();
+        found.status = if fitting.is_empty() { Status::None } else { Status::Unknown };
+        found.related.extend(fitting.iter().map(|handling| Related::to("may-handle", handling.class)));
     }
     found.related.sort_by_key(|related| related.relation != "sender");
     found.note = match found.status {
@@ -133,7 +170,8 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
             Some("it implements the handler interface, but no registration of it was seen".to_owned())
         }
         Status::None => Some("no class implements a handler interface for it".to_owned()),
-        _ => None,
+        Status::Unknown => Some("a generic handler may take it, but no registration of one was seen".to_owned()),
+        Status::Wired => None,
     };
     found.suggestions = if messages.is_empty() { query.suggestions(graph, true) } else { Vec::new() };
     found

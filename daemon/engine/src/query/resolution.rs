@@ -64,7 +64,10 @@ impl Resolution {
     }
 
     pub fn with_matches(self) -> Self {
-        let row = |target: &Target| serde_json::json!({"name": target.name, "kind": "target", "path": target.at.path, "line": target.at.line});
+        let row = |target: &Target| {
+            let Location { path, line } = &target.at;
+            serde_json::json!({"name": target.name, "kind": "target", "path": path, "line": line})
+        };
         Self { matches: Some(self.targets.iter().map(row).collect()), ..self }
     }
 }

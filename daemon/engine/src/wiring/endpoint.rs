@@ -105,7 +105,8 @@ impl<'s> Handler<'s> {
         }
     }
 
-    /// For a Razor page, the methods of its model that answer a verb, the unnamed handler first. Else the handler itself.
+    /// For a Razor page, the methods of its model that answer a verb, the unnamed handler first. Else the handler
+    /// itself.
     pub fn for_verb(&self, graph: &Graph<'s>, verb: Option<&str>) -> Vec<Self> {
         let model = self
             .activated_class(graph)

@@ -18,7 +18,8 @@ pub struct Handling<'s> {
     pub role: Role,
 }
 
-/// What implementing a type makes a class to that type's first argument. A project's own interfaces count by their shape.
+/// What implementing a type makes a class to that type's first argument. A project's own interfaces count by their
+/// shape.
 pub fn role_of(of: &Type) -> Option<Role> {
     let is_base_class = of
         .symbol()
@@ -77,7 +78,26 @@ pub fn all_handlings<'s>(graph: &Graph<'s>) -> Vec<Handling<'s>> {
     found
 }
 
+/// With the package absent, its markers' own bases are not seen: every `ICommand` is an `IMessage`.
+fn meets(base: &Type, constraint: &Type) -> bool {
+    let is_marker =
+        |of: &Type, names: &[&str]| matches!(of.definition, Definition::External(name) if names.contains(&name));
+    base.has_definition_of(constraint)
+        || (is_marker(constraint, &["IMessage", "IBaseRequest"])
+            && is_marker(base, &["IRequest", "ICommand", "IQuery"]))
+        || (is_marker(constraint, &["IRequest"])
+            && is_marker(base, &["IRequest"])
+            && base.arguments.len() < constraint.arguments.len())
+        || (is_marker(constraint, &["IBaseCommand"]) && is_marker(base, &["ICommand"]))
+        || (is_marker(constraint, &["IBaseQuery"]) && is_marker(base, &["IQuery"]))
+}
+
 impl<'s> Handling<'s> {
+    /// Whether it is generic over its message.
+    pub fn is_open(&self) -> bool {
+        matches!(self.message().definition, Definition::Parameter(_))
+    }
+
     pub fn message(&self) -> Type<'s> {
         self.interface.argument(0)
     }
@@ -97,8 +117,7 @@ impl<'s> Handling<'s> {
                 .filter(|of| of.name() != "notnull")
                 .peekable();
             let is_limited = self.role != Role::Handler || constraints.peek().is_some();
-            return is_limited
-                && constraints.all(|constraint| lineage.iter().any(|base| base.definition == constraint.definition));
+            return is_limited && constraints.all(|constraint| lineage.iter().any(|base| meets(base, &constraint)));
         }
         let reaches = if self.is_for_requests() { 1 } else { lineage.len() };
         own.is_known() && lineage[..reaches].iter().any(|base| base.has_definition_of(&own) && base.may_equal(&own))
@@ -139,7 +158,8 @@ impl<'s> Handling<'s> {
     }
 }
 
-/// The places outside tests that send a message. Constructing it counts, and so does receiving it as an endpoint's body.
+/// The places outside tests that send a message. Constructing it counts, and so does receiving it as an endpoint's
+/// body.
 pub fn senders<'s>(graph: &Graph<'s>, message: &Type<'s>) -> Vec<Code<'s>> {
     let is_sent = |name: &Code<'s>| {
         name.parent().is_some_and(|parent| match parent.kind() {

@@ -51,7 +51,8 @@ impl<'s> Wiring<'s> {
         self.links.get_or_init(|| frameworks::links(graph))
     }
 
-    /// The containers that a folder speaks for: those of the applications in or around it, else of those that use its code.
+    /// The containers that a folder speaks for: those of the applications in or around it, else of those that use its
+    /// code.
     pub fn containers_for(&self, graph: &Graph<'s>, folder: &str) -> Vec<&Container<'s>> {
         let projects = &graph.index.projects.all;
         let touches = |id: usize| projects[id].touches(folder);

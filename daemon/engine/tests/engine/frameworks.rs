@@ -125,6 +125,24 @@ fn mediators_and_buses_reach_their_handlers() {
         "record Paid; class OnPaid : IConsumer<Paid> {}",
         "wired; -> OnPaid (scoped, one of all)",
     );
+    let open = format!(
+        "{MEDIATED} public class Logged<T> : IRequestHandler<T, bool> where T : IRequest<bool> {{}} public record Lone : IRequest<bool>;"
+    );
+    let listing = "services.AddMediator(o => o.PipelineBehaviors = [typeof(Second<,>)]);";
+    check(
+        Request,
+        "Ship",
+        listing,
+        &open,
+        "wired; -> ShipHandler (unknown lifetime); sender Dock.Go; behaviour Second<A, B>; validator ShipRules",
+    );
+    check(
+        Request,
+        "Lone",
+        "",
+        &open,
+        "unknown: a generic handler may take it, but no registration of one was seen; may-handle Logged<T>",
+    );
     let own = "interface ICommandHandler<T> {} record Pack; class Packer : ICommandHandler<Pack> {}";
     check(Request, "Pack", "services.AddScoped<ICommandHandler<Pack>, Packer>();", own, "wired; -> Packer (scoped)");
     check(
@@ -194,6 +212,7 @@ fn a_section_leads_to_its_options_consumers_and_settings_lines() {
         r#"services.AddOptions<Mail>().BindConfiguration($"Shop:{Mail.Name}");"#,
         r#"var mail = builder.Configuration.GetSection("Shop:Mail").Get<Mail>();"#,
         r#"builder.Configuration.Bind("Shop:Mail", new Mail());"#,
+        r#"ConfigurationBinder.Bind(builder.Configuration.GetSection("Shop:Mail"), new Mail());"#,
     ] {
         for section in ["Shop:Mail", "SHOP__mail", "Mail"] {
             check(Config, section, startup, declarations, "wired; -> Mail; setting shop:Mail; consumer Sender");

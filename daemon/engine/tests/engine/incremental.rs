@@ -19,7 +19,7 @@ fn random_file(random: &mut fastrand::Rng) -> (String, String) {
                 WEB_PROJECT.replace(
                     "</Project>",
                     if other < 3 {
-                        r#"<ProjectReference Include="../Lib/Lib.csproj"/></Project>"#
+                        r#"<ItemGroup><ProjectReference Include="../Lib/Lib.csproj"/></ItemGroup></Project>"#
                     } else {
                         "</Project>"
                     },

@@ -98,6 +98,7 @@ fn conditions_are_kept() {
         "static class X { public static bool IsNative() { try { Probe(); return true; } catch { return false; } } }",
         "wired; -> B (scoped, when chosen by X.IsNative()); -> A (scoped, when chosen by X.IsNative())",
     );
+    check("if (args.Length == 0) return; services.AddScoped<IS, A>();", "", "wired; -> A (scoped)");
     check("if (args.Length == 0) throw new Exception(); services.AddScoped<IS, A>();", "", "wired; -> A (scoped)");
     check(
         "var isOn = false; isOn |= args.Length > 0; if (isOn) services.AddScoped<IS, A>();",
@@ -178,4 +179,31 @@ fn applications_that_declare_the_same_names_are_kept_apart() {
         resolve(&index, Service, "IS"),
         "IS wired\n-> Same.A (for Same.IS, scoped, in One)\n-> Same.B (for Same.IS, scoped, in Two)"
     );
+}
+
+#[test]
+fn shared_build_files_apply_only_where_their_conditions_hold() {
+    let library = r#"<Project Sdk="Microsoft.NET.Sdk"/>"#;
+    let index = index(&format!(
+        r#"//- Directory.Build.props
+<Project><PropertyGroup>
+<IsTestProject Condition="'$(IsTestProject)' == '' and ($(MSBuildProjectName.EndsWith('.Test')) or '$(MSBuildProjectName)' == 'Specs')">true</IsTestProject>
+<IsTestProject Condition="$([System.Text.RegularExpressions.Regex]::IsMatch($(MSBuildProjectName), 'Tests'))">true</IsTestProject>
+</PropertyGroup></Project>
+//- Directory.Build.targets
+<Project><ItemGroup Condition="!$(MSBuildProjectFullPath.Contains('Modules'))"><ProjectReference Include="..\Modules\**\*.csproj" /></ItemGroup></Project>
+//- App/App.csproj
+{WEB_PROJECT}
+//- App/Program.cs
+WebApplication.CreateBuilder().Services.AddScoped<IS, A>();
+//- Unit.Test/Unit.Test.csproj
+{library}
+//- Unit.Test/Setup.cs
+class Setup {{ void Run() => new ServiceCollection().AddScoped<IS, B>(); }}
+//- Modules/One/One.csproj
+{library}
+//- Modules/One/Types.cs
+{TYPES}"#
+    ));
+    assert_eq!(resolve(&index, Service, "IS"), "IS wired\n-> A (scoped)\ninactive B (test-only, scoped, in Unit.Test)");
 }

@@ -7,7 +7,7 @@ use fuse_engine::query::{Answer, Asker, QueryError, flow, impact, neighbors};
 use crate::workspace::{WEB_PROJECT, index};
 
 fn two_services() -> Index {
-    let tests = r#"<Project Sdk="Microsoft.NET.Sdk"><PackageReference Include="xunit"/><ProjectReference Include="../Orders/Orders.csproj"/></Project>"#;
+    let tests = r#"<Project Sdk="Microsoft.NET.Sdk"><ItemGroup><PackageReference Include="xunit"/><ProjectReference Include="../Orders/Orders.csproj"/></ItemGroup></Project>"#;
     index(&format!(
         r#"//- Orders/Orders.csproj
 {WEB_PROJECT}

@@ -94,15 +94,17 @@ impl Request {
         let (asker, state) = (self.asker.clone(), IndexState::of(&self.workspace, snapshot.index()));
         let computed =
             tokio::task::spawn_blocking(move || snapshot.query(|graph| compute(graph, &asker, &state))).await;
-        let body = computed
-            .map_err(|_| Failure::internal("the request hit a bug; see `fusectl daemon logs`"))?
-            .map_err(refusal)?;
+        let body = computed.map_err(|_| panicked())?.map_err(refusal)?;
         Ok(Answer { body, outcome: Outcome::Answered.into() })
     }
 
     fn reply(&self, answer: &impl Renderable, state: &IndexState, outcome: Outcome) -> Answer {
         Answer { body: render(answer, &self.asker, state), outcome: outcome.into() }
     }
+}
+
+pub fn panicked() -> Failure {
+    Failure::internal("the request hit a bug; see `fusectl daemon logs`")
 }
 
 fn refusal(error: QueryError) -> Failure {

@@ -164,7 +164,8 @@ impl Renderable for Status {
             ""
         };
         format!(
-            "{}\n{}, {} ({} parsed, {} from the store)\nprojects: {exact} exact, {approximate} approximate, {unloaded} unloaded{hint}",
+            "{}\n{}, {} ({} parsed, {} from the store)\n\
+             projects: {exact} exact, {approximate} approximate, {unloaded} unloaded{hint}",
             self.root,
             count(self.source_files, "C# file"),
             count(self.symbols, "symbol"),

@@ -31,7 +31,11 @@ impl Binder {
         let mut failed: Vec<BindingKey> = Vec::new();
         loop {
             self.compiler.rounds.until_caught_up().await;
-            let (snapshot, round) = (self.link.snapshots.borrow_and_update().clone(), self.compiler.rounds.latest());
+            let round = self.compiler.rounds.latest();
+            if self.compiler.rounds.is_behind() {
+                continue;
+            }
+            let snapshot = self.link.snapshots.borrow_and_update().clone();
             let index = snapshot.index();
             let mut outdated = block_in_place(|| outdated(index));
             outdated.retain(|(_, key)| !failed.contains(key));
@@ -43,12 +47,17 @@ impl Binder {
             };
             if !bound.is_empty() {
                 self.link.send(Message::Bound(bound));
-            } else if outdated.is_empty() {
-                self.activity.bound.send_replace((index.revision, round));
-            } else {
+                // The writer takes messages in order, so the next snapshot has these.
+                if self.link.current().await.is_err() {
+                    return;
+                }
+                continue;
+            }
+            if !outdated.is_empty() {
                 sleep(PAUSE).await;
                 continue;
             }
+            self.activity.bound.send_replace((index.revision, round));
             tokio::select! {
                 changed = self.link.snapshots.changed() => if changed.is_err() { return },
                 () = self.compiler.rounds.until_completed(round + 1) => failed.clear(),

@@ -21,6 +21,7 @@ use fuse_proto::Failure;
 use parking_lot::Mutex;
 use tokio::sync::{oneshot, watch};
 use tokio::task::AbortHandle;
+pub use watcher::clear_cookies;
 use writer::{Message, Writer};
 
 use crate::compiler::Compiler;

@@ -118,7 +118,8 @@ impl Tree {
         Ok(())
     }
 
-    /// `None` for what stays out: links, nested repositories, and ignored paths. Else whether only git's index lets it in.
+    /// `None` for what stays out: links, nested repositories, and ignored paths. Else whether only git's index lets it
+    /// in.
     fn admission(&self, path: &str, found: &Metadata) -> Option<bool> {
         if path.is_empty() {
             return Some(false);

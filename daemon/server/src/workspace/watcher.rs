@@ -7,12 +7,14 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use fuse_proto::platform;
+use fuse_proto::{Home, platform};
 use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use tempfile::TempDir;
 
 use crate::access::relative;
 use crate::daemon::Services;
+
+const COOKIE_FOLDER_PREFIX: &str = "cookies";
 
 pub enum Signal {
     /// Something happened to this path, relative to the root.
@@ -46,8 +48,9 @@ impl Watcher {
         services: &Services,
         deliver: impl Fn(Signal) + Send + 'static,
     ) -> notify::Result<(RecommendedWatcher, TempDir)> {
-        let cookies =
-            tempfile::Builder::new().prefix("cookies").tempdir_in(dunce::canonicalize(services.home.run_folder())?)?;
+        let cookies = tempfile::Builder::new()
+            .prefix(COOKIE_FOLDER_PREFIX)
+            .tempdir_in(dunce::canonicalize(services.home.run_folder())?)?;
         let (root, jar) = (root.to_owned(), cookies.path().to_owned());
         let handle = move |event: notify::Result<Event>| match event {
             Ok(event) if !event.need_rescan() => {
@@ -99,5 +102,13 @@ impl Watcher {
         let number = NEXT.fetch_add(1, Ordering::Relaxed);
         let path = self.running.as_ref()?.1.path().join(number.to_string());
         File::create(&path).and_then(|_| fs::remove_file(&path)).ok().map(|()| number)
+    }
+}
+
+/// Removes the cookie folders that earlier daemons left.
+pub fn clear_cookies(home: &Home) {
+    let entries = fs::read_dir(home.run_folder()).into_iter().flatten().flatten();
+    for old in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(COOKIE_FOLDER_PREFIX)) {
+        let _ = fs::remove_dir_all(old.path());
     }
 }

@@ -1,7 +1,9 @@
 //! MediatR, Mediator, FluentValidation and MassTransit, which register handlers by scanning.
 
 use super::scanning::{assemblies_of, classes_in};
+use crate::facts::Kind;
 use crate::graph::Type;
+use crate::index::Code;
 use crate::projects::ProjectId;
 use crate::wiring::messages::{Role, role_of};
 use crate::wiring::model::{Action, Lifetime, Provider, Registration};
@@ -22,6 +24,13 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
         "AddMediatR" if call.values().any(Value::is_callable) => return None,
         "AddMediator" => {
             scan(interpreter, call, builder, &visible(), Lifetime::Unknown, is_handler);
+            let lists = call
+                .code
+                .descendants()
+                .filter(|code| code.kind() == Kind::Assign && code.child(0).name().ends_with("PipelineBehaviors"));
+            for listed in lists.flat_map(Code::descendants).filter(|code| code.kind() == Kind::TypeOf) {
+                add_behaviour(interpreter, call, builder, &interpreter.written_type(listed.child(0)));
+            }
             return None;
         }
         name if name == "AddMediatR" || name.starts_with("RegisterServicesFromAssembl") => {
@@ -54,25 +63,28 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
         | "AddOpenRequestPreProcessor"
         | "AddRequestPostProcessor"
         | "AddOpenRequestPostProcessor" => {
-            let behaviour = call.types().pop()?;
-            for service in
-                interpreter.graph.lineage(&behaviour).into_iter().filter(|base| role_of(base) == Some(Role::Behaviour))
-            {
-                let registration = interpreter.registration(
-                    call,
-                    builder,
-                    service,
-                    Provider::Constructor(behaviour.clone()),
-                    Lifetime::Transient,
-                );
-                interpreter.register(builder, Registration { action: Action::TryAddEnumerable, ..registration });
-            }
+            add_behaviour(interpreter, call, builder, &call.types().pop()?);
         }
         // It scans for profiles, and registers none of this workspace's interfaces.
         "AddAutoMapper" => {}
         _ => return None,
     }
     Some(Value::Builder(builder.clone()))
+}
+
+fn add_behaviour<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder, behaviour: &Type<'s>) {
+    for service in
+        interpreter.graph.lineage(behaviour).into_iter().filter(|base| role_of(base) == Some(Role::Behaviour))
+    {
+        let registration = interpreter.registration(
+            call,
+            builder,
+            service,
+            Provider::Constructor(behaviour.clone()),
+            Lifetime::Transient,
+        );
+        interpreter.register(builder, Registration { action: Action::TryAddEnumerable, ..registration });
+    }
 }
 
 fn scan<'s>(

@@ -62,6 +62,19 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
             }
             return Some(Value::Builder(builder.clone()));
         }
+        "MapFallbackToController" => {
+            let mut texts: Vec<_> = call.values().map(Value::text).collect();
+            let wanted = [("controller", texts.pop()?), ("action", texts.pop()?)];
+            let action = actions(interpreter, builder).into_iter().find(|action| action.values.starts_with(&wanted))?;
+            let endpoint = interpreter.endpoint(
+                call,
+                builder,
+                texts.first().map_or("{*path}", String::as_str),
+                Handler::Action(action.class, action.method),
+            );
+            interpreter.map(builder, Endpoint { order: i32::MAX, ..endpoint });
+            return Some(Value::Builder(builder.clone()));
+        }
         "MapControllers" | "UseMvc" => (None, None),
         "MapDefaultControllerRoute" | "UseMvcWithDefaultRoute" => (Some(DEFAULT_PATTERN.to_owned()), None),
         "MapControllerRoute" | "MapRoute" => (text("pattern", 1).or(text("template", 1)), None),

@@ -11,8 +11,16 @@ pub fn anywhere<'s>(
     builder: Option<&Builder>,
 ) -> Option<Value<'s>> {
     let receiver = call.code.child(0).receiver()?;
-    let base = || section_of(interpreter, receiver, &call.receiver);
-    let key = || call.values().next().filter(|key| matches!(key, Value::Text(_))).map(Value::text);
+    let base = || match call.arguments.first().filter(|_| receiver.name() == "ConfigurationBinder") {
+        Some((code, value)) => section_of(interpreter, code.value(), value),
+        None => section_of(interpreter, receiver, &call.receiver),
+    };
+    let key = || {
+        call.values()
+            .take(1 + usize::from(receiver.name() == "ConfigurationBinder"))
+            .find(|key| matches!(key, Value::Text(_)))
+            .map(Value::text)
+    };
     let passed = || call.arguments.iter().find_map(|(code, value)| section_of(interpreter, code.value(), value));
     let (section, bound) = match call.name {
         "GetSection" | "GetRequiredSection" => {
@@ -30,9 +38,10 @@ pub fn anywhere<'s>(
         "BindConfiguration" => (key()?, Some(options_of(interpreter, receiver)?)),
         "Bind" => match options_of(interpreter, receiver) {
             Some(options) => (passed()?, Some(options)),
-            None => {
-                (below(&base()?, &key().unwrap_or_default()), Some(interpreter.static_type(call.arguments.last()?.0)))
-            }
+            None => (
+                below(&base()?, &key().unwrap_or_default()),
+                Some(interpreter.static_type(call.arguments.iter().rfind(|(_, value)| !value.is_callable())?.0)),
+            ),
         },
         _ => return None,
     };

@@ -6,6 +6,20 @@ use crate::index::Code;
 use crate::wiring::model::{Action, Condition, Lifetime, Provider, Registration, Site};
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
+/// EF Core providers' own forms of `AddDbContext`.
+const DATABASE_SHORTCUTS: [&str; 6] =
+    ["AddSqlite", "AddSqlServer", "AddAzureSql", "AddNpgsql", "AddMySql", "AddCosmos"];
+/// Middleware of packages that answers routes of its own.
+const SERVING_MIDDLEWARE: [&str; 7] = [
+    "UseIdentityServer",
+    "UseSwagger",
+    "UseSwaggerUI",
+    "UseOpenApi",
+    "UseHealthChecks",
+    "UseGraphQL",
+    "UseHangfireDashboard",
+];
+
 impl<'s> Interpreter<'_, 's> {
     /// A plain registration, for a rule to adjust and [`register`](Self::register).
     pub fn registration(
@@ -124,7 +138,9 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
             (Action::TryAdd, context_factory(interpreter, call, builder)?)
         }
         (name, Some(_))
-            if name.contains("DbContext") && !name.ends_with("Check") && !call.type_arguments.is_empty() =>
+            if (name.contains("DbContext") || DATABASE_SHORTCUTS.contains(&name))
+                && !name.ends_with("Check")
+                && !call.type_arguments.is_empty() =>
         {
             let stated = call.values().find_map(lifetime_of);
             (Action::TryAdd, by_type_arguments(interpreter, call, builder, stated.unwrap_or(Lifetime::Scoped)))
@@ -156,7 +172,8 @@ pub fn handed_to_package<'s>(
     {
         interpreter.mark_opaque(call, builder);
     }
-    if call.name.starts_with("Map") && !call.name.starts_with("MapToApi") && call.name != "MapWhen" {
+    let maps = call.name.starts_with("Map") && !call.name.starts_with("MapToApi") && call.name != "MapWhen";
+    if maps || SERVING_MIDDLEWARE.contains(&call.name) {
         interpreter.containers[builder.container].foreign_routes.push(call.code);
     }
     for handed in call.types().into_iter().filter(|of| of.symbol().is_some()) {

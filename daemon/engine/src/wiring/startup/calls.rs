@@ -1,57 +1,15 @@
 //! Calls: into this workspace's methods, into lambdas, or to the framework rules.
 
-use std::rc::Rc;
-
 use super::value::Frame;
-use super::{Activation, Builder, Interpreter, Value};
+use super::{Builder, Call, Interpreter, Value};
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Callee, Type};
 use crate::index::{Code, Symbol};
 use crate::wiring::frameworks::{self, hosting::is_builder_type};
 use crate::wiring::model::Condition;
 
-const MAX_ACTIVATIONS: usize = 48;
-const MAX_NESTED_DETOURS: usize = 4;
 /// Without a builder to pass, only a method this small is entered, to learn what it returns.
 const MAX_DETOUR_NODES: u32 = 150;
-
-/// A call of a method that this workspace does not declare.
-pub struct Call<'s> {
-    pub code: Code<'s>,
-    pub name: &'s str,
-    pub receiver: Value<'s>,
-    pub type_arguments: Vec<Type<'s>>,
-    pub arguments: Vec<(Code<'s>, Value<'s>)>,
-}
-
-impl<'s> Call<'s> {
-    pub fn values(&self) -> impl Iterator<Item = &Value<'s>> {
-        self.arguments.iter().map(|(_, value)| value)
-    }
-
-    /// The argument of this name, else the one at this position among those without a name.
-    pub fn argument(&self, name: &str, position: usize) -> Option<&Value<'s>> {
-        let named = self.arguments.iter().find(|(code, _)| code.kind() == Kind::Named && code.name() == name);
-        named
-            .or_else(|| self.arguments.iter().filter(|(code, _)| code.kind() != Kind::Named).nth(position))
-            .map(|(_, value)| value)
-    }
-
-    /// Its type arguments, then the types that it is passed as `typeof`.
-    pub fn types(&self) -> Vec<Type<'s>> {
-        let passed =
-            self.values().filter_map(|value| if let Value::Type(of) = value { Some(of.clone()) } else { None });
-        self.type_arguments.iter().cloned().chain(passed).collect()
-    }
-
-    /// The calls that are chained onto this one, in order.
-    pub fn chain(&self) -> impl Iterator<Item = Code<'s>> + use<'s> {
-        let next = |call: &Code<'s>| {
-            call.parent().filter(|member| member.kind() == Kind::Member && call.node().up == 1)?.as_callee()
-        };
-        std::iter::successors(next(&self.code), next)
-    }
-}
 
 impl<'s> Interpreter<'_, 's> {
     pub(super) fn call(&mut self, code: Code<'s>) -> Value<'s> {
@@ -121,7 +79,8 @@ impl<'s> Interpreter<'_, 's> {
         links.into_iter().map(|link| self.describe(link, Value::Unknown)).collect()
     }
 
-    /// A call that no rule knows configures its builder through its lambdas, and returns a builder of the same container.
+    /// A call that no rule knows configures its builder through its lambdas, and returns a builder of the same
+    /// container.
     pub fn pass_through(&mut self, call: &Call<'s>, builder: Option<Builder>) -> Value<'s> {
         let given = builder.map_or(Value::Unknown, Value::Builder);
         for callable in call
@@ -337,71 +296,6 @@ impl<'s> Interpreter<'_, 's> {
                 if found.is_empty() { vec![method] } else { found }
             }
         }
-    }
-
-    pub(super) fn may_detour(&self) -> bool {
-        self.activations.iter().rev().take_while(|activation| activation.is_detour).count() < MAX_NESTED_DETOURS
-    }
-
-    fn bind(&mut self, arguments: Vec<(Code<'s>, Value<'s>)>) {
-        let under = self.conditions.len();
-        self.variables.extend(arguments.into_iter().map(|(parameter, value)| (parameter, (value, under))));
-    }
-
-    pub(super) fn run_member(
-        &mut self,
-        member: Symbol<'s>,
-        called_at: Option<Code<'s>>,
-        frame: Frame<'s>,
-        arguments: Vec<(Code<'s>, Value<'s>)>,
-        is_detour: bool,
-    ) -> Value<'s> {
-        let frame = Rc::new(frame);
-        let results: Vec<_> = member
-            .readings()
-            .map(|reading| {
-                if self.activations.iter().all(|activation| activation.body != reading) {
-                    let given =
-                        arguments.iter().map(|(_, value)| value.clone()).chain(std::iter::repeat(Value::Unknown));
-                    self.bind(reading.all(Kind::Parameter).zip(given).collect());
-                }
-                self.activate(reading, called_at, frame.clone(), is_detour)
-            })
-            .collect();
-        Value::either("", results)
-    }
-
-    /// Runs a declaration, a lambda or a lone expression, and gives what it returns.
-    pub(super) fn activate(
-        &mut self,
-        body: Code<'s>,
-        called_at: Option<Code<'s>>,
-        frame: Rc<Frame<'s>>,
-        is_detour: bool,
-    ) -> Value<'s> {
-        if self.activations.iter().any(|activation| activation.body == body) {
-            return Value::Unknown;
-        }
-        if self.activations.len() >= MAX_ACTIVATIONS {
-            self.give_up(body);
-            return Value::Unknown;
-        }
-        self.activations.push(Activation { body, called_at, is_detour, returned: Vec::new(), has_left: false });
-        let (outer_frame, outer_conditions) = (std::mem::replace(&mut self.frame, frame), self.conditions.len());
-        let parts: Vec<_> = if matches!(body.kind(), Kind::Declaration | Kind::Lambda) {
-            body.all(Kind::Body).collect()
-        } else {
-            vec![body]
-        };
-        let mut results = Vec::new();
-        for part in parts {
-            let value = self.evaluate(part);
-            results.extend((part.kind() != Kind::Body || part.child(0).kind() != Kind::Block).then_some(value));
-        }
-        self.frame = outer_frame;
-        self.conditions.truncate(outer_conditions);
-        results.extend(self.activations.pop().into_iter().flat_map(|activation| activation.returned));
-        if results.is_empty() { Value::Unknown } else { Value::either("", results) }
     }
 }
 

@@ -78,8 +78,9 @@ impl<'s> Interpreter<'_, 's> {
         let before = returns(self);
         let (then, then_left) = self.under(arm(0), |this| this.evaluate(code.child(1)));
         let (otherwise, otherwise_left) = self.under(arm(1), |this| this.evaluate(code.child(2)));
-        // After an early return, the rest of the method runs only on the other arm. A throw ends the application instead.
-        let has_returned = returns(self) > before;
+        // After an early return, the rest of the method runs only on the other arm. A throw, or a return from the entry point, ends the application
+        // instead.
+        let has_returned = returns(self) > before && (self.activations.len() > 1 || !self.is_in_application());
         match (then_left, otherwise_left, self.activations.last_mut()) {
             (true, true, Some(activation)) => activation.has_left = true,
             (true, _, _) | (_, true, _) if has_returned => self.conditions.push(arm(u32::from(then_left))),

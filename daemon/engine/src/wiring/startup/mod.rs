@@ -1,6 +1,8 @@
 //! Follows start-up code in order, through helpers, lambdas and virtual calls, wherever a builder is passed.
 //! What it meets on a builder goes to the framework rules.
 
+mod activation;
+mod call;
 mod calls;
 mod flow;
 mod names;
@@ -8,7 +10,7 @@ mod value;
 
 use std::rc::Rc;
 
-pub use calls::Call;
+pub use call::Call;
 use rustc_hash::{FxHashMap, FxHashSet};
 use value::Frame;
 pub use value::{Builder, UNKNOWN_TEXT, Value};
@@ -118,12 +120,15 @@ impl<'g, 's> Interpreter<'g, 's> {
 
     /// In code that no application reaches, anything that a wiring call is made on is taken for a builder.
     fn assumed_builder(&self, name: &str) -> Option<Builder> {
-        let is_unreached = self.root.is_some_and(|(_, reach)| reach != Reach::Application);
-        (is_unreached && frameworks::is_wiring_call(name)).then(|| Builder {
+        (!self.is_in_application() && frameworks::is_wiring_call(name)).then(|| Builder {
             container: self.containers.len() - 1,
             prefix: UNKNOWN_TEXT.to_string().into(),
             group: u64::MAX,
         })
+    }
+
+    fn is_in_application(&self) -> bool {
+        self.root.is_some_and(|(_, reach)| reach == Reach::Application)
     }
 
     pub fn mark_seen(&mut self, call: Code<'s>) {
