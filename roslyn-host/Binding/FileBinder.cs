@@ -6,12 +6,14 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 namespace Fuse.Host.Binding;
 
 /// <summary>Says what each name, <c>new</c>, operator and indexer in one file refers to.</summary>
-internal sealed class FileBinder(SemanticModel model, Places places, CancellationToken cancellation)
+internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Places places, CancellationToken cancellation)
 {
     private const int DeepestTypeArgument = 8;
 
     private static readonly System.Reflection.MethodInfo? WithOptions = typeof(Compilation).GetMethods()
         .FirstOrDefault(method => method.Name == nameof(Compilation.GetSemanticModel) && method.GetParameters() is [_, { ParameterType.IsEnum: true }]);
+
+    private static readonly string[] WiringVerbs = ["Map", "Keyed", "Section", "Configuration"];
 
     private readonly Dictionary<ISymbol, int> known = new(SymbolEqualityComparer.Default);
     private readonly List<BoundSymbol> symbols = [];
@@ -30,13 +32,33 @@ internal sealed class FileBinder(SemanticModel model, Places places, Cancellatio
         {
             // A third of all names are variables, which the daemon resolves by itself.
             var isVariable = node is IdentifierNameSyntax name && variables.Contains(name.Identifier.ValueText) && (node.Parent as MemberAccessExpressionSyntax)?.Name != node;
-            if (!isVariable && OffsetOf(node) is { } offset && Meaning(node) is { } symbol)
+            if (!isVariable && OffsetOf(node) is { } offset && IsWorthBinding(node) && Meaning(node) is { } symbol)
             {
                 uses[offset] = Describe(symbol, 0);
             }
         }
 
         return new BoundFile(places.Display(model.SyntaxTree.FilePath), [.. uses.SelectMany(use => new[] { use.Key, use.Value })], [.. symbols]);
+    }
+
+    /// <summary>Binding is the whole cost, and a statement without any of these is never bound.</summary>
+    private bool IsWorthBinding(SyntaxNode node)
+    {
+        if (node is not SimpleNameSyntax { Identifier.ValueText: var name })
+        {
+            return node is not ObjectCreationExpressionSyntax creation || creation.Type.DescendantTokens().Any(token => declared.Has(token.ValueText));
+        }
+
+        var whole = node.Parent is MemberAccessExpressionSyntax access && access.Name == node ? access : node.Parent as MemberBindingExpressionSyntax ?? node;
+        if (whole.Parent is InvocationExpressionSyntax)
+        {
+            // A registration may leave its service type to inference.
+            return declared.HasMethod(name) || name.EndsWith("Singleton", StringComparison.Ordinal) || name.EndsWith("Scoped", StringComparison.Ordinal) || name.EndsWith("Transient", StringComparison.Ordinal);
+        }
+
+        // A route, key or section may be another assembly's constant.
+        var receiver = (whole.Parent as ArgumentSyntax)?.Parent?.Parent is InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax called } ? called.Name.Identifier.ValueText : "";
+        return declared.Has(name) || whole.Parent is AttributeArgumentSyntax || WiringVerbs.Any(verb => receiver.Contains(verb, StringComparison.Ordinal));
     }
 
     private static string? VariableDeclaredBy(SyntaxNode node) => node switch

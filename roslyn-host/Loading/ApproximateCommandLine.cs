@@ -8,6 +8,13 @@ internal sealed class ApproximateCommandLine(Places places, ProjectGraph graph)
 {
     private static readonly string[] Packs = ["Microsoft.NETCore.App.Ref", "Microsoft.AspNetCore.App.Ref", "Microsoft.WindowsDesktop.App.Ref"];
 
+    // The packs' generators that complete partial declarations. The others look at every call, and declare nothing that source names.
+    private static readonly string[] CompletingGenerators =
+    [
+        "Microsoft.Extensions.Logging.Generators", "Microsoft.Extensions.Options.SourceGeneration", "Microsoft.Interop.LibraryImportGenerator",
+        "System.Text.Json.SourceGeneration", "System.Text.RegularExpressions.Generator",
+    ];
+
     public CommandLine For(Project target)
     {
         var name = target.GetPropertyValue("AssemblyName") is { Length: > 0 } given ? given : Path.GetFileNameWithoutExtension(target.FullPath);
@@ -18,7 +25,8 @@ internal sealed class ApproximateCommandLine(Places places, ProjectGraph graph)
         var references = PackageAssemblies(target).Concat(HintedAssemblies(target))
             .Concat(packs.SelectMany(pack => Assemblies(Path.Combine(pack, "ref"))))
             .DistinctBy(Path.GetFileName, StringComparer.OrdinalIgnoreCase);
-        var generators = packs.SelectMany(pack => Assemblies(Path.Combine(pack, "analyzers"))).Where(path => !path.EndsWith(".resources.dll", StringComparison.Ordinal));
+        var generators = packs.SelectMany(pack => Assemblies(Path.Combine(pack, "analyzers")))
+            .Where(path => CompletingGenerators.Contains(Path.GetFileNameWithoutExtension(path)));
         string[] arguments =
         [
             "/nostdlib+", "/unsafe+", "/langversion:preview", $"/nullable:{nullable}", $"/target:{(isProgram ? "exe" : "library")}",

@@ -58,9 +58,10 @@ internal sealed class Methods(Places places)
 
         var compiled = new SolutionView(solution, cancellation).Get(target);
         var trees = bind.Files.Select(file => compiled.Sources.GetValueOrDefault(places.Absolute(file))?.Tree).OfType<SyntaxTree>();
+        var declared = new DeclaredNames(compiled.Compilation);
         // Largest first and one at a time, so that no core waits for another's last file.
         var work = Partitioner.Create(trees.OrderByDescending(tree => tree.Length), EnumerablePartitionerOptions.NoBuffering);
-        return [.. work.AsParallel().WithCancellation(cancellation).Select(tree => new FileBinder(FileBinder.ModelOf(compiled.Compilation, tree), places, cancellation).Bind())];
+        return [.. work.AsParallel().WithCancellation(cancellation).Select(tree => new FileBinder(FileBinder.ModelOf(compiled.Compilation, tree), declared, places, cancellation).Bind())];
     }
 
     private ForeignSignature[] Signatures(SignaturesParams search, CancellationToken cancellation)

@@ -17,7 +17,8 @@ use rustc_hash::FxHashMap;
 use scopes::Import;
 pub use types::{Definition, Substitution, Type};
 
-use crate::index::{Index, Symbol};
+use crate::index::{File, Index, Symbol};
+use crate::search::Haystack;
 use crate::wiring::Wiring;
 
 /// One index and what has been derived from it so far.
@@ -28,6 +29,8 @@ pub struct Graph<'s> {
     /// By a file's address: whether its stored bindings still hold.
     current_bindings: Mutex<FxHashMap<usize, bool>>,
     wiring: OnceLock<Wiring<'s>>,
+    names: OnceLock<Haystack<&'s str>>,
+    paths: OnceLock<Haystack<&'s File>>,
 }
 
 impl<'s> Graph<'s> {
@@ -38,11 +41,22 @@ impl<'s> Graph<'s> {
             supertypes: Mutex::default(),
             current_bindings: Mutex::default(),
             wiring: OnceLock::new(),
+            names: OnceLock::new(),
+            paths: OnceLock::new(),
         }
     }
 
     pub(crate) fn wiring(&self) -> &Wiring<'s> {
         self.wiring.get_or_init(|| Wiring::follow(self))
+    }
+
+    /// Every declared name, in lower case.
+    pub(crate) fn names(&self) -> &Haystack<&'s str> {
+        self.names.get_or_init(|| Haystack::new(self.index.symbols.keys().map(|key| (key, key))))
+    }
+
+    pub(crate) fn paths(&self) -> &Haystack<&'s File> {
+        self.paths.get_or_init(|| Haystack::new(self.index.files.values().map(|file| (&*file.path, &**file))))
     }
 
     pub fn is_test(&self, symbol: Symbol<'s>) -> bool {

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Answer, Asker, Page, QueryError, validate_query};
@@ -66,10 +67,11 @@ pub fn find(
     let symbol_query = SymbolQuery::parse(query);
     let wants = |wanted| kind == wanted || kind == FindKind::All;
     let mut symbols = if wants(FindKind::Symbol) { symbol_query.search(graph, folder) } else { Vec::new() };
-    let mut paths = if wants(FindKind::Path) { find_paths(index, query.trim(), folder) } else { Vec::new() };
-    paths.retain(|file| {
-        !file.symbols().any(|symbol| symbol.parent().is_none() && symbols.iter().any(|(found, _)| *found == symbol))
-    });
+    let mut paths = if wants(FindKind::Path) { find_paths(graph, query.trim(), folder) } else { Vec::new() };
+    // A file that is named after a type which was found says nothing more.
+    let declaring: FxHashSet<_> =
+        symbols.iter().filter(|(symbol, _)| symbol.parent().is_none()).map(|(symbol, _)| &symbol.file.path).collect();
+    paths.retain(|file| !declaring.contains(&file.path));
     let is_last_resort = kind == FindKind::All && symbols.is_empty() && paths.is_empty();
     let text = if kind == FindKind::Text || is_last_resort { find_text(index, query, folder) } else { Vec::new() };
 

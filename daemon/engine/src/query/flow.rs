@@ -11,7 +11,7 @@ use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Graph, Substitution, Type};
 use crate::index::{Code, Symbol};
 use crate::search::SymbolQuery;
-use crate::wiring::{Container, Role, RouteQuery, consumers, is_modelled, is_send, select};
+use crate::wiring::{Container, RouteQuery, consumers, is_modelled, is_send, select};
 
 const MAX_DEPTH: usize = 16;
 /// Plain calls are followed this far past the last dispatch.
@@ -277,7 +277,7 @@ impl<'a, 's> Tracer<'a, 's> {
     fn send(&mut self, message: &Type<'s>, at: Code<'s>, trail: &Trail<'a, 's>) -> bool {
         let Some(symbol) = message.symbol() else { return false };
         let receivers = receivers(self.graph, &trail.containers, message);
-        if receivers.iter().all(|receiver| receiver.handling.role != Role::Handler) {
+        if receivers.iter().all(|receiver| receiver.wrapping().is_some()) {
             return false;
         }
         if trail.depth + 2 > MAX_DEPTH || !self.sent.insert(message.clone()) {
@@ -304,8 +304,8 @@ impl<'a, 's> Tracer<'a, 's> {
                 .filter(|_| is_elsewhere)
                 .map(|container| format!(" in {}:", container.name))
                 .unwrap_or_default();
-            match (handling.role, handling.method(self.graph)) {
-                (Role::Handler, Some((method, holder))) => {
+            match (receiver.wrapping(), handling.method(self.graph)) {
+                (None, Some((method, holder))) => {
                     self.enter(
                         method,
                         &holder.substitution(),
@@ -315,9 +315,8 @@ impl<'a, 's> Tracer<'a, 's> {
                         0,
                     );
                 }
-                (Role::Handler, None) => self.add(handling.class, "handler", at, &inside, 0),
-                (Role::Behaviour, _) => self.add(handling.class, "behaviour", at, &inside, 1),
-                (Role::Validator, _) => self.add(handling.class, "validator", at, &inside, 1),
+                (None, None) => self.add(handling.class, "handler", at, &inside, 0),
+                (Some(relation), _) => self.add(handling.class, relation, at, &inside, 1),
             }
         }
         true

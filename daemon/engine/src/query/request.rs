@@ -15,6 +15,19 @@ pub struct Receiver<'a, 's> {
     pub is_by_name: bool,
 }
 
+impl Receiver<'_, '_> {
+    /// What it is to the handlers, unless it is one.
+    pub fn wrapping(&self) -> Option<&'static str> {
+        match self.handling.role {
+            Role::Behaviour => Some("behaviour"),
+            Role::Validator => Some("validator"),
+            Role::Handler => {
+                self.registered.filter(|(_, registration)| registration.is_decorator()).map(|_| "decorator")
+            }
+        }
+    }
+}
+
 /// Behaviours in the order that they were registered, then validators, then handlers.
 pub fn receivers<'a, 's>(
     graph: &'a Graph<'s>,
@@ -114,9 +127,9 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
     let mut found = Resolution::default();
     for (sending, message) in &messages {
         for receiver in receivers(graph, &containers, message) {
-            let Handling { class, role, .. } = *receiver.handling;
-            if role != Role::Handler {
-                let related = Related::to(if role == Role::Behaviour { "behaviour" } else { "validator" }, class);
+            let class = receiver.handling.class;
+            if let Some(relation) = receiver.wrapping() {
+                let related = Related::to(relation, class);
                 found.related.extend((!found.related.contains(&related)).then_some(related));
                 continue;
             }

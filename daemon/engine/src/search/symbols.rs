@@ -84,13 +84,7 @@ impl SymbolQuery {
 
     /// Also the declarations whose name begins with this one or holds it, closest first.
     pub fn search<'s>(&self, graph: &Graph<'s>, folder: &str) -> Vec<(Symbol<'s>, Closeness)> {
-        let lower = self.name().to_lowercase();
-        let finder = memchr::memmem::Finder::new(&lower);
-        self.ranked(
-            graph,
-            folder,
-            graph.index.symbols.keys().filter(|key| !lower.is_empty() && finder.find(key.as_bytes()).is_some()),
-        )
+        self.ranked(graph, folder, graph.names().holding(self.name()).into_iter())
     }
 
     /// The names that this may be a slip for, nearest first.
