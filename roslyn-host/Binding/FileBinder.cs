@@ -9,6 +9,7 @@ namespace Fuse.Host.Binding;
 internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Places places, CancellationToken cancellation)
 {
     private const int DeepestTypeArgument = 8;
+    private const int DeepestNode = 500;
 
     private static readonly System.Reflection.MethodInfo? WithOptions = typeof(Compilation).GetMethods()
         .FirstOrDefault(method => method.Name == nameof(Compilation.GetSemanticModel) && method.GetParameters() is [_, { ParameterType.IsEnum: true }]);
@@ -26,7 +27,7 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
     public BoundFile Bind()
     {
         var uses = new SortedDictionary<int, int>();
-        var nodes = model.SyntaxTree.GetRoot(cancellation).DescendantNodes(node => node is not UsingDirectiveSyntax { Alias: null, StaticKeyword.RawKind: 0 }).ToList();
+        var nodes = Nodes(model.SyntaxTree.GetRoot(cancellation));
         var variables = nodes.Select(VariableDeclaredBy).Where(name => name is [>= 'a' and <= 'z', ..]).ToHashSet();
         foreach (var node in nodes)
         {
@@ -39,6 +40,23 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
         }
 
         return new BoundFile(places.Display(model.SyntaxTree.FilePath), [.. uses.SelectMany(use => new[] { use.Key, use.Value })], [.. symbols]);
+    }
+
+    /// <summary>Each question about a node walks up from it, so very deep code is left to the daemon's own guesses.</summary>
+    private static List<SyntaxNode> Nodes(SyntaxNode root)
+    {
+        var found = new List<SyntaxNode>();
+        var pending = new Stack<(SyntaxNode Node, int Depth)>([(root, 0)]);
+        while (pending.TryPop(out var next))
+        {
+            found.Add(next.Node);
+            if (next.Depth < DeepestNode && next.Node is not UsingDirectiveSyntax { Alias: null, StaticKeyword.RawKind: 0 })
+            {
+                next.Node.ChildNodes().Reverse().ToList().ForEach(child => pending.Push((child, next.Depth + 1)));
+            }
+        }
+
+        return found;
     }
 
     /// <summary>Binding is the whole cost, and a statement without any of these is never bound.</summary>

@@ -169,3 +169,15 @@ fn after_any_edits_renames_and_deletes_the_graph_equals_one_built_from_nothing()
     }
     assert!(distinct.len() > 6, "the edits hardly change the graph");
 }
+
+#[test]
+fn enormous_expressions_neither_crash_nor_stall_the_compiler() {
+    let sandbox = Sandbox::new().with_compiler().with_files(&[
+        ("A/A.csproj", LIBRARY),
+        ("A/Sum.cs", &format!("class Sum {{ int One => 1; int All() => {}; }}", vec!["One"; 50_000].join(" + "))),
+        ("A/User.cs", "class User { void Run() {} void Go() => Run(); }"),
+    ]);
+    bound_files(&sandbox);
+    assert_eq!(callers(&sandbox, "User.Run"), ["User.Go semantic"]);
+    assert_eq!(sandbox.log().matches("started on SDK").count(), 1);
+}

@@ -15,6 +15,7 @@ use crate::index::{File, extension_of, file_name_of, folder_of, is_within};
 pub type ProjectId = usize;
 
 const TEST_PACKAGES: [&str; 5] = ["microsoft.net.test.sdk", "xunit", "nunit", "mstest", "tunit"];
+const TEST_SUFFIXES: [&str; 3] = ["Tests.csproj", ".Test.csproj", ".Specs.csproj"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -138,7 +139,10 @@ impl Projects {
             let is_test_package =
                 |package: &String| TEST_PACKAGES.iter().any(|known| package.to_ascii_lowercase().starts_with(known));
             let is_test = match file.property("IsTestProject") {
-                "" => file.packages.iter().chain([&file.sdk]).any(is_test_package),
+                "" => {
+                    file.packages.iter().chain([&file.sdk]).any(is_test_package)
+                        || TEST_SUFFIXES.iter().any(|suffix| path.ends_with(suffix))
+                }
                 stated => stated.eq_ignore_ascii_case("true"),
             };
             let is_executable = match file.property("OutputType") {

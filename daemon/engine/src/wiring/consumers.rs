@@ -1,9 +1,11 @@
 //! The code that asks a container for a service.
 
 use super::frameworks::directives;
+use super::model::Container;
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File, Symbol};
+use crate::projects::Projects;
 
 pub struct Consumer<'s> {
     /// The type whose constructor asks, or the member that does.
@@ -12,6 +14,14 @@ pub struct Consumer<'s> {
     pub service: Type<'s>,
     /// It asks for every registration, as `IEnumerable<T>` does.
     pub takes_all: bool,
+    projects: &'s Projects,
+}
+
+impl Consumer<'_> {
+    /// Whether it is part of the application that builds a container.
+    pub fn runs_in(&self, container: &Container) -> bool {
+        self.projects.can_see(container.origin.file, self.code.file)
+    }
 }
 
 /// The consumers outside tests, in path order.
@@ -46,7 +56,13 @@ fn consumer_at<'s>(graph: &Graph<'s>, name: Code<'s>) -> Option<Consumer<'s>> {
         }
         _ => return None,
     };
-    Some(Consumer { symbol, code: name, service: graph.type_written_as(name), takes_all })
+    Some(Consumer {
+        symbol,
+        code: name,
+        service: graph.type_written_as(name),
+        takes_all,
+        projects: &graph.index.projects,
+    })
 }
 
 /// `None` for a method that does not ask a container.

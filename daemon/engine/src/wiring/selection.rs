@@ -80,7 +80,8 @@ fn select_within<'s>(
                 && (each.service == *service || (each.action == Action::Decorate && each.service.may_equal(service)))
         };
         let (live, decorators) = replay(matching.iter().filter(applies).copied(), &mut outcome.overridden);
-        let consuming = || consumers.iter().filter(|consumer| consumer.service.may_equal(service));
+        let consuming =
+            || consumers.iter().filter(|consumer| consumer.service.may_equal(service) && consumer.runs_in(container));
         let is_collection = FRAMEWORK_COLLECTIONS.contains(&service.name())
             || consuming().any(|consumer| consumer.takes_all)
             || live.iter().any(|each| {

@@ -207,3 +207,16 @@ class Setup {{ void Run() => new ServiceCollection().AddScoped<IS, B>(); }}
     ));
     assert_eq!(resolve(&index, Service, "IS"), "IS wired\n-> A (scoped)\ninactive B (test-only, scoped, in Unit.Test)");
 }
+
+#[test]
+fn a_collection_in_one_application_is_none_in_another() {
+    let project = WEB_PROJECT
+        .replace("</Project>", r#"<ItemGroup><ProjectReference Include="../Lib/Lib.csproj"/></ItemGroup></Project>"#);
+    let startup = "WebApplication.CreateBuilder().Services.AddScoped<IS, A>().AddScoped<IS, B>();";
+    let index = index(&format!(
+        "//- Lib/Lib.csproj\n<Project/>\n//- Lib/Types.cs\n{TYPES}\n//- One/One.csproj\n{project}\n//- One/Program.cs\n{startup}\n\
+         //- Two/Two.csproj\n{project}\n//- Two/Program.cs\n{startup} class User(IEnumerable<IS> all) {{}}"
+    ));
+    let expected = "IS wired|-> B (scoped, in One)|-> A (scoped, one of all, in Two)|-> B (scoped, one of all, in Two)|overridden A (scoped, in One)|consumer User";
+    assert_eq!(resolve(&index, Service, "IS").replace('\n', "|"), expected);
+}
