@@ -2,6 +2,7 @@
 
 mod autofac;
 mod automapper;
+mod controllers;
 mod endpoints;
 mod entity_framework;
 mod fast_endpoints;

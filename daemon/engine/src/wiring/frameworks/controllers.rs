@@ -1,0 +1,233 @@
+//! Which classes are MVC controllers, and how each of their actions can be reached.
+
+use super::scanning::is_public;
+use crate::facts::{Kind, Modifier, SymbolKind};
+use crate::graph::{Definition, Graph, Type};
+use crate::index::{Code, Symbol};
+use crate::wiring::routes::join;
+use crate::wiring::startup::{Builder, Interpreter, Value};
+
+const MARKS: [&str; 9] = [
+    "ApiController",
+    "Controller",
+    "Route",
+    "HttpGet",
+    "HttpPost",
+    "HttpPut",
+    "HttpDelete",
+    "HttpPatch",
+    "AcceptVerbs",
+];
+const DISCRIMINATORS: [&str; 4] = ["ApiVersion", "MapToApiVersion", "Consumes", "Host"];
+
+/// One way to reach an action.
+#[derive(Clone, Default)]
+pub struct Selector<'s> {
+    pub template: Option<String>,
+    pub verbs: Vec<String>,
+    pub order: i32,
+    pub attribute: Option<Code<'s>>,
+}
+
+pub struct Action<'s> {
+    pub class: Symbol<'s>,
+    pub method: Symbol<'s>,
+    /// By lower-case token: `controller`, `action` and, if it has one, `area`.
+    pub values: Vec<(&'static str, String)>,
+    pub selector: Selector<'s>,
+    pub is_discriminated: bool,
+}
+
+pub fn actions<'s>(interpreter: &mut Interpreter<'_, 's>, builder: &Builder) -> Vec<Action<'s>> {
+    let graph = interpreter.graph;
+    let mut found = Vec::new();
+    for class in controllers(graph, interpreter.containers[builder.container].origin) {
+        let own = Type::declared(class);
+        let classes: Vec<_> = graph
+            .lineage(&own)
+            .iter()
+            .filter_map(Type::symbol)
+            .filter(|each| each.kind() != SymbolKind::Interface)
+            .collect();
+        let on_classes: Vec<Vec<_>> = classes
+            .iter()
+            .map(|each| graph.parts(*each).into_iter().flat_map(|part| part.code().all(Kind::Attribute)).collect())
+            .collect();
+        let prefixes = selectors(interpreter, &on_classes);
+        let is_action = |member: &Symbol<'s>| {
+            member.kind() == SymbolKind::Method
+                && member.is(Modifier::Public)
+                && !member.is(Modifier::Static)
+                && member.arity() == 0
+                && member.name() != "Dispose"
+        };
+        for method in classes.iter().flat_map(|each| graph.members(*each)).filter(is_action) {
+            let may_be_overridden =
+                method.is(Modifier::Virtual) || method.is(Modifier::Abstract) || method.is(Modifier::Override);
+            if may_be_overridden && graph.dispatch(method, &own) != Some(method) {
+                continue;
+            }
+            let overridden = if method.is(Modifier::Override) { graph.overridden_by(method) } else { Vec::new() };
+            let on_methods: Vec<Vec<_>> = std::iter::once(method)
+                .chain(overridden.iter().copied())
+                .map(|each| each.code().all(Kind::Attribute).collect())
+                .collect();
+            let all = || on_methods.iter().chain(&on_classes).flatten().copied();
+            let own_selectors = selectors(interpreter, &on_methods);
+            // The framework's own virtual methods, such as `OnActionExecuting`, are no actions.
+            let is_frameworks = method.is(Modifier::Override)
+                && overridden.is_empty()
+                && own_selectors.iter().all(|selector| selector.attribute.is_none());
+            if is_frameworks || all().any(|attribute| attribute.attribute_name() == "NonAction") {
+                continue;
+            }
+            let mut stated = |name: &str| {
+                all()
+                    .find(|attribute| attribute.attribute_name() == name)
+                    .map(|attribute| interpreter.evaluate(attribute.child(1)).text())
+            };
+            let action = stated("ActionName")
+                .unwrap_or_else(|| method.name().strip_suffix("Async").unwrap_or(method.name()).to_owned());
+            let mut values = vec![
+                ("controller", class.name().strip_suffix("Controller").unwrap_or(class.name()).to_owned()),
+                ("action", action),
+            ];
+            values.extend(stated("Area").map(|area| ("area", area)));
+            let is_discriminated = all().any(|attribute| {
+                DISCRIMINATORS.contains(&attribute.attribute_name()) || selects_actions(graph, attribute)
+            });
+            for selector in own_selectors.iter().flat_map(|selector| combine(&prefixes, selector)) {
+                found.push(Action { class, method, values: values.clone(), selector, is_discriminated });
+            }
+        }
+    }
+    found
+}
+
+fn selects_actions<'s>(graph: &Graph<'s>, attribute: Code<'s>) -> bool {
+    let lineage =
+        graph.target(attribute.child(0)).map(|class| graph.lineage(&Type::declared(class))).unwrap_or_default();
+    lineage
+        .iter()
+        .any(|base| base.name().contains("ActionConstraint") || base.name().starts_with("ActionMethodSelector"))
+}
+
+fn combine<'s>(prefixes: &[Selector<'s>], own: &Selector<'s>) -> Vec<Selector<'s>> {
+    if own.template.as_ref().is_some_and(|template| template.starts_with(['/', '~'])) {
+        return vec![own.clone()];
+    }
+    prefixes
+        .iter()
+        .map(|prefix| Selector {
+            template: prefix
+                .template
+                .as_ref()
+                .map(|prefix| join(prefix, own.template.as_deref().unwrap_or_default()))
+                .or(own.template.clone()),
+            attribute: own.attribute.or(prefix.attribute),
+            ..own.clone()
+        })
+        .collect()
+}
+
+/// ASP.NET Core's grouping of route and verb attributes, from the most derived declaration that has any.
+fn selectors<'s>(interpreter: &mut Interpreter<'_, 's>, attributes: &[Vec<Code<'s>>]) -> Vec<Selector<'s>> {
+    let is_routing = |attribute: &&Code| {
+        matches!(attribute.attribute_name(), "Route" | "AcceptVerbs") || verb_of(**attribute).is_some()
+    };
+    let declared = attributes
+        .iter()
+        .find(|level| level.iter().any(|attribute| is_routing(&attribute)))
+        .into_iter()
+        .flatten()
+        .filter(is_routing);
+    let all: Vec<_> = declared
+        .map(|&attribute| {
+            let call = interpreter.describe(attribute, Value::Unknown);
+            let texts = call
+                .arguments
+                .iter()
+                .filter(|(code, _)| code.kind() != Kind::Named)
+                .map(|(_, value)| value.text().to_uppercase());
+            let (template, verbs) = match attribute.attribute_name() {
+                "AcceptVerbs" => (call.argument("Route", usize::MAX), texts.collect()),
+                _ => (call.argument("template", 0), verb_of(attribute).into_iter().collect()),
+            };
+            let order = call.argument("Order", usize::MAX).and_then(|order| order.text().parse().ok()).unwrap_or(0);
+            Selector { template: template.map(Value::text), verbs, order, attribute: Some(attribute) }
+        })
+        .collect();
+    let (mut routed, silent): (Vec<_>, Vec<_>) = all.into_iter().partition(|selector| selector.template.is_some());
+    let shared: Vec<_> = silent.iter().flat_map(|selector| selector.verbs.clone()).collect();
+    let has_plain_route = routed.iter().any(|selector| selector.verbs.is_empty());
+    routed
+        .iter_mut()
+        .filter(|selector| selector.verbs.is_empty())
+        .for_each(|selector| selector.verbs.clone_from(&shared));
+    if routed.is_empty() || (!silent.is_empty() && !has_plain_route) {
+        routed.push(Selector { verbs: shared, ..silent.into_iter().next().unwrap_or_default() });
+    }
+    routed
+}
+
+fn verb_of(attribute: Code) -> Option<String> {
+    attribute
+        .attribute_name()
+        .strip_prefix("Http")
+        .filter(|verb| ["Get", "Post", "Put", "Delete", "Patch", "Head", "Options"].contains(verb))
+        .map(str::to_uppercase)
+}
+
+/// The controllers that an application can see, in path order.
+pub fn controllers<'s>(graph: &Graph<'s>, application: Symbol<'s>) -> Vec<Symbol<'s>> {
+    let index = graph.index;
+    let is_seen = |class: &Symbol<'s>| index.projects.can_see(application.file, class.file);
+    let by_name = index.types.keys().filter(|name| name.ends_with("Controller")).flat_map(|name| index.types.get(name));
+    // Only assemblies that use MVC are searched, which for another project takes a mark to show.
+    let uses_mvc = |class: &Symbol<'s>| {
+        class.file.projects.first() == application.file.projects.first() || class.file.uses_of("Mvc").next().is_some()
+    };
+    let by_name = by_name.filter(uses_mvc);
+    let by_base =
+        ["ControllerBase", "Controller"].into_iter().flat_map(|base| graph.subtypes(Definition::External(base)));
+    let marks =
+        index.uses_of_any(&MARKS).filter(|name| name.parent().is_some_and(|parent| parent.kind() == Kind::Attribute));
+    let mut marked: Vec<_> = marks
+        .filter_map(|name| Some((name.owner()?.nearest_type()?, name.name())))
+        .filter(|(class, _)| is_seen(class))
+        .collect();
+    marked.dedup();
+    // A base class from a package may be a controller, as those of one-endpoint-per-class libraries are.
+    let has_foreign_base = |class: Symbol<'s>| {
+        graph
+            .supertypes(class)
+            .iter()
+            .any(|base| base.symbol().is_none() && !base.name().starts_with('I') && base.name() != "ComponentBase")
+    };
+    let marked = marked
+        .into_iter()
+        .filter(|(class, mark)| mark.ends_with("Controller") || has_foreign_base(*class))
+        .map(|(class, _)| graph.first_part(class));
+    let by_mark = marked
+        .flat_map(|class| if class.is_concrete() { vec![class] } else { graph.subtypes(Definition::Source(class)) });
+    let mut found: Vec<_> =
+        by_name.chain(by_base).chain(by_mark).map(|class| graph.first_part(class)).filter(is_seen).collect();
+    found.sort();
+    found.dedup();
+    let opts_out = |class: Symbol<'s>| {
+        graph
+            .lineage(&Type::declared(class))
+            .iter()
+            .filter_map(Type::symbol)
+            .any(|each| each.code().attributes("NonController").next().is_some())
+    };
+    found.retain(|class| {
+        class.kind() == SymbolKind::Class
+            && class.parent().is_none()
+            && class.arity() == 0
+            && graph.is_concrete(*class)
+            && is_public(graph, *class)
+            && !opts_out(*class)
+    });
+    found
+}
