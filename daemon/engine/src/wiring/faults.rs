@@ -260,6 +260,9 @@ fn ambiguous(container: &Container) -> Vec<Fault> {
 fn unhandled<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>) -> Vec<(Symbol<'s>, Fault)> {
     let handlings = wiring.handlings(graph);
     let handlers = || handlings.iter().filter(|handling| handling.role == Role::Handler);
+    // One that is used but never sent is a base class or a payload that merely carries the marker.
+    let is_meant_to_be_sent =
+        |class: Symbol<'s>| !senders(graph, &Type::declared(class)).is_empty() || graph.references(class).is_empty();
     let declared = REQUEST_MARKERS.iter().flat_map(|marker| graph.index.types.get(marker)).map(Definition::Source);
     let mut found = Vec::new();
     for marker in REQUEST_MARKERS.map(Definition::External).into_iter().chain(declared) {
@@ -276,16 +279,13 @@ fn unhandled<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>) -> Vec<(Symbol<'s>, Fau
         // Other libraries have markers of these names, so one counts only where a mediator is seen to be in use.
         let is_mediated = requests.iter().any(is_handled)
             || (marker == Definition::External("IRequest") && graph.index.uses_of("MediatR").next().is_some());
-        for class in requests
-            .iter()
-            .filter(|class| is_mediated && !is_handled(class) && !senders(graph, &Type::declared(**class)).is_empty())
-        {
+        for class in requests.iter().filter(|class| is_mediated && !is_handled(class) && is_meant_to_be_sent(**class)) {
             found.push((
                 *class,
                 Fault::at(
                     FaultKind::Unhandled,
                     class.code(),
-                    format!("{} is sent, but nothing handles it", class.short_name()),
+                    format!("nothing handles the request {}", class.short_name()),
                 ),
             ));
         }

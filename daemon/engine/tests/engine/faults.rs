@@ -8,7 +8,7 @@ use crate::workspace::application;
 const TYPES: &str = r#"
     public interface IStore {} public class Store : IStore {} public class User(IStore store) {} public class Middle(IStore store) {} public class Top(Middle middle) {}
     public class Lenient(IStore store = null) {} public class Many(IEnumerable<IStore> all) {} public class Two { public Two() {} public Two(IStore store) {} }
-    public record Ship : IRequest; public record Pack : IRequest; public class Shipper : IRequestHandler<Ship> {}"#;
+    public record Ship : IRequest; public class Shipper : IRequestHandler<Ship> {}"#;
 
 #[track_caller]
 fn check(startup: &str, expected: &str) {
@@ -72,6 +72,9 @@ fn two_endpoints_on_one_route() {
 
 #[test]
 fn a_request_without_a_handler() {
-    check("mediator.Send(new Pack());", "unhandled: Pack is sent, but nothing handles it");
-    check("mediator.Send(new Ship());", "");
+    check("record Pack : IRequest;", "unhandled: nothing handles the request Pack");
+    check("sender.Send(new Pack()); record Pack : IRequest;", "unhandled: nothing handles the request Pack");
+    check("record Payload : IRequest; record Envelope(Payload Inner);", "");
+    check("record Base : IRequest; record Pack : Base; class Packer : IRequestHandler<Pack> {}", "");
+    check("record Pack : IRequest; class Any<T> : IRequestHandler<T> where T : IRequest {}", "");
 }
