@@ -21,6 +21,8 @@ const DEFAULT_ROUTES: usize = 12;
 const DEFAULT_TESTS: usize = 12;
 /// How many callers are followed upward in search of routes and tests.
 const MAX_FOLLOWED: usize = 600;
+/// How many mentions of their names are examined in that search, since a common name has thousands.
+const MAX_MENTIONS: usize = 20_000;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -168,9 +170,10 @@ fn reach<'s>(graph: &Graph<'s>, symbols: &[Symbol<'s>]) -> (Vec<Code<'s>>, bool)
     let mut seen: FxHashSet<_> = queue.iter().copied().collect();
     let mut reached: Vec<_> = queue.iter().map(|symbol| symbol.code()).collect();
     let handlings = graph.wiring().handlings(graph);
-    let mut next = 0;
-    while let Some(&symbol) = queue.get(next).filter(|_| next < MAX_FOLLOWED) {
+    let (mut next, mut mentions) = (0, 0);
+    while let Some(&symbol) = queue.get(next).filter(|_| next < MAX_FOLLOWED && mentions < MAX_MENTIONS) {
         next += 1;
+        mentions += graph.index.uses_of(symbol.name()).count();
         let handled = handlings.iter().filter(|handling| {
             handling.class.file.path == symbol.file.path
                 && handling.method(graph).is_some_and(|(method, _)| method == symbol)
@@ -207,9 +210,10 @@ impl Answer for Impact {
         lines.extend(self.routes.iter().map(|route| format!("route {route}")));
         lines.extend(self.tests.iter().map(|test| format!("test {test}")));
         lines.extend((self.tests.is_empty() && self.is_complete).then(|| "no test was seen to reach it".to_owned()));
-        lines.extend((!self.is_complete).then(|| {
-            format!("only its nearest {MAX_FOLLOWED} callers were followed; more routes and tests may reach it")
-        }));
+        lines.extend(
+            (!self.is_complete)
+                .then(|| "only its nearest callers were followed; more routes and tests may reach it".to_owned()),
+        );
         lines.extend(asker.more(self.left_out));
         lines.join("\n")
     }

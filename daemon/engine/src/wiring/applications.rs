@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::frameworks;
 use super::model::{Container, Reach};
 use super::startup::Interpreter;
-use crate::facts::{Kind, Modifier, SymbolKind};
+use crate::facts::{Modifier, SymbolKind};
 use crate::graph::Graph;
 use crate::index::{Code, Symbol};
 
@@ -94,18 +94,14 @@ fn reach_of<'s>(graph: &Graph<'s>, member: Symbol<'s>) -> Reach {
         project.is_executable && !project.is_test && member.file.projects.iter().any(|&own| project.sees(own))
     });
     // Frameworks and reflection call instance methods by convention; nothing finds an extension method that way.
-    let is_called = || {
-        !member.is(Modifier::Extension)
-            || graph.index.uses_of(member.name()).any(|name| {
-                name.kind() == Kind::Member
-                    && !graph.index.projects.is_test(name.file)
-                    && graph.target(name) == Some(member)
-            })
-    };
+    let callers = || graph.index.uses_of(member.name()).filter(|name| graph.target(*name) == Some(member));
+    let is_called =
+        || !member.is(Modifier::Extension) || callers().any(|name| !graph.index.projects.is_test(name.file));
     match () {
         () if graph.is_test(member) => Reach::TestOnly,
         () if !is_used => Reach::Library,
         () if is_called() => Reach::Unfollowed,
+        () if callers().next().is_some() => Reach::TestOnly,
         () => Reach::NeverCalled,
     }
 }

@@ -220,3 +220,20 @@ fn a_collection_in_one_application_is_none_in_another() {
     let expected = "IS wired|-> B (scoped, in One)|-> A (scoped, one of all, in Two)|-> B (scoped, one of all, in Two)|overridden A (scoped, in One)|consumer User";
     assert_eq!(resolve(&index, Service, "IS").replace('\n', "|"), expected);
 }
+
+#[test]
+fn wiring_that_only_tests_call_is_test_only_in_an_application_and_wired_in_a_library() {
+    for (project, expected) in [(WEB_PROJECT, "inactive A (test-only, scoped)"), ("<Project/>", "-> A (scoped)")] {
+        let index = index(&format!(
+            r#"//- App/App.csproj
+{project}
+//- App/Types.cs
+{TYPES} static class X {{ public static void AddIt(this IServiceCollection s) => s.AddScoped<IS, A>(); }}
+//- A.Tests/A.Tests.csproj
+<Project><ItemGroup><ProjectReference Include="../App/App.csproj"/></ItemGroup></Project>
+//- A.Tests/Setup.cs
+class Setup {{ void Run() => new ServiceCollection().AddScoped<B>().AddIt(); }}"#
+        ));
+        assert_eq!(resolve(&index, Service, "IS").lines().nth(1), Some(expected));
+    }
+}

@@ -182,6 +182,10 @@ impl<'s> Interpreter<'_, 's> {
     }
 
     fn enter(&mut self, call: &Call<'s>, callee: &Callee<'s>) -> Value<'s> {
+        // What a test runs of the product's own wiring is read from the product's side, once rather than for each test.
+        if self.root.is_some_and(|(origin, _)| self.graph.is_test(origin)) && !self.graph.is_test(callee.method) {
+            return self.pass_through(call, call.receiver.builder().cloned());
+        }
         let mut values = Vec::new();
         for (parameter, argument) in callee.pairs(call.code) {
             let passed = argument.map(|argument| {
