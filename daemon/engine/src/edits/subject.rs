@@ -104,7 +104,7 @@ fn lines_spelling<'f>(file: &'f File, name: &'f str) -> impl Iterator<Item = u32
 
 /// The first line of a project's code that spells a name.
 pub fn first_mention(index: &Index, project: ProjectId, name: &str) -> Option<Site> {
-    let own = index.files_that_may_hold(name).filter(|file| file.projects.contains(&project));
+    let own = index.files_holding(name).into_iter().filter(|file| file.projects.contains(&project));
     own.into_iter().find_map(|file| Some(Site::new(&file.path, lines_spelling(file, name).next()?, "spells the name")))
 }
 

@@ -1,35 +1,33 @@
 //! The compiler's bindings, which replace the guesses from syntax wherever they are current.
 
+use rustc_hash::FxHashMap;
+
 use super::{Definition, Graph, Type};
 use crate::facts::Kind;
 use crate::index::{Bindings, Bound, Code, File, Symbol, identity};
 
+/// A path, an offset, and what is meant there.
+pub(super) type UnspelledUse<'s> = (&'s str, u32, &'s Bound);
+
 impl<'s> Graph<'s> {
     /// A file's bindings, unless an edit has outdated them.
     pub fn bindings(&self, file: &'s File) -> Option<&'s Bindings> {
-        let stored = self.index.bindings.get(&file.path)?;
-        let address = std::ptr::from_ref(file) as usize;
-        let known = self.current_bindings.lock().get(&address).copied();
-        let is_current = known.unwrap_or_else(|| {
-            let is_current = self.index.binding_key(file) == Some(stored.key);
-            self.current_bindings.lock().insert(address, is_current);
-            is_current
-        });
-        is_current.then_some(stored)
+        self.current_bindings.get(address_of(file), || {
+            let stored = self.index.bindings.get(&file.path)?;
+            (self.index.binding_key(file) == Some(stored.key)).then_some(&**stored)
+        })
     }
 
     pub fn bound(&self, code: Code<'s>) -> Option<&'s Bound> {
         self.bindings(code.file).filter(|_| code.is_name() || code.kind() == Kind::New)?.at(code.node().at)
     }
 
-    pub(super) fn bound_symbol(&self, bound: &Bound) -> Option<Symbol<'s>> {
+    pub(super) fn bound_symbol(&self, bound: &'s Bound) -> Option<Symbol<'s>> {
         let (path, wanted) = bound.declared.as_ref()?;
-        let found = self
-            .index
-            .symbols
-            .in_file(&bound.name.to_lowercase(), self.index.file(path)?)
-            .find(|symbol| identity(*symbol) == *wanted)?;
-        Some(self.first_part(found))
+        self.bound_symbols.get((path, *wanted), || {
+            let mut named = self.index.symbols.in_file(&bound.name.to_lowercase(), self.index.file(path)?);
+            Some(self.first_part(named.find(|symbol| identity(*symbol) == *wanted)?))
+        })
     }
 
     /// The type arguments of a generic name, inferred ones too.
@@ -59,24 +57,27 @@ impl<'s> Graph<'s> {
     }
 
     /// The uses that do not spell a symbol's name: `new()`, operators, indexers and aliases.
-    pub(super) fn unspelled_uses(&self, symbol: Symbol<'s>, file: &'s File) -> Vec<Code<'s>> {
-        let is_it = |bound: &Bound| bound.name == symbol.name() && self.bound_symbol(bound) == Some(symbol);
-        let mentions = self
-            .index
-            .bindings
-            .get(&file.path)
-            .is_some_and(|stored| stored.targets.iter().any(|bound| bound.name == symbol.name()));
-        let Some(all) = mentions.then(|| self.bindings(file)).flatten() else { return Vec::new() };
-        let offsets = all
-            .uses
-            .iter()
-            .filter(|(_, target)| all.targets.get(*target as usize).is_some_and(is_it))
-            .map(|(at, _)| *at);
-        let is_spelled =
-            |at: &u32| file.text().as_str().get(*at as usize..).is_some_and(|rest| rest.starts_with(symbol.name()));
-        offsets
-            .filter(|at| !is_spelled(at))
-            .filter_map(|at| file.code().filter(|code| code.node().at <= at).max_by_key(|code| code.node().at))
-            .collect()
+    pub(super) fn unspelled_uses(&self, symbol: Symbol<'s>) -> Vec<Code<'s>> {
+        let by_name = self.unspelled.get_or_init(|| {
+            let mut by_name = FxHashMap::<_, Vec<_>>::default();
+            for (path, all) in &self.index.bindings {
+                for (at, bound) in
+                    all.unspelled.iter().filter_map(|(at, to)| Some((*at, all.targets.get(*to as usize)?)))
+                {
+                    by_name.entry(&*bound.name).or_default().push((&**path, at, bound));
+                }
+            }
+            by_name
+        });
+        let place = |&(path, at, bound): &UnspelledUse<'s>| {
+            let file = self.index.file(path).filter(|file| self.is_visible(symbol, file))?;
+            self.bindings(file).filter(|_| self.bound_symbol(bound) == Some(symbol))?;
+            file.code().filter(|code| code.node().at <= at).max_by_key(|code| code.node().at)
+        };
+        by_name.get(symbol.name()).into_iter().flatten().filter_map(place).collect()
     }
+}
+
+fn address_of(file: &File) -> usize {
+    std::ptr::from_ref(file) as usize
 }

@@ -58,9 +58,10 @@ impl<'s> Graph<'s> {
 
     /// Every base class and interface, nearest first, in terms of the type's own parameters.
     pub fn supertypes(&self, of: Symbol<'s>) -> Arc<[Type<'s>]> {
-        if let Some(known) = self.supertypes.lock().get(&of) {
-            return known.clone();
-        }
+        self.supertypes.get(of, || self.find_supertypes(of).into())
+    }
+
+    fn find_supertypes(&self, of: Symbol<'s>) -> Vec<Type<'s>> {
         let mut found = self.direct_bases(of);
         let mut next = 0;
         while let Some(base) = found.get(next).filter(|_| found.len() < MAX_SUPERTYPES).cloned() {
@@ -73,7 +74,7 @@ impl<'s> Graph<'s> {
             }
             next += 1;
         }
-        self.supertypes.lock().entry(of).or_insert_with(|| found.into()).clone()
+        found
     }
 
     /// A type, then its supertypes with its arguments filled in.

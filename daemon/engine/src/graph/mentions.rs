@@ -27,8 +27,11 @@ impl<'s> Graph<'s> {
     }
 
     pub(super) fn mentions_of(&self, symbol: Symbol<'s>) -> Vec<Code<'s>> {
-        let files =
-            self.index.files_that_may_hold(symbol.name()).filter(|file| family_of(file) == family_of(symbol.file));
+        let files = self
+            .index
+            .files_holding(symbol.name())
+            .into_iter()
+            .filter(|file| family_of(file) == family_of(symbol.file));
         let named = |file: &'s File| {
             file.code().filter(|code| code.kind() == Kind::Mention && code.name() == symbol.name()).collect::<Vec<_>>()
         };

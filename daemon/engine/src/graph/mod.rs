@@ -4,6 +4,7 @@ mod bound;
 mod calls;
 mod expressions;
 mod hierarchy;
+mod memo;
 mod mentions;
 mod references;
 mod scopes;
@@ -11,15 +12,16 @@ mod types;
 
 use std::sync::{Arc, OnceLock};
 
+use bound::UnspelledUse;
 pub use calls::Callee;
 pub use expressions::Meaning;
-use parking_lot::Mutex;
+pub(crate) use memo::Memo;
 use rustc_hash::FxHashMap;
 use scopes::Import;
 pub use types::{Definition, Substitution, Type};
 
 use crate::facts::{Modifier, SymbolKind};
-use crate::index::{Code, File, Index, Symbol};
+use crate::index::{Bindings, Code, File, Index, Symbol};
 use crate::reach::Url;
 use crate::search::{Corpus, Haystack};
 use crate::wiring::Wiring;
@@ -28,10 +30,14 @@ use crate::wiring::Wiring;
 pub struct Graph<'s> {
     pub index: &'s Index,
     global_imports: OnceLock<Vec<Vec<Import<'s>>>>,
-    supertypes: Mutex<FxHashMap<Symbol<'s>, Arc<[Type<'s>]>>>,
-    /// By a file's address: whether its stored bindings still hold.
-    current_bindings: Mutex<FxHashMap<usize, bool>>,
-    references: Mutex<FxHashMap<Symbol<'s>, Arc<[Code<'s>]>>>,
+    supertypes: Memo<Symbol<'s>, Arc<[Type<'s>]>>,
+    /// By a file's address.
+    current_bindings: Memo<usize, Option<&'s Bindings>>,
+    bound_symbols: Memo<(&'s str, u64), Option<Symbol<'s>>>,
+    unspelled: OnceLock<FxHashMap<&'s str, Vec<UnspelledUse<'s>>>>,
+    references: Memo<Symbol<'s>, Arc<[Code<'s>]>>,
+    /// By the member that starts an application.
+    pub(crate) controllers: Memo<Symbol<'s>, Vec<Symbol<'s>>>,
     wiring: OnceLock<Wiring<'s>>,
     corpus: OnceLock<Corpus<'s>>,
     urls: OnceLock<Vec<Url<'s>>>,
@@ -44,15 +50,32 @@ impl<'s> Graph<'s> {
         Self {
             index,
             global_imports: OnceLock::new(),
-            supertypes: Mutex::default(),
-            current_bindings: Mutex::default(),
-            references: Mutex::default(),
+            supertypes: Memo::default(),
+            current_bindings: Memo::default(),
+            bound_symbols: Memo::default(),
+            unspelled: OnceLock::new(),
+            references: Memo::default(),
+            controllers: Memo::default(),
             wiring: OnceLock::new(),
             corpus: OnceLock::new(),
             urls: OnceLock::new(),
             names: OnceLock::new(),
             paths: OnceLock::new(),
         }
+    }
+
+    /// Works out beforehand what most questions need, for as long as that is still wanted.
+    pub fn warm(&self, is_wanted: impl Fn() -> bool) {
+        let steps: [fn(&Self); 7] = [
+            |graph| _ = graph.names(),
+            |graph| _ = graph.paths(),
+            |graph| _ = graph.wiring().handlings(graph),
+            |graph| _ = graph.wiring().links(graph),
+            |graph| _ = graph.wiring().faults(graph),
+            |graph| _ = graph.wiring().summary(),
+            |graph| _ = graph.urls(),
+        ];
+        steps.into_iter().take_while(|_| is_wanted()).for_each(|step| step(self));
     }
 
     pub(crate) fn wiring(&self) -> &Wiring<'s> {

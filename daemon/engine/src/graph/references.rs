@@ -29,11 +29,9 @@ impl<'s> Graph<'s> {
     /// Every place that refers to a symbol, in path order.
     pub fn references(&self, symbol: Symbol<'s>) -> Arc<[Code<'s>]> {
         let symbol = self.first_part(symbol);
-        if let Some(known) = self.references.lock().get(&symbol) {
-            return known.clone();
-        }
-        let found = if symbol.file.is_csharp() { self.find_references(symbol) } else { self.mentions_of(symbol) };
-        self.references.lock().entry(symbol).or_insert_with(|| found.into()).clone()
+        self.references.get(symbol, || {
+            if symbol.file.is_csharp() { self.find_references(symbol) } else { self.mentions_of(symbol) }.into()
+        })
     }
 
     fn find_references(&self, symbol: Symbol<'s>) -> Vec<Code<'s>> {
@@ -58,13 +56,7 @@ impl<'s> Graph<'s> {
         if symbol.kind().is_type()
             || matches!(symbol.kind(), SymbolKind::Constructor | SymbolKind::Operator | SymbolKind::Indexer)
         {
-            found.extend(
-                self.index
-                    .files
-                    .values()
-                    .filter(|file| self.is_visible(symbol, file))
-                    .flat_map(|file| self.unspelled_uses(symbol, file)),
-            );
+            found.extend(self.unspelled_uses(symbol));
             found.sort_by_key(|code| (&code.file.path, code.index));
             found.dedup();
         }

@@ -16,6 +16,8 @@ pub struct Bindings {
     /// Each use's offset with its target's index, in rising order.
     pub uses: Vec<(u32, u32)>,
     pub targets: Vec<Bound>,
+    /// Those of `uses` that do not spell the name of a declaration of this workspace: `new()`, operators, aliases.
+    pub unspelled: Vec<(u32, u32)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -31,6 +33,15 @@ pub struct Bound {
 }
 
 impl Bindings {
+    pub fn new(key: BindingKey, text: &str, uses: Vec<(u32, u32)>, targets: Vec<Bound>) -> Self {
+        let is_unspelled = |(at, target): &(u32, u32)| {
+            targets.get(*target as usize).is_some_and(|bound| {
+                bound.declared.is_some() && !text.get(*at as usize..).is_some_and(|rest| rest.starts_with(&bound.name))
+            })
+        };
+        Self { key, unspelled: uses.iter().copied().filter(is_unspelled).collect(), uses, targets }
+    }
+
     pub fn at(&self, offset: u32) -> Option<&Bound> {
         let found = self.uses.binary_search_by_key(&offset, |(at, _)| *at).ok()?;
         self.targets.get(self.uses[found].1 as usize)

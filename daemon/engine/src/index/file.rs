@@ -1,10 +1,7 @@
 //! One file of the workspace.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
-
-use rustc_hash::FxBuildHasher;
 
 use super::{Code, Symbol};
 use crate::facts::{Facts, Kind, Modifier, Node, SymbolKind};
@@ -26,8 +23,8 @@ pub struct Content {
     pub has_byte_order_mark: bool,
     /// Why its text or its facts are missing.
     pub skipped: Option<String>,
-    /// A Bloom filter of the facts' strings, so that a search for a name opens few files.
-    filter: Box<[u64]>,
+    /// The nodes that use a name, ordered by that name's id.
+    uses: OnceLock<Box<[u32]>>,
     /// The nodes that declare a variable or a local function.
     variables: Box<[u32]>,
     secrets: OnceLock<Vec<Secret>>,
@@ -38,11 +35,6 @@ pub struct Content {
 
 impl Content {
     pub fn new(hash: ContentHash, text: String, facts: Facts, skipped: Option<String>) -> Self {
-        let mut filter = vec![0; facts.strings.iter().len().div_ceil(3)].into_boxed_slice();
-        for string in facts.strings.iter() {
-            let (word, bits) = probe(hash_of(string), filter.len());
-            filter[word] |= bits;
-        }
         let declares = |node: &Node| {
             matches!(node.kind, Kind::Local | Kind::Parameter | Kind::Foreach | Kind::Lambda) && node.name != 0
         };
@@ -53,7 +45,7 @@ impl Content {
             facts,
             has_byte_order_mark: false,
             skipped,
-            filter,
+            uses: OnceLock::new(),
             variables,
             secrets: OnceLock::new(),
             terms: OnceLock::new(),
@@ -75,14 +67,6 @@ impl Content {
         };
         Self::new(blake3::hash(text.as_bytes()).into(), text.to_owned(), facts, None)
     }
-}
-
-pub(super) fn hash_of(string: &str) -> u64 {
-    FxBuildHasher.hash_one(string)
-}
-
-fn probe(hash: u64, words: usize) -> (usize, u64) {
-    ((((hash >> 32) * words as u64) >> 32) as usize, 1 << (hash & 63) | 1 << (hash >> 6 & 63) | 1 << (hash >> 12 & 63))
 }
 
 pub struct File {
@@ -163,21 +147,20 @@ impl File {
         inside.iter().map(|&index| Code { file: self, index })
     }
 
-    /// Whether the string of this hash may be among the facts'.
-    pub(super) fn may_hold(&self, hash: u64) -> bool {
-        let (word, bits) = probe(hash, self.content.filter.len());
-        self.content.filter.get(word).is_some_and(|found| found & bits == bits)
-    }
-
     /// Every use of a name, qualified or not.
     pub fn uses_of(&self, name: &str) -> impl Iterator<Item = Code<'_>> + use<'_> {
-        let id = self.may_hold(hash_of(name)).then(|| self.facts().strings.find(name)).flatten();
-        id.into_iter().flat_map(|id| {
-            let uses = (0..)
-                .zip(&self.facts().nodes)
-                .filter(move |(_, node)| node.name == id && matches!(node.kind, Kind::Name | Kind::Member));
-            uses.map(|(index, _)| Code { file: self, index })
-        })
+        let nodes = &self.facts().nodes;
+        let name_of = |index: &u32| nodes[*index as usize].name;
+        let found = self.facts().strings.find(name).map_or(&[][..], |id| {
+            let uses = self.content.uses.get_or_init(|| {
+                let named = (0..).zip(nodes).filter(|(_, node)| matches!(node.kind, Kind::Name | Kind::Member));
+                let mut uses: Box<[u32]> = named.map(|(index, _)| index).collect();
+                uses.sort_by_key(name_of);
+                uses
+            });
+            &uses[uses.partition_point(|at| name_of(at) < id)..uses.partition_point(|at| name_of(at) <= id)]
+        });
+        found.iter().map(|&index| Code { file: self, index })
     }
 }
 

@@ -4,6 +4,7 @@ mod bindings;
 mod code;
 mod file;
 mod fingerprints;
+mod holders;
 mod names;
 mod symbol;
 
@@ -14,6 +15,7 @@ pub use code::Code;
 pub use file::{Content, ContentHash, File, extension_of, file_name_of, folder_of, is_within};
 use fingerprints::Fingerprints;
 pub(crate) use fingerprints::have_same_surface;
+use holders::Holders;
 use imbl::{OrdMap, OrdSet};
 use names::Names;
 pub use symbol::Symbol;
@@ -36,6 +38,7 @@ pub struct Index {
     pub(crate) types: Names,
     /// Types, by each name in their base list.
     pub(crate) derived: Names,
+    holders: Holders,
     pub(crate) with_global_usings: OrdSet<Arc<str>>,
     /// The last that the compiler gave for each file. Their key tells whether they still hold.
     pub bindings: imbl::HashMap<Arc<str>, Arc<Bindings>>,
@@ -60,18 +63,17 @@ impl Index {
                 self.fingerprints = Arc::default();
             }
             old.iter().for_each(|old| self.unlist(old));
-            match new {
-                Some(file) => {
-                    self.files.insert(path, file.clone());
-                    changed.push(file);
-                }
+            match &new {
+                Some(file) => drop(self.files.insert(path, file.clone())),
                 None => drop(self.bindings.remove(&path)),
             }
+            changed.push([old, new]);
         }
         if reshapes_projects {
             self.regroup(Projects::read(&self.files));
         } else {
-            changed.iter().for_each(|file| self.list(file));
+            self.holders.follow(&self.files, &changed);
+            changed.iter().filter_map(|[_, new]| new.as_ref()).for_each(|file| self.list(file));
         }
     }
 
@@ -116,28 +118,30 @@ impl Index {
 
     /// Every use of a name, in path order.
     pub fn uses_of<'s>(&'s self, name: &str) -> impl Iterator<Item = Code<'s>> {
-        let hash = file::hash_of(name);
-        self.files.values().filter(move |file| file.may_hold(hash)).flat_map(move |file| file.uses_of(name))
+        self.files_holding(name).into_iter().flat_map(move |file| file.uses_of(name))
     }
 
-    /// The files that hold a name or a literal, and about one in a hundred of the others.
-    pub fn files_that_may_hold(&self, text: &str) -> impl Iterator<Item = &File> + use<'_> {
-        let hash = file::hash_of(text);
-        self.files.values().map(|file| &**file).filter(move |file| file.may_hold(hash))
+    /// The files that have a name or a literal in their code, in path order.
+    pub fn files_holding(&self, text: &str) -> Vec<&File> {
+        self.holders.get(text)
     }
 
     /// Every use of any of some names, file by file.
     pub fn uses_of_any<'s>(&'s self, names: &[&str]) -> std::vec::IntoIter<Code<'s>> {
-        let hashes: Vec<_> = names.iter().map(|name| file::hash_of(name)).collect();
-        let mut found = Vec::new();
-        for file in self.files.values() {
-            names
-                .iter()
-                .zip(&hashes)
-                .filter(|(_, hash)| file.may_hold(**hash))
-                .for_each(|(name, _)| found.extend(file.uses_of(name)));
-        }
-        found.into_iter()
+        let holding = |name| self.files_holding(name).into_iter().map(move |file| (file, name));
+        let mut files: Vec<_> = names.iter().copied().flat_map(holding).collect();
+        files.sort_by_key(|(file, _)| &file.path);
+        files.into_iter().flat_map(|(file, name)| file.uses_of(name)).collect::<Vec<_>>().into_iter()
+    }
+
+    /// Whether two indexes have the same files in the same projects.
+    pub fn has_same_files(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Arc<File>, &Arc<File>)| {
+            Arc::ptr_eq(a, b) || (a.path == b.path && a.content.hash == b.content.hash)
+        };
+        Arc::ptr_eq(&self.projects, &other.projects)
+            && self.files.len() == other.files.len()
+            && self.files.values().zip(other.files.values()).all(is_same)
     }
 
     fn regroup(&mut self, projects: Projects) {
@@ -152,6 +156,7 @@ impl Index {
             self.list(&file);
             self.files.insert(path, file);
         }
+        self.holders = Holders::of(&self.files);
     }
 
     fn list(&mut self, file: &Arc<File>) {

@@ -48,16 +48,10 @@ pub fn score<'s>(graph: &Graph<'s>, asker: &Asker, task: &Task, values: &mut [Va
                     certainty(part) / (found.len() as f32).sqrt(),
                 );
             }
-            let mentioning: Vec<_> = graph
-                .index
-                .files_that_may_hold(part)
-                .take(if looks_like_code(part) { MOST_MENTIONING_FILES + 1 } else { 0 })
-                .collect();
-            let mentioning: Vec<_> = mentioning
-                .iter()
-                .filter(|file| mentioning.len() <= MOST_MENTIONING_FILES && file.facts().strings.find(part).is_some())
-                .collect();
-            mentioning.iter().for_each(|file| raise(file, Signal::MentionsName, (mentioning.len() as f32).powf(-0.3)));
+            let mentioning = if looks_like_code(part) { graph.index.files_holding(part) } else { Vec::new() };
+            for file in mentioning.iter().filter(|_| mentioning.len() <= MOST_MENTIONING_FILES) {
+                raise(file, Signal::MentionsName, (mentioning.len() as f32).powf(-0.3));
+            }
         }
     }
     let wired = task

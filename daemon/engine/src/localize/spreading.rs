@@ -79,12 +79,7 @@ pub fn spread(graph: &Graph, history: &History, task: &Task, best: &[(Document, 
 
 fn users_of<'s>(graph: &Graph<'s>, file: &File) -> Vec<&'s File> {
     let Some(main) = file.symbols().find(|symbol| symbol.kind().is_type()) else { return Vec::new() };
-    let users: Vec<_> = graph.index.files_that_may_hold(main.name()).take(HUB_FILES + 1).collect();
-    users
-        .iter()
-        .copied()
-        .filter(|user| users.len() <= HUB_FILES && user.facts().strings.find(main.name()).is_some())
-        .collect()
+    Some(graph.index.files_holding(main.name())).filter(|users| users.len() <= HUB_FILES).unwrap_or_default()
 }
 
 /// The same for a class's file, its interface's and its tests'.

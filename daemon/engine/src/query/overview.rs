@@ -61,7 +61,10 @@ pub fn overview(graph: &Graph, asker: &Asker, drawing: Drawing, limit: Option<u3
     }
     links.sort_by(|a, b| a.target.application.cmp(&b.target.application));
     let mut page = Page::new(asker, limit.or((drawing != Drawing::Text || asker.wants_json).then_some(0)), usize::MAX);
-    let faults = page.take(faults(graph, &containers), |row| row);
+    let faults = page.take(
+        if asker.folder.is_empty() { graph.wiring().faults(graph).to_vec() } else { faults(graph, &containers) },
+        |row| row,
+    );
     Overview { faults, links: page.take(links, |row| row), left_out: page.left_out, drawing }
 }
 

@@ -186,8 +186,8 @@ impl<'s> Upward<'s> {
     }
 
     fn route(&mut self, graph: &Graph<'s>, endpoint: &Endpoint<'s>, handler: Code<'s>) {
-        let callers =
-            graph.urls().iter().filter(|url| endpoint.fit(&url.query).is_some()).filter_map(|url| url.at.owner());
+        let fit = endpoint.fitter();
+        let callers = graph.urls().iter().filter(|url| fit(&url.query).is_some()).filter_map(|url| url.at.owner());
         self.steps.extend(callers.map(|caller| (caller, format!("{} requested by", endpoint.route()))));
         self.routes.push((endpoint.route(), handler));
     }

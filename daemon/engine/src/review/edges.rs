@@ -98,7 +98,7 @@ fn absent_from<'s>(old: &'s File, new: Option<&File>) -> Vec<Symbol<'s>> {
 }
 
 fn users<'s>(graph: &Graph<'s>, symbol: Symbol<'s>, signal: Signal, found: &mut Neighbours) {
-    if graph.index.files_that_may_hold(symbol.name()).nth(MOST_MENTIONING_FILES).is_some() {
+    if graph.index.files_holding(symbol.name()).len() > MOST_MENTIONING_FILES {
         return;
     }
     let sites = graph.references(symbol);
@@ -164,7 +164,7 @@ fn used_by_new_lines<'s>(graph: &Graph<'s>, change: &Change, file: &'s File, fou
     for name in file.code().filter(is_new).take(MOST_NAMES) {
         let tie = |to: Symbol, reason| Tie { role: Role::Dependency, line: to.line(), reason };
         if let Some(used) = graph.target(name) {
-            let spread = graph.index.files_that_may_hold(used.name()).take(MOST_MENTIONING_FILES).count() as f32;
+            let spread = graph.index.files_holding(used.name()).len().min(MOST_MENTIONING_FILES) as f32;
             found.tie(
                 used.file,
                 Signal::UsedByChange,
@@ -185,7 +185,7 @@ fn used_by_new_lines<'s>(graph: &Graph<'s>, change: &Change, file: &'s File, fou
                 .and_then(|made| graph.type_of(made).symbol())
         });
         let is_unknown = || {
-            graph.index.files_that_may_hold(name.name()).nth(MOST_FILES_OF_A_NEW_NAME).is_none()
+            graph.index.files_holding(name.name()).len() <= MOST_FILES_OF_A_NEW_NAME
                 || !graph.members_named(&holder.map_or(Type::UNKNOWN, Type::declared), name.name()).is_empty()
         };
         if let Some(holder) = holder.filter(|_| is_unknown()) {

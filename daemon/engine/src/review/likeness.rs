@@ -53,13 +53,11 @@ fn shared_names(index: &Index, changes: &[Change], found: &mut Neighbours) {
     let mut sides: Vec<_> = sides.into_iter().collect();
     sides.sort_by_key(|(name, _)| (std::cmp::Reverse(name.len()), *name));
     for (name, (was_removed, was_added)) in sides.into_iter().take(MOST_NAMES) {
-        let holders: Vec<_> = index.files_that_may_hold(name).take(MOST_SHARING_FILES + 1).collect();
-        let holders: Vec<_> = holders
-            .iter()
-            .filter(|file| {
-                holders.len() <= MOST_SHARING_FILES && found.admits(file) && file.facts().strings.find(name).is_some()
-            })
-            .collect();
+        let mut holders = index.files_holding(name);
+        if holders.len() > MOST_SHARING_FILES {
+            continue;
+        }
+        holders.retain(|file| found.admits(file));
         let rarity = 1.0 / holders.len() as f32;
         for file in holders {
             found.add(file, Signal::SharedNames, rarity);
@@ -87,14 +85,15 @@ fn namesakes(index: &Index, changes: &[Change], found: &mut Neighbours) {
         split_words(stem(path))
             .filter(|word| word.len() > 1 && !["Test", "Tests", "Spec", "Specs", "Fixture", "Tester"].contains(word))
     }
-    let own: Vec<_> = changes.iter().map(|change| (change.path(), words(change.path()).collect::<Vec<_>>())).collect();
+    let sources = changes.iter().map(Change::path).filter(|path| extension_of(path) == "cs");
+    let own: Vec<_> = sources.map(|path| (path, folder_of(path), words(path).collect::<Vec<_>>())).collect();
     for file in index.files.values().filter(|file| !file.facts().declarations.is_empty()) {
-        let mut theirs = None;
-        for (path, ours) in own.iter().filter(|(path, _)| extension_of(path) == "cs") {
-            if folder_of(path) == folder_of(&file.path) {
+        let (folder, name, mut theirs) = (folder_of(&file.path), stem(&file.path), None);
+        for (path, our_folder, ours) in &own {
+            if *our_folder == folder {
                 found.raise(file, Signal::SameFolder, 1.0);
             }
-            if ours.iter().any(|word| stem(&file.path).contains(word)) {
+            if ours.iter().any(|word| name.contains(word)) {
                 let theirs = theirs.get_or_insert_with(|| words(&file.path).collect::<Vec<_>>());
                 let shared = ours.iter().filter(|word| theirs.contains(word)).count() as f32;
                 let likeness = shared / ((ours.len() + theirs.len()) as f32 - shared).max(1.0);

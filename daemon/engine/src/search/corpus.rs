@@ -13,6 +13,7 @@ pub struct Corpus<'s> {
     index: &'s Index,
     /// In path order.
     pub files: Vec<&'s File>,
+    by_path: FxHashMap<&'s str, Document>,
     lengths: Vec<[u32; FIELDS.len()]>,
     mean_lengths: [f32; FIELDS.len()],
     /// For each of tantivy's segments, its documents that are current.
@@ -49,11 +50,12 @@ impl<'s> Corpus<'s> {
             .flat_map(|words| words.ids())
             .map(|ids| ids.iter().map(|id| by_id.get(id).copied()).collect())
             .collect();
-        Self { index, mean_lengths: FIELDS.map(mean), files, lengths, committed, overlay }
+        let by_path = files.iter().enumerate().map(|(document, file)| (&*file.path, document)).collect();
+        Self { index, by_path, mean_lengths: FIELDS.map(mean), files, lengths, committed, overlay }
     }
 
     pub fn find(&self, path: &str) -> Option<Document> {
-        self.files.binary_search_by(|file| (*file.path).cmp(path)).ok()
+        self.by_path.get(path).copied()
     }
 
     /// Each document that has a term in a field, with how often.

@@ -11,7 +11,14 @@ impl<T: Copy> Haystack<T> {
     pub fn new<'t>(items: impl Iterator<Item = (&'t str, T)>) -> Self {
         let mut joined = String::new();
         let add = |(text, item): (&str, T)| {
-            joined.extend([&*text.to_lowercase(), "\0"]);
+            if text.is_ascii() {
+                let start = joined.len();
+                joined.push_str(text);
+                joined[start..].make_ascii_lowercase();
+            } else {
+                joined.push_str(&text.to_lowercase());
+            }
+            joined.push('\0');
             (joined.len(), item)
         };
         let items = items.map(add).collect();

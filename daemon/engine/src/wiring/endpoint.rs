@@ -45,11 +45,18 @@ impl Endpoint<'_> {
 
     /// Lower is better.
     pub fn fit(&self, query: &RouteQuery) -> Option<(i32, Precedence, bool)> {
-        let takes_verb = query.verb.as_ref().is_none_or(|verb| self.verbs.is_empty() || self.verbs.contains(verb));
-        let forms = std::iter::once(&self.template).chain(&self.shortcuts).filter(|_| takes_verb);
-        let precedence =
-            forms.filter_map(|form| Template::parse(form).fit(query, self.has_transformed_tokens)).min()?;
-        Some((self.order, precedence, query.verb.is_some() && self.verbs.is_empty()))
+        self.fitter()(query)
+    }
+
+    /// [`Self::fit`] for many queries.
+    pub fn fitter(&self) -> impl Fn(&RouteQuery) -> Option<(i32, Precedence, bool)> {
+        let forms: Vec<_> =
+            std::iter::once(&self.template).chain(&self.shortcuts).map(|form| Template::parse(form)).collect();
+        move |query| {
+            query.verb.as_ref().is_none_or(|verb| self.verbs.is_empty() || self.verbs.contains(verb)).then_some(())?;
+            let precedence = forms.iter().filter_map(|form| form.fit(query, self.has_transformed_tokens)).min()?;
+            Some((self.order, precedence, query.verb.is_some() && self.verbs.is_empty()))
+        }
     }
 }
 
@@ -78,6 +85,10 @@ impl<'s> Handler<'s> {
             Self::Lambda(lambda) => Some(lambda),
             Self::Page(..) | Self::Package(_) => None,
         }
+    }
+
+    pub fn path(&self) -> Option<&'s str> {
+        if let Self::Page(file, _) = *self { Some(&file.path) } else { self.code().map(|code| &*code.file.path) }
     }
 
     /// Its path and line, if this workspace has it.

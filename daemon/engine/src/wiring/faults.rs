@@ -37,7 +37,7 @@ impl FaultKind {
     }
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Fault {
     pub kind: FaultKind,
     pub path: String,

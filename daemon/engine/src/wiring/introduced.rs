@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::faults::{Fault, faults};
+use super::faults::Fault;
 use super::frameworks::unmigrated;
 use crate::graph::Graph;
 use crate::index::{File, Index, have_same_surface};
@@ -37,12 +37,10 @@ pub fn introduced_faults(before: &Graph, after: &Graph, changed: &[&str]) -> Vec
     let files = || changed.iter().map(|path| (before.index.file(path), after.index.file(path)));
     let mut found: Vec<_> = files().filter_map(|(old, new)| Some(unmigrated(after, old, new?))).flatten().collect();
     if may_rewire(before, after.index, changed) {
-        let now = all_faults(after);
-        let known: FxHashSet<_> = if now.is_empty() { Vec::new() } else { all_faults(before) }
-            .into_iter()
-            .map(|fault| fault.message)
-            .collect();
-        found.extend(now.into_iter().filter(|fault| !known.contains(&fault.message)));
+        let now = after.wiring().faults(after);
+        let earlier = if now.is_empty() { &[] } else { before.wiring().faults(before) };
+        let known: FxHashSet<_> = earlier.iter().map(|fault| &fault.message).collect();
+        found.extend(now.iter().filter(|fault| !known.contains(&fault.message)).cloned());
     }
     found
 }
@@ -55,15 +53,11 @@ pub fn may_rewire(graph: &Graph, other: &Index, changed: &[&str]) -> bool {
     })
 }
 
-fn all_faults(graph: &Graph) -> Vec<Fault> {
-    faults(graph, &graph.wiring().containers_for(graph, ""))
-}
-
 fn is_wiring(graph: &Graph, file: &File) -> bool {
     CONFIGURING_NAMES.iter().any(|name| file.uses_of(name).next().is_some())
         || graph.wiring().containers.iter().any(|container| {
             let registering = container.registrations.iter().map(|each| &*each.site.code.file.path);
-            let serving = container.endpoints.iter().filter_map(|each| Some(each.handler.location()?.0));
+            let serving = container.endpoints.iter().filter_map(|each| each.handler.path());
             registering.chain(serving).chain([&*container.origin.file.path]).any(|path| *path == *file.path)
         })
 }

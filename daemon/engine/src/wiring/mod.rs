@@ -15,6 +15,7 @@ mod routes;
 mod selection;
 mod settings_files;
 mod startup;
+mod summary;
 
 use std::sync::OnceLock;
 
@@ -30,6 +31,7 @@ pub use model::{Container, Lifetime, Reach, Registration};
 pub use routes::{RouteQuery, Template};
 pub use selection::{Selection, select};
 pub use settings_files::{keys as settings_keys, normalized};
+pub use summary::Summary;
 
 use crate::graph::Graph;
 
@@ -38,18 +40,35 @@ pub struct Wiring<'s> {
     pub containers: Vec<Container<'s>>,
     handlings: OnceLock<Vec<Handling<'s>>>,
     links: OnceLock<Vec<Link<'s>>>,
+    faults: OnceLock<Vec<Fault>>,
+    summary: OnceLock<Summary>,
 }
 
 impl<'s> Wiring<'s> {
     pub fn follow(graph: &Graph<'s>) -> Self {
-        Self { containers: applications::containers(graph), handlings: OnceLock::new(), links: OnceLock::new() }
+        Self {
+            containers: applications::containers(graph),
+            handlings: OnceLock::new(),
+            links: OnceLock::new(),
+            faults: OnceLock::new(),
+            summary: OnceLock::new(),
+        }
     }
 
     pub fn handlings(&self, graph: &Graph<'s>) -> &[Handling<'s>] {
         self.handlings.get_or_init(|| messages::all_handlings(graph))
     }
 
-    fn links(&self, graph: &Graph<'s>) -> &[Link<'s>] {
+    /// Those of every application.
+    pub fn faults(&self, graph: &Graph<'s>) -> &[Fault] {
+        self.faults.get_or_init(|| faults(graph, &self.containers_for(graph, "")))
+    }
+
+    pub fn summary(&self) -> &Summary {
+        self.summary.get_or_init(|| summary::of(&self.containers))
+    }
+
+    pub(crate) fn links(&self, graph: &Graph<'s>) -> &[Link<'s>] {
         self.links.get_or_init(|| frameworks::links(graph))
     }
 

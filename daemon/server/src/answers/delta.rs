@@ -129,7 +129,7 @@ async fn at_head(request: &Request, index: &Index, survey: &[ProjectVerdict]) ->
     let Ok(compared) = block_in_place(|| request.workspace.compare(&snapshot, &request.services.store, sources)) else {
         return Baseline::default();
     };
-    let then = &compared.before;
+    let then = compared.before.index();
     let edits: Vec<_> =
         compared.paths.iter().map(|path| (&**path, then.file(path).map(|file| file.text().as_str()))).collect();
     if edits.is_empty() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fuse_engine::graph::{Graph, Snapshot};
+use fuse_engine::graph::Snapshot;
 use fuse_engine::index::is_within;
 use fuse_engine::query::Answer as _;
 use fuse_engine::redaction::redact_answer;
@@ -91,8 +91,9 @@ async fn reviewed(
             &request.services.store,
             differences.iter().filter(|(path, _)| is_within(path, folder)),
         )?;
-        let review =
-            compared.after.query(|after| Review::of(&Graph::new(&compared.before), after, &history, &compared.paths));
+        let review = compared
+            .before
+            .query(|before| compared.after.query(|after| Review::of(before, after, &history, &compared.paths)));
         let kept = KeptReview {
             source: (snapshot.clone(), differences.clone(), history, folder.clone()),
             after: compared.after,

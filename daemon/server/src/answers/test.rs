@@ -56,7 +56,7 @@ pub async fn answer(request: &Request, wanted: proto::Test, report: Report<'_>) 
             (
                 snapshot,
                 block_in_place(|| {
-                    compared.after.query(|after| Selection::for_change(&compared.before, after, &compared.paths))
+                    compared.after.query(|after| Selection::for_change(compared.before.index(), after, &compared.paths))
                 }),
             )
         }

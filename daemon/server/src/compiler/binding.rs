@@ -80,5 +80,5 @@ fn converted(index: &Index, file: &File, key: BindingKey, bound: BoundFile) -> B
         }
     };
     let uses = bound.uses.chunks_exact(2).map(|pair| (file.text().offset_of_utf16(pair[0]), pair[1])).collect();
-    Bindings { key, uses, targets: bound.symbols.into_iter().map(target).collect() }
+    Bindings::new(key, file.text().as_str(), uses, bound.symbols.into_iter().map(target).collect())
 }

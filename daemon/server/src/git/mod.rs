@@ -1,6 +1,7 @@
 //! What the daemon asks of git.
 
 mod changes;
+mod head;
 mod log;
 mod program;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use changes::{Differences, blobs, differences, merge_base};
 use git2::Repository;
+pub use head::Head;
 pub use log::read_history;
 pub use program::Git;
 

@@ -142,5 +142,5 @@ fn stored(store: &Store, outdated: &[(&File, BindingKey)]) -> Vec<(Arc<str>, Arc
 }
 
 fn store_key(key: &BindingKey) -> Vec<u8> {
-    [&b"bindings"[..], key].concat()
+    [&b"bindings2"[..], key].concat()
 }

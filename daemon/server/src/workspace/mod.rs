@@ -98,7 +98,7 @@ pub struct Workspace {
     pub activity: Arc<Activity>,
     pub usage: Usage,
     pub past: past::Past,
-    upkeep: [AbortHandle; 4],
+    upkeep: [AbortHandle; 5],
 }
 
 impl Workspace {
@@ -131,6 +131,7 @@ impl Workspace {
             tokio::spawn(upkeep::commit_words(link.clone(), activity.clone())),
             tokio::spawn(upkeep::follow_projects(link.clone(), compiler.clone())),
             tokio::spawn(warmer::keep_warm(link.clone(), compiler.clone(), activity.clone())),
+            tokio::spawn(upkeep::warm_graphs(link.clone(), activity.clone())),
             tokio::spawn(binder.run()),
         ];
         Ok(Arc::new(Self {
@@ -192,6 +193,7 @@ impl Workspace {
             // We hold the sender, so the channel cannot close.
             let _ = self.activity.warm.subscribe().wait_for(|warm| *warm >= bound).await;
         }
+        upkeep::warm_graph(&self.link).await;
     }
 
     /// Makes the next barrier read and parse every file, whatever is known of it.

@@ -21,6 +21,9 @@ pub struct Past {
     /// With the commit that it ends at.
     history: Mutex<Option<(String, Arc<History>)>>,
     reading: Mutex<()>,
+    head: Mutex<git::Head>,
+    /// The files as the commit of the last comparison had them. More edits do not change that.
+    base: Mutex<Option<Arc<Snapshot>>>,
     differences: Mutex<Option<(State, Arc<Differences>)>>,
     /// The last one, for as long as what it was made from is current.
     pub review: Mutex<Option<Arc<KeptReview>>>,
@@ -37,7 +40,7 @@ pub struct KeptReview {
 
 /// The files now and as a commit had them.
 pub struct Comparison {
-    pub before: Index,
+    pub before: Arc<Snapshot>,
     pub after: Arc<Snapshot>,
     pub paths: Vec<String>,
 }
@@ -49,7 +52,7 @@ impl Workspace {
 
     /// The history up to `HEAD`, if it is read in time. The reading goes on in any case.
     pub async fn history(self: &Arc<Self>, patience: Duration) -> Option<Arc<History>> {
-        let Some(head) = git::merge_base(&self.root, "HEAD").ok().flatten() else { return Some(Arc::default()) };
+        let Some(head) = self.past.head.lock().read(&self.root) else { return Some(Arc::default()) };
         let known = |workspace: &Self, head: &str| {
             workspace.past.history.lock().clone().filter(|(commit, _)| commit == head).map(|(_, history)| history)
         };
@@ -115,10 +118,24 @@ impl Workspace {
             (path.as_str().into(), id.as_ref().and_then(|_| blobs.next()).map(|bytes| reader.of_bytes(path, bytes)))
         });
         Ok(Comparison {
-            before: changed(after.index(), earlier.collect()),
+            before: self.base_snapshot(changed(after.index(), earlier.collect())),
             after,
             paths: differences.iter().map(|(path, _)| (*path).clone()).collect(),
         })
+    }
+
+    fn base_snapshot(&self, base: Index) -> Arc<Snapshot> {
+        let mut kept = self.past.base.lock();
+        match kept.as_ref().filter(|kept| kept.index().has_same_files(&base)) {
+            Some(known) => known.clone(),
+            None => {
+                // One that lacks bindings which are on their way would go on answering from syntax.
+                let is_bound = self.is_bound(self.link.latest().index());
+                let fresh = Arc::new(Snapshot::of(base));
+                *kept = is_bound.then(|| fresh.clone());
+                fresh
+            }
+        }
     }
 }
 

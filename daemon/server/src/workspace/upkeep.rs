@@ -15,6 +15,8 @@ pub const OVERLAY_FILES: usize = 64;
 const WORDS_PAUSE: Duration = Duration::from_secs(1);
 /// Lets a burst of changes, such as a checkout, end before projects load.
 const LOAD_PAUSE: Duration = Duration::from_millis(30);
+/// Long enough for the next save of a series, and for its bindings.
+const GRAPH_PAUSE: Duration = Duration::from_millis(100);
 
 pub async fn commit_words(mut link: Link, activity: Arc<Activity>) {
     let mut indexer = None;
@@ -46,4 +48,22 @@ pub async fn follow_projects(link: Link, compiler: Arc<Compiler>) {
         link.send(Message::Loaded(round, compiler.load(&snapshot).await));
         compiler.rounds.until_completed(round).await;
     }
+}
+
+pub async fn warm_graphs(link: Link, activity: Arc<Activity>) {
+    // Every new snapshot ends in a round of binding, and one from before that would soon be replaced.
+    let mut bound = activity.bound.subscribe();
+    while bound.changed().await.is_ok() {
+        sleep(GRAPH_PAUSE).await;
+        if bound.borrow_and_update().0 >= link.latest().index().revision {
+            warm_graph(&link).await;
+        }
+    }
+}
+
+pub async fn warm_graph(link: &Link) {
+    let (link, snapshot) = (link.clone(), link.latest());
+    let warm = move || snapshot.query(|graph| graph.warm(|| Arc::ptr_eq(&snapshot, &link.latest())));
+    // A bug here shows when the question comes.
+    let _ = tokio::task::spawn_blocking(warm).await;
 }

@@ -180,6 +180,10 @@ fn verb_of(attribute: Code) -> Option<String> {
 
 /// The controllers that an application can see, in path order.
 pub fn controllers<'s>(graph: &Graph<'s>, application: Symbol<'s>) -> Vec<Symbol<'s>> {
+    graph.controllers.get(application, || find_controllers(graph, application))
+}
+
+fn find_controllers<'s>(graph: &Graph<'s>, application: Symbol<'s>) -> Vec<Symbol<'s>> {
     let index = graph.index;
     let is_seen = |class: &Symbol<'s>| index.projects.can_see(application.file, class.file);
     let by_name = index.types.keys().filter(|name| name.ends_with("Controller")).flat_map(|name| index.types.get(name));

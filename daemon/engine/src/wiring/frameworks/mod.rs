@@ -96,7 +96,11 @@ pub fn wiring_calls<'s>(graph: &Graph<'s>) -> impl Iterator<Item = Code<'s>> {
         .chain(graph.index.uses_of_any(&READING_CALLS))
         .filter_map(Code::as_callee);
     // `configuration["Key"]` and `configuration.GetValue<T>("Key")` have no telling name, so their files are looked at.
-    let configured = graph.index.files.values().filter(|file| file.uses_of("IConfiguration").next().is_some());
+    let configured = graph
+        .index
+        .files_holding("IConfiguration")
+        .into_iter()
+        .filter(|file| file.uses_of("IConfiguration").next().is_some());
     let is_read = |code: &Code| {
         code.child(1).kind() != Kind::Literal
             && (code.kind() == Kind::Index || (code.kind() == Kind::Call && code.child(0).name() == "GetValue"))
