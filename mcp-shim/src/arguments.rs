@@ -43,13 +43,15 @@ impl Arguments {
     pub fn new(given: JsonObject, parameters: &[Parameter]) -> Result<Self, Failure> {
         let mut known = JsonObject::new();
         for (name, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
-            let spelling = name.replace(['_', '-'], "");
-            let Some(parameter) = parameters.iter().find(|parameter| parameter.0.eq_ignore_ascii_case(&spelling))
-            else {
+            let Some(parameter) = parameters.iter().find(|parameter| is_spelled_like(parameter.0, &name)) else {
                 let names: Vec<_> = parameters.iter().map(|parameter| parameter.0).collect();
                 return Err(Failure::validation(format!("unknown parameter `{name}`; use {}", names.join(", "))));
             };
-            known.insert(parameter.0.to_owned(), value);
+            let word = match (&parameter.1, value.as_str()) {
+                (Shape::Word(words), Some(given)) => words.iter().find(|word| is_spelled_like(word, given)),
+                _ => None,
+            };
+            known.insert(parameter.0.to_owned(), word.map_or(value, |word| (*word).into()));
         }
         Ok(Self(known))
     }
@@ -92,8 +94,14 @@ impl Arguments {
     }
 }
 
+pub fn is_spelled_like(ours: &str, theirs: &str) -> bool {
+    let letters = |name: &str| name.replace(['_', '-', ' '], "");
+    letters(ours).eq_ignore_ascii_case(&letters(theirs))
+}
+
 fn as_text(value: &Value) -> Option<String> {
     match value {
+        Value::Array(items) if items.len() == 1 => as_text(&items[0]),
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,

@@ -2,6 +2,9 @@
 
 mod arguments;
 mod input;
+mod prompts;
+mod questions;
+mod resources;
 mod server;
 mod tools;
 

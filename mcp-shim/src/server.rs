@@ -1,21 +1,31 @@
-//! Answers MCP requests. Only a tool call touches the daemon, so the handshake never waits for it.
+//! Answers MCP requests. Only tool calls and resources touch the daemon, so the handshake never waits for it.
 
 use fuse_client::Client;
-use fuse_client::proto::{Answer, Caller, Failure, Question};
+use fuse_client::proto::{Answer, Caller, Failure, Progress, Question};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+    Implementation, JsonObject, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
+    PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, ResourceContents, ServerCapabilities, ServerConfig,
 };
-use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio::sync::mpsc;
 
 use crate::arguments::Arguments;
 use crate::tools::{TOOLS, Tool};
+use crate::{prompts, resources};
 
-const INSTRUCTIONS: &str = "Fuse keeps this .NET repository indexed and compiled, and its answers are never stale. \
-    Use fuse_find instead of grep (kinds service, request, route and flow tell what really runs), fuse_context \
-    instead of reading whole files, fuse_impact before changing a signature, and fuse_check instead of a build \
-    before you write an edit.";
+const INSTRUCTIONS: &str = "Fuse keeps this .NET repository indexed and compiled; its answers are never stale. The loop: \
+    1. fuse_find instead of grep (kind task from a sentence; service, request, route and flow for what really runs). \
+    2. fuse_context instead of reading whole files; fuse_impact before changing a signature. \
+    3. fuse_check an edit, or get one from fuse_refactor, instead of building. \
+    4. fuse_workspace action=apply with its editId and write=true. \
+    5. fuse_test runs the tests that reach the change. \
+    6. fuse_review before you finish. \
+    `unknown` is never a pass: it names what is missing.";
+
+type Context = rmcp::service::RequestContext<RoleServer>;
+type Page = Option<PaginatedRequestParams>;
 
 pub struct Server {
     pub client: Client,
@@ -23,43 +33,92 @@ pub struct Server {
 }
 
 impl Server {
-    async fn call(&self, tool: &Tool, given: rmcp::model::JsonObject) -> Result<Answer, Failure> {
-        let arguments = Arguments::new(given, tool.parameters)?;
-        let query = Some((tool.query)(&arguments)?);
-        let question = Question { caller: Some(self.caller.clone()), path: arguments.text("path")?, query };
-        self.client.ask(question, drop).await
+    /// The outer error is the protocol's, and the inner one is for the model to read.
+    async fn call(
+        &self,
+        name: &str,
+        given: JsonObject,
+        context: &Context,
+    ) -> Result<Result<Answer, Failure>, ErrorData> {
+        let tool = Tool::named(name);
+        let tool = tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool named {name}"), None))?;
+        let (reports, received) = mpsc::unbounded_channel();
+        let asking = async move {
+            let arguments = Arguments::new(given, tool.parameters)?;
+            let query = Some((tool.query)(&arguments)?);
+            let question = Question { caller: Some(self.caller.clone()), path: arguments.text("path")?, query };
+            self.client.ask(question, move |progress| drop(reports.send(progress))).await
+        };
+        let both = async { tokio::join!(asking, forward(received, context)).0 };
+        context.ct.run_until_cancelled(both).await.ok_or_else(|| ErrorData::internal_error("cancelled", None))
+    }
+}
+
+async fn forward(mut reports: mpsc::UnboundedReceiver<Progress>, context: &Context) {
+    let Some(token) = context.meta.get_progress_token() else { return };
+    // The number must rise with every notification, and each stage counts from nothing.
+    let mut sent = 0.0;
+    while let Some(Progress { stage, done, total }) = reports.recv().await {
+        sent += 1.0;
+        let message = if total == 0 { stage } else { format!("{stage}: {done} of {total}") };
+        // A client that has gone shows when the answer is written.
+        let _ = context
+            .peer
+            .notify_progress(ProgressNotificationParam::new(token.clone(), sent).with_message(message))
+            .await;
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools().build())
             .with_server_info(Implementation::new("fuse", fuse_client::proto::VERSION))
             .with_instructions(INSTRUCTIONS)
     }
 
-    async fn list_tools(
-        &self,
-        _page: Option<PaginatedRequestParams>,
-        _context: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(&self, _: Page, _: Context) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(TOOLS.iter().map(Tool::describe).collect()))
     }
 
-    async fn call_tool(
-        &self,
-        request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
-    ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = TOOLS.iter().find(|tool| tool.name == request.name) else {
-            return Err(ErrorData::invalid_params(format!("there is no tool named {}", request.name), None));
-        };
-        let call = self.call(tool, request.arguments.unwrap_or_default());
-        Ok(match context.ct.run_until_cancelled(call).await {
-            Some(Ok(answer)) => CallToolResult::success(vec![ContentBlock::text(answer.body)]),
-            Some(Err(failure)) => CallToolResult::error(vec![ContentBlock::text(failure.to_string())]),
-            None => return Err(ErrorData::internal_error("cancelled", None)),
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
+        Ok(match self.call(&request.name, request.arguments.unwrap_or_default(), &context).await? {
+            Ok(answer) => CallToolResult::success(vec![ContentBlock::text(answer.body)]),
+            Err(failure) => CallToolResult::error(vec![ContentBlock::text(failure.to_string())]),
         }
         .into())
+    }
+
+    async fn list_resources(&self, _: Page, _: Context) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult::with_all_items(resources::resources()))
+    }
+
+    async fn list_resource_templates(&self, _: Page, _: Context) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult::with_all_items(resources::templates()))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: Context,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let unknown = || ErrorData::resource_not_found(format!("there is no resource {}", request.uri), None);
+        let (tool, arguments) = resources::call_for(&request.uri).ok_or_else(unknown)?;
+        match self.call(tool, arguments, &context).await? {
+            // The next save outdates it, so no client may keep it.
+            Ok(answer) => Ok(ReadResourceResult::new(vec![ResourceContents::text(answer.body, request.uri)])
+                .with_ttl_ms(0)
+                .into()),
+            Err(failure) if failure.is_bad_request() => Err(ErrorData::invalid_params(failure.to_string(), None)),
+            Err(failure) => Err(ErrorData::internal_error(failure.to_string(), None)),
+        }
+    }
+
+    async fn list_prompts(&self, _: Page, _: Context) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::prompts()))
+    }
+
+    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Result<GetPromptResponse, ErrorData> {
+        let filled = prompts::fill(&request.name, &request.arguments.unwrap_or_default());
+        filled.map(Into::into).map_err(|cause| ErrorData::invalid_params(cause, None))
     }
 }

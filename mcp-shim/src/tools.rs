@@ -1,29 +1,36 @@
-//! The tools: each one's schema, and the question that it becomes.
+//! The tools, and what a model is told of them.
 
+use fuse_client::proto::Failure;
 use fuse_client::proto::question::Query;
-use fuse_client::proto::{self, Failure};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::json;
 
 use crate::arguments::Shape::{Count, Edits, Flag, Text, Texts, Word};
 use crate::arguments::{Arguments, Parameter};
+use crate::questions::{self, ACTIONS};
 
 pub struct Tool {
     pub name: &'static str,
     description: &'static str,
     pub parameters: &'static [Parameter],
     required: &'static [&'static str],
-    is_read_only: bool,
+    effect: Effect,
     pub query: fn(&Arguments) -> Result<Query, Failure>,
 }
 
-const PATH: Parameter =
-    Parameter("path", Text, "Workspace folder (default: the server's). A subfolder narrows the answer.");
+#[derive(PartialEq)]
+enum Effect {
+    Reads,
+    /// They run in a copy, but may reach a database or a network.
+    RunsTests,
+    Writes,
+}
+
+const PATH: Parameter = Parameter("path", Text, "Another workspace, or a subfolder to narrow to.");
 const MAX_TOKENS: Parameter = Parameter("maxTokens", Count, "Default 20000; 0 for no limit.");
 const FORMAT: Parameter = Parameter("format", Word(&["xml", "markdown", "json"]), "");
 const SESSION: Parameter = Parameter("sessionId", Text, "Any id; files already sent under it are left out.");
 const RESEND: Parameter = Parameter("resend", Flag, "");
-const ACTIONS: &[&str] = &["status", "index", "map", "doctor", "wiring", "apply", "reset-session", "daemon"];
 
 pub const TOOLS: &[Tool] = &[
     Tool {
@@ -46,8 +53,8 @@ pub const TOOLS: &[Tool] = &[
             PATH,
         ],
         required: &[],
-        is_read_only: false,
-        query: workspace,
+        effect: Effect::Writes,
+        query: questions::workspace,
     },
     Tool {
         name: "fuse_find",
@@ -83,8 +90,8 @@ pub const TOOLS: &[Tool] = &[
             PATH,
         ],
         required: &["query"],
-        is_read_only: true,
-        query: find,
+        effect: Effect::Reads,
+        query: questions::find,
     },
     Tool {
         name: "fuse_context",
@@ -106,8 +113,8 @@ pub const TOOLS: &[Tool] = &[
             PATH,
         ],
         required: &[],
-        is_read_only: true,
-        query: context,
+        effect: Effect::Reads,
+        query: questions::context,
     },
     Tool {
         name: "fuse_check",
@@ -131,8 +138,8 @@ pub const TOOLS: &[Tool] = &[
             PATH,
         ],
         required: &[],
-        is_read_only: true,
-        query: check,
+        effect: Effect::Reads,
+        query: questions::check,
     },
     Tool {
         name: "fuse_impact",
@@ -148,8 +155,8 @@ pub const TOOLS: &[Tool] = &[
             PATH,
         ],
         required: &[],
-        is_read_only: true,
-        query: impact,
+        effect: Effect::Reads,
+        query: questions::impact,
     },
     Tool {
         name: "fuse_refactor",
@@ -182,8 +189,8 @@ pub const TOOLS: &[Tool] = &[
             PATH,
         ],
         required: &[],
-        is_read_only: true,
-        query: refactor,
+        effect: Effect::Reads,
+        query: questions::refactor,
     },
     Tool {
         name: "fuse_test",
@@ -198,8 +205,8 @@ pub const TOOLS: &[Tool] = &[
             PATH,
         ],
         required: &[],
-        is_read_only: true,
-        query: test,
+        effect: Effect::RunsTests,
+        query: questions::test,
     },
     Tool {
         name: "fuse_review",
@@ -218,8 +225,8 @@ pub const TOOLS: &[Tool] = &[
             PATH,
         ],
         required: &[],
-        is_read_only: true,
-        query: review,
+        effect: Effect::Reads,
+        query: questions::review,
     },
     Tool {
         name: "fuse_reduce",
@@ -234,12 +241,16 @@ pub const TOOLS: &[Tool] = &[
             PATH,
         ],
         required: &[],
-        is_read_only: true,
-        query: reduce,
+        effect: Effect::Reads,
+        query: questions::reduce,
     },
 ];
 
 impl Tool {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        TOOLS.iter().find(|tool| tool.name.eq_ignore_ascii_case(name))
+    }
+
     pub fn describe(&self) -> rmcp::model::Tool {
         let properties: JsonObject = self.parameters.iter().map(|each| (each.0.to_owned(), each.schema())).collect();
         let mut schema =
@@ -248,155 +259,10 @@ impl Tool {
             schema.insert("required".into(), json!(self.required));
         }
         let annotations = ToolAnnotations::new()
-            .read_only(self.is_read_only)
-            .destructive(!self.is_read_only)
+            .read_only(self.effect == Effect::Reads)
+            .destructive(self.effect == Effect::Writes)
             .idempotent(true)
-            .open_world(false);
+            .open_world(self.effect == Effect::RunsTests);
         rmcp::model::Tool::new(self.name, self.description, schema).with_annotations(annotations)
     }
-}
-
-fn workspace(given: &Arguments) -> Result<Query, Failure> {
-    Ok(match given.text("action")?.to_lowercase().as_str() {
-        "" | "status" => Query::Status(proto::Status {}),
-        "index" => Query::Index(proto::Index::default()),
-        "map" => Query::Map(proto::Map { detail: given.text("detail")?, max_rows: given.count("maxRows")? }),
-        "doctor" => Query::Doctor(proto::Doctor { refresh: given.flag("refresh", false)? }),
-        "wiring" => Query::Wiring(proto::Wiring { format: String::new(), limit: given.count("maxRows")? }),
-        "apply" => Query::Apply(proto::Apply {
-            edit: edit(given)?,
-            edit_id: given.text("editId")?,
-            expected_hash: given.text("expectedHash")?,
-            write: given.flag("write", false)?,
-        }),
-        "reset-session" => {
-            let session = Some(given.text("sessionId")?).filter(|id| !id.is_empty());
-            Query::Sessions(proto::Sessions {
-                session: session.ok_or_else(|| Failure::validation("give the sessionId to reset"))?,
-                reset: true,
-            })
-        }
-        "daemon" => Query::DaemonStatus(proto::DaemonStatus {}),
-        other => return Err(Failure::validation(format!("unknown action `{other}`; use {}", ACTIONS.join(", ")))),
-    })
-}
-
-fn find(given: &Arguments) -> Result<Query, Failure> {
-    Ok(Query::Find(proto::Find {
-        query: given.text("query")?,
-        kind: given.text("kind")?,
-        strict: given.flag("strict", false)?,
-        all_workspaces: given.flag("allWorkspaces", false)?,
-        limit: given.count("limit")?,
-    }))
-}
-
-fn context(given: &Arguments) -> Result<Query, Failure> {
-    Ok(Query::Context(proto::Context {
-        task: given.text("task")?,
-        seeds: given.texts("seeds")?,
-        files: given.texts("files")?,
-        services: given.texts("services")?,
-        requests: given.texts("requests")?,
-        routes: given.texts("routes")?,
-        configs: given.texts("configs")?,
-        depth: given.count("depth")?,
-        max_tokens: given.count("maxTokens")?,
-        format: given.text("format")?,
-        plan_only: false,
-        session: given.text("sessionId")?,
-        resend: given.flag("resend", false)?,
-    }))
-}
-
-fn review(given: &Arguments) -> Result<Query, Failure> {
-    let presentation = proto::Presentation {
-        max_tokens: given.count("maxTokens")?,
-        format: given.text("format")?,
-        plan_only: false,
-        session: given.text("sessionId")?,
-        resend: given.flag("resend", false)?,
-    };
-    Ok(Query::Review(proto::Review {
-        changed_since: given.text("changedSince")?,
-        presentation: Some(presentation),
-        skip_tests: !given.flag("includeTests", true)?,
-        max_changed_files: given.count("maxChangedFiles")?,
-        handoff: given.flag("handoff", false)?,
-        check_session: given.text("checkSession")?,
-        explain: false,
-    }))
-}
-
-fn reduce(given: &Arguments) -> Result<Query, Failure> {
-    Ok(Query::Reduce(proto::Reduce {
-        files: given.texts("files")?,
-        content: given.optional_text("content")?.filter(|content| !content.is_empty()).map(String::into_bytes),
-        extension: given.text("extension")?,
-        level: given.text("level")?,
-        max_tokens: given.count("maxTokens")?,
-    }))
-}
-
-fn edit(given: &Arguments) -> Result<Option<proto::Edit>, Failure> {
-    let (file, content) = (given.text("file")?, given.optional_text("content")?);
-    let is_given = !file.is_empty() || content.as_ref().is_some_and(|content| !content.is_empty());
-    Ok(is_given.then(|| proto::Edit { file, content: content.map(String::into_bytes) }))
-}
-
-fn check(given: &Arguments) -> Result<Query, Failure> {
-    let check = proto::Check {
-        edits: edit(given)?.into_iter().collect(),
-        edits_json: Some(given.json("edits")).filter(|json| json != b"[]").unwrap_or_default(),
-        edit_id: given.text("editId")?,
-        grade: given.text("grade")?,
-        skip_analyzers: !given.flag("analyzers", true)?,
-    };
-    let delta = proto::Delta {
-        session: given.text("session")?,
-        full: given.flag("full", false)?,
-        mark_green: given.flag("markGreen", false)?,
-        gate: false,
-    };
-    let has_edits = !check.edits.is_empty() || !check.edits_json.is_empty() || !check.edit_id.is_empty();
-    Ok(if has_edits || delta == proto::Delta::default() { Query::Check(check) } else { Query::Delta(delta) })
-}
-
-fn test(given: &Arguments) -> Result<Query, Failure> {
-    Ok(Query::Test(proto::Test {
-        candidates_json: given.json("candidates"),
-        max_candidates: given.count("maxCandidates")?,
-        symbol: given.text("symbol")?,
-        changed_since: given.text("changedSince")?,
-        select_only: given.flag("selectOnly", false)?,
-        limit: given.count("limit")?,
-    }))
-}
-
-fn refactor(given: &Arguments) -> Result<Query, Failure> {
-    Ok(Query::Refactor(proto::Refactor {
-        operation: given.text("operation")?,
-        symbol: given.text("symbol")?,
-        containing_type: given.text("containingType")?,
-        new_name: given.text("newName")?,
-        parameter_type: given.text("parameterType")?,
-        parameter_name: given.text("parameterName")?,
-        argument: given.text("argument")?,
-        diagnostic_id: given.text("diagnosticId")?,
-        file: given.text("file")?,
-        new_order: String::from_utf8_lossy(&given.json("newOrder")).into_owned(),
-    }))
-}
-
-fn impact(given: &Arguments) -> Result<Query, Failure> {
-    let package = given.text("package")?;
-    if !package.is_empty() {
-        let (from_version, to_version) = (given.text("fromVersion")?, given.text("toVersion")?);
-        return Ok(Query::Upgrade(proto::Upgrade { package, from_version, to_version, limit: given.count("limit")? }));
-    }
-    Ok(Query::Impact(proto::Impact {
-        symbol: given.text("symbol")?,
-        limit: given.count("limit")?,
-        depth: given.count("depth")?,
-    }))
 }

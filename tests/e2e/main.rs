@@ -14,6 +14,7 @@ mod graph;
 mod host;
 mod localizing;
 mod mcp;
+mod mcp_catalogue;
 mod projects;
 mod refactoring;
 mod repairs;

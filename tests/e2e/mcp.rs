@@ -105,3 +105,52 @@ fn closing_standard_input_mid_request_ends_the_shim() {
     assert!(mcp.child.wait().unwrap().success());
     assert_eq!(shop.check(ORDER_SERVICE, &shop.read(ORDER_SERVICE))["verdict"], "clean");
 }
+
+#[test]
+fn a_long_call_goes_on_and_never_gives_an_answer_from_before_an_edit() {
+    let shop = Sandbox::new().with_compiler().with_fixture("shop").with_config("call_seconds = 0");
+    let mut mcp = Mcp::start(&shop, &[]);
+    let user = json!({"file": "src/Shop.Domain/User.cs", "content": "namespace Shop.Domain; class User : Later { }"});
+    let waiting = mcp.call_once("fuse_check", &user).unwrap();
+    assert!(waiting.starts_with("running:") && waiting.contains("same call again"), "{waiting}");
+    assert!(mcp.call("fuse_check", user.clone()).unwrap().contains("CS0246"));
+
+    let built = json!({"grade": "build", "file": user["file"], "content": user["content"]});
+    assert!(mcp.call_once("fuse_check", &built).unwrap().starts_with("running:"));
+    shop.write("src/Shop.Domain/Later.cs", "namespace Shop.Domain; class Later { }");
+    let after = mcp.call("fuse_check", built).unwrap();
+    assert!(after.starts_with("clean (build)"), "{after}");
+}
+
+#[test]
+fn progress_is_reported_to_who_asks_and_a_cancelled_call_gets_no_answer() {
+    let shop = Sandbox::new().with_compiler().with_fixture("shop");
+    let mut mcp = Mcp::start(&shop, &[]);
+    let index = json!({"name": "fuse_workspace", "arguments": {"action": "index"}});
+    mcp.send("tools/call", &index);
+    eventually("the request reaches the daemon", || shop.log().contains("opened"));
+    mcp.cancel_last();
+    let watched = json!({"name": index["name"], "arguments": index["arguments"], "_meta": {"progressToken": "mine"}});
+    assert_eq!(mcp.request("tools/call", &watched)["result"]["isError"], false);
+
+    assert!(mcp.other_messages.iter().all(|message| message.get("result").is_none()));
+    let reports: Vec<_> = mcp.other_messages.iter().filter_map(|message| message.get("params")).collect();
+    assert!(reports.iter().all(|report| report["progressToken"] == "mine"));
+    assert!(reports.iter().any(|report| report["message"] == "loading projects"), "{reports:?}");
+    assert!(reports.is_sorted_by(|a, b| a["progress"].as_f64() < b["progress"].as_f64()));
+}
+
+#[test]
+fn a_client_without_initialize_discovers_and_calls() {
+    let shop = Sandbox::new().with_fixture("shop");
+    let mut mcp = Mcp::without_handshake(&shop, &[]);
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
+    });
+    let found = &mcp.request("server/discover", &json!({"_meta": meta}))["result"];
+    assert!(found["instructions"].as_str().unwrap().contains("fuse_check"), "{found}");
+    let call = json!({"name": "fuse_find", "arguments": {"query": ["Money"], "Kind": "SYMBOL"}, "_meta": meta});
+    assert!(mcp.request("tools/call", &call)["result"]["content"][0]["text"].as_str().unwrap().contains("Money.cs"));
+}

@@ -17,6 +17,8 @@ pub struct Config {
     pub sweep: bool,
     /// For all compiler hosts together; by default a quarter of the machine's memory.
     pub host_memory_mb: Option<u64>,
+    /// How long a tool call waits for a check, a refactoring or tests. MCP clients commonly allow a call 60 s.
+    pub call_seconds: Seconds,
     pub check_seconds: Seconds,
     pub test_seconds: Seconds,
     pub host_idle_seconds: Seconds,
@@ -41,6 +43,7 @@ impl Default for Config {
             untrusted: Vec::new(),
             sweep: false,
             host_memory_mb: None,
+            call_seconds: Seconds(45),
             check_seconds: Seconds(300),
             test_seconds: Seconds(900),
             host_idle_seconds: Seconds(30 * 60),

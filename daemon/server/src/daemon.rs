@@ -67,6 +67,7 @@ impl Daemon {
     pub async fn close(&self) {
         let open: Vec<_> = self.workspaces.iter().map(|entry| entry.clone()).collect();
         for workspace in open {
+            workspace.jobs.end_all();
             workspace.compiler.close().await;
         }
         self.services.store.flush();

@@ -28,6 +28,7 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
             return "idle";
         }
         daemon.services.sessions.expire();
+        daemon.workspaces().iter().for_each(|workspace| workspace.jobs.end_unclaimed());
         daemon.drop_workspaces(|workspace| workspace.usage.is_idle_for(workspace_idle));
 
         let mut hosts: Vec<_> = daemon.workspaces().iter().flat_map(|workspace| workspace.compiler.hosts()).collect();

@@ -11,6 +11,7 @@ mod git;
 mod grpc;
 mod host;
 mod janitor;
+mod jobs;
 mod life;
 mod logging;
 mod sessions;

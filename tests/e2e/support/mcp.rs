@@ -11,12 +11,18 @@ pub struct Mcp {
     pub child: Child,
     replies: BufReader<ChildStdout>,
     last_id: u64,
+    /// What has come besides the replies that were waited for.
+    pub other_messages: Vec<Value>,
 }
 
 impl Mcp {
-    pub fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+    pub fn without_handshake(sandbox: &Sandbox, arguments: &[&str]) -> Self {
         let mut child = sandbox.command(env!("CARGO_BIN_EXE_fuse-mcp")).args(arguments).spawn().unwrap();
-        let mut mcp = Self { replies: BufReader::new(child.stdout.take().unwrap()), child, last_id: 0 };
+        Self { replies: BufReader::new(child.stdout.take().unwrap()), child, last_id: 0, other_messages: Vec::new() }
+    }
+
+    pub fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+        let mut mcp = Self::without_handshake(sandbox, arguments);
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
         assert_eq!(mcp.request("initialize", &hello)["result"]["serverInfo"]["name"], "fuse");
         mcp.write(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
@@ -30,13 +36,34 @@ impl Mcp {
 
     pub fn request(&mut self, method: &str, params: &Value) -> Value {
         self.send(method, params);
-        let mut messages =
-            (&mut self.replies).lines().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
-        messages.find(|message| message["id"] == self.last_id).expect("the server ended")
+        for line in (&mut self.replies).lines() {
+            let message: Value = serde_json::from_str(&line.unwrap()).unwrap();
+            if message["id"] == self.last_id {
+                return message;
+            }
+            self.other_messages.push(message);
+        }
+        panic!("the server ended");
     }
 
-    /// A tool's text; an error if the tool marked it as one.
+    pub fn cancel_last(&mut self) {
+        self.write(
+            &json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": self.last_id}}),
+        );
+    }
+
+    /// A tool's final text; an error if the tool marked it as one.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<String, String> {
+        loop {
+            let text = self.call_once(tool, &arguments)?;
+            if !text.starts_with("running:") {
+                return Ok(text);
+            }
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+    }
+
+    pub fn call_once(&mut self, tool: &str, arguments: &Value) -> Result<String, String> {
         let reply = self.request("tools/call", &json!({"name": tool, "arguments": arguments}));
         let text = reply["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{reply}")).to_owned();
         if reply["result"]["isError"] == true { Err(text) } else { Ok(text) }

@@ -20,7 +20,7 @@ mod verdict;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fuse_engine::graph::{Graph, Snapshot};
 use fuse_engine::query::{Answer as Renderable, Asker, QueryError};
@@ -32,6 +32,7 @@ use status::IndexState;
 
 use crate::access::Place;
 use crate::daemon::{Daemon, Services};
+use crate::jobs::Job;
 use crate::workspace::Workspace;
 
 /// How long a request waits for background work. MCP clients commonly allow a call 60 s.
@@ -56,19 +57,46 @@ pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> 
         Query::Reduce(reduce) => {
             return tokio::task::block_in_place(|| reduce::answer(&caller, &question.path, reduce));
         }
-        within_workspace => within_workspace,
+        other => other,
     };
     let place = Place::find(&caller, implied_path(&question.path, &query))?;
     let workspace = daemon.workspace(&place.root, &caller.toolchain)?;
-    let _in_use = workspace.usage.begin();
     let asker = Asker { folder: place.part.clone(), wants_json: caller.json, is_tool_call: caller.is_tool_call };
     let request = Request { caller, place, workspace, services: daemon.services.clone(), asker };
+    let _in_use = request.workspace.usage.begin();
+    match query {
+        Query::Find(find) if find.all_workspaces => everywhere::answer(&request, daemon, find).await,
+        query if request.caller.is_tool_call && may_take_long(&query) => as_job(request, query, report).await,
+        query => within_workspace(request, query, report).await,
+    }
+}
+
+fn may_take_long(query: &Query) -> bool {
+    matches!(query, Query::Check(_) | Query::Delta(_) | Query::Refactor(_) | Query::Upgrade(_) | Query::Test(_))
+        || matches!(query, Query::Review(review) if review.handoff)
+}
+
+async fn as_job(request: Request, query: Query, report: Report<'_>) -> Result<Answer, Failure> {
+    let deadline = Instant::now() + request.services.config.call_seconds.duration();
+    let (workspace, revision) = (request.workspace.clone(), request.snapshot().await?.index().revision);
+    let mut asked = format!("{}\0{}\0", request.asker.folder, request.asker.wants_json).into_bytes();
+    query.encode(&mut asked);
+    let question = blake3::hash(&asked);
+    let job = workspace.jobs.resume(&question, revision).unwrap_or_else(|| {
+        Job::start(revision, |progress| async move {
+            let _in_use = request.workspace.usage.begin();
+            within_workspace(request, query, &|now| drop(progress.send_replace(now))).await
+        })
+    });
+    workspace.jobs.wait(question, job, deadline, report).await
+}
+
+async fn within_workspace(request: Request, query: Query, report: Report<'_>) -> Result<Answer, Failure> {
     match query {
         Query::DaemonStatus(_) | Query::Reduce(_) | Query::Status(_) => status::status(&request).await,
         Query::Index(index) => status::index(&request, index, report).await,
         Query::Doctor(doctor) => doctor::answer(&request, doctor.refresh).await,
         Query::Map(map) => queries::map(&request, map).await,
-        Query::Find(find) if find.all_workspaces => everywhere::answer(&request, daemon, find).await,
         Query::Localize(localize) => localize::answer(&request, localize).await,
         Query::Find(find) => queries::find(&request, find).await,
         Query::Resolve(resolve) => queries::resolve(&request, resolve).await,

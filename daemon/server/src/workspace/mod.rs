@@ -32,6 +32,7 @@ use writer::{Message, Writer};
 use crate::compiler::Compiler;
 use crate::daemon::Services;
 use crate::host::Toolchain;
+use crate::jobs::Jobs;
 use crate::usage::Usage;
 
 const WRITER_STACK_BYTES: usize = 16 << 20;
@@ -97,6 +98,7 @@ pub struct Workspace {
     pub compiler: Arc<Compiler>,
     pub activity: Arc<Activity>,
     pub usage: Usage,
+    pub jobs: Jobs,
     pub past: past::Past,
     upkeep: [AbortHandle; 5],
 }
@@ -140,6 +142,7 @@ impl Workspace {
             compiler,
             activity,
             usage: Usage::default(),
+            jobs: Jobs::default(),
             past: Default::default(),
             upkeep: upkeep.map(|task| task.abort_handle()),
         }))
