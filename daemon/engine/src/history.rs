@@ -52,9 +52,14 @@ impl History {
             .into_iter()
             .map(|(number, score)| (score / total * (1.0 + self.fading(number, 300.0)), number))
             .collect();
-        scores.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+        let falling = |a: &(f32, u32), b: &(f32, u32)| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1));
+        if scores.len() > MOST_COMMITS {
+            scores.select_nth_unstable_by(MOST_COMMITS, falling);
+            scores.truncate(MOST_COMMITS);
+        }
+        scores.sort_unstable_by(falling);
         let mut files = FxHashMap::<&str, f32>::default();
-        for (score, number) in scores.into_iter().take(MOST_COMMITS) {
+        for (score, number) in scores {
             let paths = &self.commits[number as usize];
             paths
                 .iter()
@@ -89,7 +94,12 @@ impl History {
 
     /// The number of commits that touched a file, each counting a quarter once `span` others have followed it.
     pub fn activity(&self, path: &str, span: f32) -> f32 {
-        self.by_path.get(path).into_iter().flatten().map(|&number| self.fading(number, span).powi(2)).sum()
+        self.activities(path, [span])[0]
+    }
+
+    pub fn activities<const N: usize>(&self, path: &str, spans: [f32; N]) -> [f32; N] {
+        let commits = self.by_path.get(path).map_or(&[][..], |commits| commits);
+        spans.map(|span| commits.iter().map(|&number| self.fading(number, span).powi(2)).sum())
     }
 
     fn fading(&self, number: u32, span: f32) -> f32 {

@@ -22,3 +22,6 @@ pub mod tokens;
 mod wiring;
 
 pub use wiring::{Fault, introduced_faults, may_have_faults};
+
+/// What a thread needs to run the engine, which recurses over code to a bounded but large depth.
+pub const STACK_BYTES: usize = 32 << 20;

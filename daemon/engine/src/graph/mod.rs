@@ -66,7 +66,7 @@ impl<'s> Graph<'s> {
 
     /// Works out beforehand what most questions need, for as long as that is still wanted.
     pub fn warm(&self, is_wanted: impl Fn() -> bool) {
-        let steps: [fn(&Self); 7] = [
+        let steps: [fn(&Self); 8] = [
             |graph| _ = graph.names(),
             |graph| _ = graph.paths(),
             |graph| _ = graph.wiring().handlings(graph),
@@ -74,6 +74,7 @@ impl<'s> Graph<'s> {
             |graph| _ = graph.wiring().faults(graph),
             |graph| _ = graph.wiring().summary(),
             |graph| _ = graph.urls(),
+            |graph| _ = graph.index.words.is_some().then(|| graph.corpus()),
         ];
         steps.into_iter().take_while(|_| is_wanted()).for_each(|step| step(self));
     }

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Code, Symbol};
 use crate::facts::{Facts, Kind, Modifier, Node, SymbolKind};
-use crate::projects::ProjectId;
+use crate::projects::{ProjectId, Projects};
 use crate::redaction::{self, Secret};
+use crate::search::Traits;
 use crate::search::terms::{Counted, phrases};
 use crate::source::{Span, Text};
 
@@ -75,9 +76,18 @@ pub struct File {
     pub content: Arc<Content>,
     /// The projects that compile it.
     pub projects: Box<[ProjectId]>,
+    traits: OnceLock<Traits>,
 }
 
 impl File {
+    pub(super) fn new(path: Arc<str>, content: Arc<Content>, projects: &Projects) -> Arc<Self> {
+        Arc::new(Self { projects: projects.owners_of(&path), path, content, traits: OnceLock::new() })
+    }
+
+    pub(crate) fn traits(&self) -> &Traits {
+        self.traits.get_or_init(|| Traits::of(self))
+    }
+
     pub fn facts(&self) -> &Facts {
         &self.content.facts
     }

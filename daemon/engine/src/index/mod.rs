@@ -56,9 +56,7 @@ impl Index {
         for (path, content) in changes {
             self.overlay.insert(path.clone());
             let old = self.files.remove(&path);
-            let new = content.map(|content| {
-                Arc::new(File { projects: self.projects.owners_of(&path), path: path.clone(), content })
-            });
+            let new = content.map(|content| File::new(path.clone(), content, &self.projects));
             if !have_same_surface(old.as_deref(), new.as_deref()) {
                 self.fingerprints = Arc::default();
             }
@@ -148,11 +146,7 @@ impl Index {
         (self.projects, self.fingerprints) = (Arc::new(projects), Arc::default());
         (self.symbols, self.types, self.derived, self.with_global_usings) = Default::default();
         for (path, old) in std::mem::take(&mut self.files) {
-            let file = Arc::new(File {
-                projects: self.projects.owners_of(&path),
-                path: path.clone(),
-                content: old.content.clone(),
-            });
+            let file = File::new(path.clone(), old.content.clone(), &self.projects);
             self.list(&file);
             self.files.insert(path, file);
         }

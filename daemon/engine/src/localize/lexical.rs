@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::signals::{Signal, Values};
 use super::task::Task;
-use crate::search::terms::{Field, split_words, stem, stem_of_path};
+use crate::search::terms::Field;
 use crate::search::{Corpus, Document};
 
 const SATURATION: f32 = 1.2;
@@ -60,13 +60,16 @@ pub fn score(corpus: &Corpus, task: &Task, values: &mut [Values]) -> Vec<(Rc<str
         values,
     );
 
-    let is_source = |document: &usize| !corpus.files[*document].facts().declarations.is_empty();
     let best = (0..values.len())
-        .filter(is_source)
+        .filter(|document| corpus.is_source[*document])
         .map(|document| values[document][Signal::Words as usize])
         .fold(1.0, f32::max);
     let total = rarities.iter().map(|(_, weight)| weight).sum::<f32>().max(1.0);
-    for (own, file) in values.iter_mut().zip(&corpus.files) {
+    for (own, file) in values
+        .iter_mut()
+        .zip(&corpus.files)
+        .filter(|(own, _)| own[Signal::Words as usize] + own[Signal::Bridges as usize] > 0.0)
+    {
         FIELDS
             .iter()
             .map(|field| field.1)
@@ -75,11 +78,8 @@ pub fn score(corpus: &Corpus, task: &Task, values: &mut [Values]) -> Vec<(Rc<str
         own[Signal::Bridges as usize] = (own[Signal::Bridges as usize] / best).sqrt();
         own[Signal::Coverage as usize] /= total;
         if own[Signal::Name as usize] > 0.0 {
-            let words: Vec<_> = split_words(stem_of_path(&file.path))
-                .map(stem)
-                .filter(|word| word.len() > 1 && &**word != "test")
-                .collect();
-            let said = words.iter().filter(|word| task.terms.iter().any(|(term, _)| term == *word)).count();
+            let words = &file.traits().name_terms;
+            let said = words.iter().filter(|word| task.terms.iter().any(|(term, _)| **term == ***word)).count();
             own[Signal::NameCoverage as usize] = (said as f32 / words.len().max(1) as f32).powi(2);
         }
     }

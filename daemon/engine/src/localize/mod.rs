@@ -170,10 +170,17 @@ impl Candidate {
             ranking.rarities.iter().filter(|(term, _)| words.contains(term)).map(|(_, rarity)| rarity).sum::<f32>()
                 / (words.len() as f32 + 4.0).sqrt()
         };
+        // A stem nearly always keeps its word's first letters, and comparing those costs less than stemming.
+        let starts_alike = |word: &str, term: &str| {
+            word.bytes().zip(term.bytes()).take(2).all(|(a, b)| !a.is_ascii() || a.eq_ignore_ascii_case(&b))
+        };
+        let may_fit =
+            |name| split_words(name).any(|word| ranking.rarities.iter().any(|(term, _)| starts_alike(word, term)));
+        let own_name = stem_of_path(&file.path);
         // The file's own name already says its type's.
         let mut fitting: Vec<_> = file
             .symbols()
-            .filter(|symbol| symbol.name() != stem_of_path(&file.path))
+            .filter(|symbol| symbol.name() != own_name && may_fit(symbol.name()))
             .map(|symbol| (fit(symbol), symbol))
             .filter(|(fit, _)| *fit > 0.0)
             .collect();

@@ -34,13 +34,14 @@ pub fn reason(index: &Index, text: &str) -> Option<&'static str> {
             .collect()
     });
     let title = text.trim();
-    let is_declared = |word: &str| {
-        looks_like_code(word) && index.symbols.get(&word.to_lowercase()).any(|symbol| symbol.name() == word)
+    let is_in_code = |word: &str| {
+        let is_declared = || index.symbols.get(&word.to_lowercase()).any(|symbol| symbol.name() == word);
+        looks_like_code(word) && (is_declared() || index.uses_of(word).next().is_some())
     };
     let written = || title.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
     if title.len() > LONGEST_TITLE
         || title.contains('\n')
-        || written().any(|word| is_declared(word) && !is_package(index, word))
+        || written().any(|word| is_in_code(word) && !is_package(index, word))
     {
         return None;
     }

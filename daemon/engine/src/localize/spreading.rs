@@ -62,7 +62,8 @@ pub fn spread(graph: &Graph, history: &History, task: &Task, best: &[(Document, 
         let named = from.facts().strings.iter().filter(|name| name.starts_with(char::is_uppercase));
         let mut used: Vec<_> = named
             .filter_map(|name| {
-                graph.index.types.get(name).next().filter(|_| graph.index.types.get(name).nth(1).is_none())
+                let mut types = graph.index.types.get(name);
+                types.next().filter(|_| types.next().is_none())
             })
             .map(|symbol| &symbol.file.path)
             .collect();

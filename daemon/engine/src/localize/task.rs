@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use crate::search::terms::{bridges, split_words, stem};
 
@@ -13,6 +14,7 @@ const STOP_WORDS: &str = "a about after all also an and any are as at be been be
     their them then there these they this to too up us via was we were what when where which while why will with without won would you \
     add added adding adds allow allows bug bugfix chore feat fix fixed fixes fixing improve improved issue issues make makes please pr \
     refactor remove removed support update updated use used uses using";
+static STOPS: LazyLock<Vec<&str>> = LazyLock::new(|| STOP_WORDS.split(' ').collect());
 const VERBS: [&str; 5] = ["GET", "POST", "PUT", "DELETE", "PATCH"];
 
 pub struct Task<'t> {
@@ -26,7 +28,7 @@ pub struct Task<'t> {
 }
 
 pub fn is_stop_word(word: &str) -> bool {
-    STOP_WORDS.split(' ').any(|stop| stop.eq_ignore_ascii_case(word))
+    STOPS.iter().any(|stop| stop.eq_ignore_ascii_case(word))
 }
 
 impl<'t> Task<'t> {
@@ -51,7 +53,7 @@ impl<'t> Task<'t> {
         let mut joins: Vec<_> =
             bridges(&words).into_iter().chain(terms.iter().take(MOST_TERMS).map(|(term, _)| term.clone())).collect();
         joins.retain(|bridge| {
-            !bridge.strip_suffix('*').is_some_and(|start| STOP_WORDS.split(' ').any(|stop| stop.starts_with(start)))
+            !bridge.strip_suffix('*').is_some_and(|start| STOPS.iter().any(|stop| stop.starts_with(start)))
         });
         joins.sort();
         joins.dedup();

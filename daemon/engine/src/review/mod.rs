@@ -12,6 +12,7 @@ mod wiring;
 mod wording;
 
 use std::sync::Arc;
+use std::thread;
 
 pub use answer::{Options, list_only};
 use api::ApiChange;
@@ -20,6 +21,7 @@ use neighbours::Neighbour;
 use serde::Serialize;
 use wiring::WiringChange;
 
+use crate::STACK_BYTES;
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::Graph;
 use crate::history::History;
@@ -54,12 +56,22 @@ impl Review {
         let changes = Change::all(before.index, after.index, paths);
         let paths: Vec<_> = paths.iter().map(|path| &**path).collect();
         let rewires = may_rewire(after, before.index, &paths);
+        // These two take most of the time. A thread of its own, as the pool may be busy with a cold index.
+        let (untested, neighbours) = thread::scope(|scope| {
+            let judging =
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || untested(after, &changes));
+            let neighbours = neighbours::rank(before, after, history, &changes);
+            (
+                judging.ok().and_then(|judging| judging.join().ok()).unwrap_or_else(|| untested(after, &changes)),
+                neighbours,
+            )
+        });
         Self {
             api: api::delta(before, after, &changes),
             wiring: if rewires { wiring::delta(before, after) } else { Vec::new() },
             faults: introduced_faults(before, after, &paths),
-            untested: untested(after, &changes),
-            neighbours: neighbours::rank(before, after, history, &changes),
+            untested,
+            neighbours,
             changes,
         }
     }

@@ -13,6 +13,8 @@ pub struct Corpus<'s> {
     index: &'s Index,
     /// In path order.
     pub files: Vec<&'s File>,
+    /// For each, whether it has declarations.
+    pub is_source: Vec<bool>,
     by_path: FxHashMap<&'s str, Document>,
     lengths: Vec<[u32; FIELDS.len()]>,
     mean_lengths: [f32; FIELDS.len()],
@@ -37,7 +39,8 @@ impl<'s> Corpus<'s> {
                 }
             }
         }
-        let is_code = |document: &usize| !files[*document].facts().declarations.is_empty();
+        let is_source: Vec<_> = files.iter().map(|file| !file.facts().declarations.is_empty()).collect();
+        let is_code = |document: &usize| is_source[*document];
         let mean = |field: Field| {
             let (sum, count) = (0..files.len()).filter(is_code).fold((1.0, 1.0), |(sum, count), document| {
                 (sum + lengths[document][field as usize] as f32, count + 1.0)
@@ -51,7 +54,7 @@ impl<'s> Corpus<'s> {
             .map(|ids| ids.iter().map(|id| by_id.get(id).copied()).collect())
             .collect();
         let by_path = files.iter().enumerate().map(|(document, file)| (&*file.path, document)).collect();
-        Self { index, by_path, mean_lengths: FIELDS.map(mean), files, lengths, committed, overlay }
+        Self { index, by_path, mean_lengths: FIELDS.map(mean), is_source, files, lengths, committed, overlay }
     }
 
     pub fn find(&self, path: &str) -> Option<Document> {

@@ -6,6 +6,7 @@ mod paths;
 mod symbols;
 pub(crate) mod terms;
 mod text;
+mod traits;
 mod words;
 
 pub(crate) use corpus::{Corpus, Document};
@@ -14,4 +15,5 @@ pub use paths::find_paths;
 pub use symbols::{Closeness, SymbolQuery};
 pub(crate) use terms::split_words;
 pub use text::{TextMatch, find_text};
+pub(crate) use traits::Traits;
 pub use words::{WordIndex, WordIndexer};

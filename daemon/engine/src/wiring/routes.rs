@@ -84,7 +84,7 @@ impl Template {
                 .find_map(|skipped| Some([vec![6; skipped], ranks(rest, &asked[skipped..], is_loose)?].concat())),
             _ => ranks(&self.0, asked, is_loose),
         };
-        Some([vec![u8::from(self.is_partly_unknown())], found?].concat())
+        found.map(|ranks| [vec![u8::from(self.is_partly_unknown())], ranks].concat())
     }
 }
 
