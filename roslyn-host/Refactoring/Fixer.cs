@@ -48,7 +48,8 @@ internal sealed class Fixer(Places places, FixRequest request)
             files.Add(new FileText(each.FilePath ?? Path.Combine(Places.FolderOf(request.Path), each.Name), (await each.GetTextAsync()).ToString()));
         }
 
-        return new FixReply([.. files], fixedAny ? null : skipped > 0 ? $"no fix applies to {request.DiagnosticId} there" : $"the file has no {request.DiagnosticId}");
+        var byStyle = request.DiagnosticId.StartsWith("IDE", StringComparison.Ordinal) ? ", under the style that .editorconfig sets" : "";
+        return new FixReply([.. files], fixedAny ? null : skipped > 0 ? $"no fix applies to {request.DiagnosticId} there" : $"the file has no {request.DiagnosticId}{byStyle}");
     }
 
     // A fixer leaves marks on the tree, and stumbles over them the next time.

@@ -19,8 +19,15 @@ internal static class FixerProcess
     {
         var (solution, places) = (job.Disk.Solution, job.Disk.Solution.Places);
         var path = places.Absolute(job.Request.Path);
+        var text = solution.Texts.Get(path)?.ToString() ?? throw new ArgumentException($"{places.Display(path)} does not exist");
         var target = job.Exact(job.Targets.FirstOrDefault(each => each.Reads(path, solution)) ?? throw new Refusal("no project compiles that file")).Target;
         var request = new FixRequest(target.Project.Model.Path, target.Model.Framework, path, job.Request.DiagnosticId.Trim().ToUpperInvariant());
+        if (Usings.Rules.Contains(request.DiagnosticId))
+        {
+            job.Files[path] = Usings.WithoutUnneeded(job, path, text) is var tidied && tidied != text ? tidied : throw new Refusal("the file has no using directive that is safe to remove");
+            return;
+        }
+
         FixReply? reply = null;
         Helper.Ask<FixRequest, FixReply>(Helper.Command("fix", places), request, answer => reply = answer, job.Disk.Cancellation);
         foreach (var file in reply is { Refusal: null } ? reply.Files : throw new Refusal(reply?.Refusal ?? "the code fix crashed; fusectl daemon logs shows why"))

@@ -84,7 +84,7 @@ internal sealed class Job(SolutionView disk, RefactorParams request)
     private static bool IsInUnreadDocumentation(SyntaxTree tree, int position) => tree.Options.DocumentationMode == DocumentationMode.None
         && tree.GetRoot().FindTrivia(position).ToString() is var comment && comment.AsSpan() is ['/', '/', '/', ..] or ['/', '*', '*', ..] && comment.Contains('=');
 
-    private SemanticModel WithDocumentation(Compiled compiled, SyntaxTree tree)
+    public SemanticModel WithDocumentation(Compiled compiled, SyntaxTree tree)
     {
         if (!documented.TryGetValue((compiled, tree), out var model))
         {

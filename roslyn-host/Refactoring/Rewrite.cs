@@ -1,5 +1,6 @@
 using System.Text;
 using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.Text;
 
 namespace Fuse.Host.Refactoring;
@@ -35,14 +36,34 @@ internal sealed class Rewrite(SourceText original)
     }
 
     /// <summary>Several targets find the same place, and the first stands.</summary>
-    public void Replace(TextSpan span, params Piece[] pieces) => changes.TryAdd(span, pieces);
+    public void Replace(TextSpan span, params Piece[] pieces)
+    {
+        changes.TryAdd(span, pieces);
+        landings.Clear();
+        result = null;
+    }
 
     /// <summary>Takes a node away with its comments and its lines, but leaves the directives above it.</summary>
     public void Remove(SyntaxNode node)
     {
-        var above = node.GetLeadingTrivia();
-        var start = above.LastOrDefault(trivia => trivia.IsDirective) is { RawKind: not 0 } directive ? directive.FullSpan.End : node.FullSpan.Start;
-        Replace(TextSpan.FromBounds(start, node.FullSpan.End));
+        var start = StartOf(node);
+        // The first of a block leaves no blank line at the block's start.
+        var isFirst = start == node.FullSpan.Start && node.GetFirstToken().GetPreviousToken().Kind() is SyntaxKind.OpenBraceToken or SyntaxKind.None;
+        Replace(TextSpan.FromBounds(start, isFirst ? PastBlankLines(node.FullSpan.End) : node.FullSpan.End));
+    }
+
+    /// <summary>Where a node begins with its comments, below any directive.</summary>
+    public static int StartOf(SyntaxNode node) =>
+        node.GetLeadingTrivia().LastOrDefault(trivia => trivia.IsDirective) is { RawKind: not 0 } directive ? directive.FullSpan.End : node.FullSpan.Start;
+
+    public int PastBlankLines(int position)
+    {
+        while (position < original.Length && original.Lines.GetLineFromPosition(position) is var line && string.IsNullOrWhiteSpace(line.ToString()))
+        {
+            position = line.EndIncludingLineBreak;
+        }
+
+        return position;
     }
 
     /// <summary>Where the text at an old position now stands; null if it is gone.</summary>
@@ -59,9 +80,10 @@ internal sealed class Rewrite(SourceText original)
             text.Append(original.ToString(landings[^1].Old));
         }
 
-        foreach (var change in inside.Where(change => change.Start >= next))
+        // Of two removals that share blank lines, the second begins where the first ends.
+        foreach (var change in inside.Where(change => change.Start >= next || (change.End > next && changes[change] is [])))
         {
-            Copy(change.Start);
+            Copy(Math.Max(next, change.Start));
             if (changes[change] is [{ Text: not null }] && !change.IsEmpty)
             {
                 // A name lands where the one that replaces it does.

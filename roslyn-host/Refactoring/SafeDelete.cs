@@ -9,15 +9,26 @@ internal static class SafeDelete
     public static void Run(Job job)
     {
         var (subject, _, _) = job.Subject();
+        if (subject is IParameterSymbol)
+        {
+            throw new Refusal("it is a parameter too; use remove-parameter");
+        }
+
+        if (subject is IMethodSymbol { MethodKind: not (MethodKind.Ordinary or MethodKind.ExplicitInterfaceImplementation) } or IPropertySymbol { IsIndexer: true })
+        {
+            throw new Refusal("it is used without its name being written, so its uses cannot all be found");
+        }
+
         var family = new Family(job, subject);
         if (family.Members.Find(member => member.GetDocumentationCommentId() != subject.GetDocumentationCommentId()) is { } related)
         {
             throw new Refusal($"it belongs with {related.ToDisplayString()}, through which it may be called");
         }
 
-        if (subject is IMethodSymbol { MethodKind: not MethodKind.Ordinary } or IPropertySymbol { IsIndexer: true } or IParameterSymbol)
+        var runner = (subject as INamedTypeSymbol)?.GetMembers().FirstOrDefault(IsModuleInitializer) ?? subject;
+        if (IsModuleInitializer(runner))
         {
-            throw new Refusal("it is used without its name being written, so its uses cannot all be found");
+            throw new Refusal($"{runner.Name} is a module initializer, which runs without being named");
         }
 
         var found = family.Occurrences(symbol => symbol is IMethodSymbol { MethodKind: MethodKind.Constructor } && subject is INamedTypeSymbol ? symbol.ContainingType : symbol).ToList();
@@ -29,15 +40,25 @@ internal static class SafeDelete
             throw new Refusal("it is in use", uses.Select(use => job.SiteOf(use.Token.Parent!, "uses it")));
         }
 
-        job.WatchedNames.Add(family.Name);
+        // An extension method is called without its class being named.
+        var extensions = subject is INamedTypeSymbol type ? type.GetMembers().Where(member => member is IMethodSymbol { IsExtensionMethod: true }) : [];
+        job.WatchedNames.UnionWith(extensions.Select(member => member.Name).Append(family.Name));
         declarations.ForEach(declaration => Remove(job, declaration.Node, declaration.Model));
+        job.Rewrites.Keys.ToList().ForEach(path => Usings.RemoveOrphans(job, path));
+        var marks = subject.GetAttributes().Where(mark => !OnlyInformsTools(mark) && mark.ApplicationSyntaxReference is not null);
+        job.Unfollowed.UnionWith(marks.Select(mark => job.SiteOf(mark.ApplicationSyntaxReference!.GetSyntax(), $"a framework may find it by {mark.AttributeClass?.Name}")));
     }
+
+    private static bool IsModuleInitializer(ISymbol symbol) => symbol.GetAttributes().Any(mark => mark.AttributeClass?.Name == "ModuleInitializerAttribute");
+
+    private static bool OnlyInformsTools(AttributeData mark) =>
+        mark.AttributeClass?.ContainingNamespace.ToDisplayString().Split('.') is ["System"] or ["System", "Diagnostics", ..] or ["System", "Runtime", "CompilerServices"] or ["JetBrains", ..];
 
     private static void Remove(Job job, SyntaxNode node, SemanticModel model)
     {
-        if (node.ChildNodes().OfType<EqualsValueClauseSyntax>().FirstOrDefault()?.Value is { } value and not BaseObjectCreationExpressionSyntax && Calls.HasEffects(value, model, 1))
+        if (node.ChildNodes().OfType<EqualsValueClauseSyntax>().FirstOrDefault()?.Value is { } value && Effects.In(value, model))
         {
-            throw new Refusal("its initializer has side effects", [job.SiteOf(value, $"dropping `{value}`")]);
+            throw new Refusal("its initializer has side effects", [job.SiteOf(value, $"dropping {Words.Quoted(value)}")]);
         }
 
         var rewrite = job.RewriteOf(node);

@@ -1,13 +1,15 @@
-using Fuse.Host.Repairing;
+using Fuse.Host.Protocol;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
-using Microsoft.CodeAnalysis.Text;
 
 namespace Fuse.Host.Refactoring;
 
+/// <summary>Code as it must be written at a place.</summary>
+internal delegate string CodeAt(SyntaxNode place, SemanticModel model);
+
 /// <summary>A parameter to add, and what a call passes for it.</summary>
-internal sealed record NewParameter(string Type, string Name, string Default, Func<SyntaxNode, SemanticModel, string> Argument);
+internal sealed record NewParameter(CodeAt Type, string Name, string Description, CodeAt Argument);
 
 /// <summary>Adds, removes or reorders the parameters of a family of methods, in declarations, documentation and calls.</summary>
 /// <param name="order">For each parameter to be, its old position; <see cref="Added"/> for the new one.</param>
@@ -29,10 +31,11 @@ internal sealed class Signature(Job job, IMethodSymbol method, int[] order, NewP
 
     public static void AddParameter(Job job)
     {
-        var (request, method) = (job.Request, MethodOf(job.Subject().Symbol));
+        var (request, (subject, declaration, compiled)) = (job.Request, job.Subject());
+        var (method, names) = (MethodOf(subject), new TypeNames(job.Model(compiled, declaration.SyntaxTree), declaration.SpanStart));
         static bool IsWhole(SyntaxNode node) => node.FullSpan.Length > 0 && !node.ContainsDiagnostics && node.DescendantTrivia().All(trivia => trivia.IsKind(SyntaxKind.WhitespaceTrivia));
-        var argument = request.Argument == "" ? "default" : request.Argument;
-        if (!IsWhole(SyntaxFactory.ParseTypeName(request.ParameterType)) || !IsWhole(SyntaxFactory.ParseExpression(argument)))
+        var (type, argument) = (SyntaxFactory.ParseTypeName(request.ParameterType), SyntaxFactory.ParseExpression(request.Argument == "" ? "default" : request.Argument));
+        if (!IsWhole(type) || !IsWhole(argument))
         {
             throw new ArgumentException("parameterType must be one C# type, and argument one expression");
         }
@@ -40,7 +43,8 @@ internal sealed class Signature(Job job, IMethodSymbol method, int[] order, NewP
         var required = method.Parameters.TakeWhile(parameter => !parameter.IsOptional && !parameter.IsParams).Count();
         // By convention a cancellation token stays last.
         var at = required > 0 && required == method.Parameters.Length && method.Parameters[^1].Type.ToDisplayString() == Token && (required > 1 || !method.IsExtensionMethod) ? required - 1 : required;
-        Insert(job, method, at, new NewParameter(request.ParameterType, Rename.Identifier(request.ParameterName, "parameterName"), "", (_, _) => argument));
+        var name = Rename.Identifier(request.ParameterName, "parameterName");
+        Insert(job, method, at, new NewParameter((place, model) => names.Spell(type, place, model), name, "", (call, model) => names.Spell(argument, call, model)));
     }
 
     public static void AddCancellationToken(Job job)
@@ -51,19 +55,19 @@ internal sealed class Signature(Job job, IMethodSymbol method, int[] order, NewP
             throw new Refusal("it already takes a cancellation token");
         }
 
-        var (name, family) = (job.Request.ParameterName == "" ? "cancellationToken" : Rename.Identifier(job.Request.ParameterName, "parameterName"), new Family(job, method));
+        var name = job.Request.ParameterName == "" ? "cancellationToken" : Rename.Identifier(job.Request.ParameterName, "parameterName");
+        var fallback = job.Request.Argument == "" ? "default" : job.Request.Argument;
         string InScope(SyntaxNode call, SemanticModel model)
         {
             var statement = call.Ancestors().FirstOrDefault(node => node is StatementSyntax)?.SpanStart ?? 0;
             var token = model.LookupSymbols(call.SpanStart).FirstOrDefault(symbol =>
                 (symbol is ILocalSymbol local && local.Locations[0].SourceSpan.End < statement ? local.Type : (symbol as IParameterSymbol)?.Type)?.ToDisplayString() == Token);
-            var chosen = call.Ancestors().OfType<BaseMethodDeclarationSyntax>().Any(around => family.Holds(model.GetDeclaredSymbol(around))) ? name : token?.Name;
-            job.WithoutToken.UnionWith(chosen is null ? [job.SiteOf(call, "no cancellation token is in scope")] : []);
-            return chosen ?? (job.Request.Argument == "" ? "default" : job.Request.Argument);
+            job.WithoutToken.UnionWith(token is null ? [job.SiteOf(call, $"passes {fallback}")] : []);
+            return token is null ? fallback : Rename.Identifier(token.Name, "the token's name");
         }
 
-        var at = method.Parameters.Count(parameter => !parameter.IsParams);
-        Insert(job, method, at, new NewParameter(Token, name, method.Parameters.Any(parameter => parameter.IsOptional) ? " = default" : "", InScope));
+        static string Type(SyntaxNode place, SemanticModel model) => model.Compilation.GetTypeByMetadataName(Token)?.ToMinimalDisplayString(model, place.SpanStart) ?? Token;
+        Insert(job, method, method.Parameters.Count(parameter => !parameter.IsParams), new NewParameter(Type, name, "Cancels the operation.", InScope));
     }
 
     public static void RemoveParameter(Job job)
@@ -83,9 +87,9 @@ internal sealed class Signature(Job job, IMethodSymbol method, int[] order, NewP
             throw new ArgumentException($"newOrder must hold each of {string.Join(", ", method.Parameters.Select(parameter => parameter.Name))} once, by name or by position from 0, in another order");
         }
 
-        if (method.ContainingType.IsRecord && method.Locations.Any(method.ContainingType.Locations.Contains))
+        if (method.Name == WellKnownMemberNames.DeconstructMethodName || (method.ContainingType.IsRecord && method.Locations.Any(method.ContainingType.Locations.Contains)))
         {
-            throw new Refusal("a record's parameters also give the order in which it is deconstructed");
+            throw new Refusal("these parameters also give the order in which a value is deconstructed");
         }
 
         new Signature(job, method, order, null).Change();
@@ -101,6 +105,11 @@ internal sealed class Signature(Job job, IMethodSymbol method, int[] order, NewP
             throw new Refusal("an extension method's receiver must stay its first parameter");
         }
 
+        if (method.MethodKind is MethodKind.UserDefinedOperator or MethodKind.Conversion)
+        {
+            throw new Refusal("an operator is used without its name being written, so its uses cannot all be changed");
+        }
+
         var family = new Family(job, method);
         family.RequireOurs();
         job.WatchedNames.UnionWith([family.Name, .. added is null ? [] : new[] { added.Name.TrimStart('@') }]);
@@ -109,58 +118,81 @@ internal sealed class Signature(Job job, IMethodSymbol method, int[] order, NewP
             job.WatchedNames.UnionWith(member.Parameters.Where(parameter => !order.Contains(parameter.Ordinal)).Select(parameter => parameter.Name));
         }
 
-        var calls = new Calls(job, order, added);
+        var (calls, delegates) = (new Calls(job, family, order, added), new List<Site>());
         ISymbol? StandsFor(ISymbol symbol) => symbol is INamedTypeSymbol type ? type.InstanceConstructors.FirstOrDefault(made => made.Locations.Any(type.Locations.Contains)) : symbol;
         foreach (var (token, model, _) in family.Occurrences(StandsFor))
         {
             switch (token.Parent)
             {
                 case MemberDeclarationSyntax declaration when declaration.ChildNodes().OfType<ParameterListSyntax>().FirstOrDefault() is { } list:
-                    Lists.Rearrange(job, list, list.Parameters, order.Select(at => at == Added ? [$"{TypeAt(list, model)} {added!.Name}{added.Default}"] : new Piece[] { list.Parameters[at].Span }));
-                    Document(declaration, list);
+                    var afterOptional = added is not null && list.Parameters.Take(Array.IndexOf(order, Added)).Any(parameter => parameter.Default is not null) ? " = default" : "";
+                    Lists.Rearrange(job, list, list.Parameters, order.Select(at => at == Added ? [$"{added!.Type(list, model)} {added.Name}{afterOptional}"] : new Piece[] { list.Parameters[at].Span }));
+                    ParameterTags.Rearrange(job, declaration, list, order, added);
                     break;
                 case { Parent: NameMemberCrefSyntax { Parameters: { } list } cref } when family.Holds(model.GetSymbolInfo(cref).Symbol):
-                    Lists.Rearrange(job, list, list.Parameters, order.Select(at => at == Added ? [TypeAt(list, model).Replace('<', '{').Replace('>', '}')] : new Piece[] { list.Parameters[at].Span }));
+                    Lists.Rearrange(job, list, list.Parameters, order.Select(at => at == Added ? [added!.Type(list, model).Replace('<', '{').Replace('>', '}')] : new Piece[] { list.Parameters[at].Span }));
                     break;
-                case { } name when CallOf(name) is { } call:
-                    calls.Change(call, model, family);
+                case SimpleNameSyntax name when method.MethodKind != MethodKind.Constructor && !name.IsPartOfStructuredTrivia():
+                    var whole = name.Parent is MemberBindingExpressionSyntax || (name.Parent is MemberAccessExpressionSyntax access && access.Name == name) ? name.Parent : name;
+                    if (whole.Parent is InvocationExpressionSyntax call)
+                    {
+                        calls.Change(call, model);
+                    }
+                    else if (IsCalledByPosition(whole, model))
+                    {
+                        delegates.Add(job.SiteOf(name, $"passes {Words.Quoted(whole)}"));
+                    }
+
                     break;
             }
         }
 
-        // A constructor is also called without its name, by `new()`, `base()` and `this()`.
-        foreach (var compiled in method.MethodKind == MethodKind.Constructor ? family.Targets.Where(target => Checking.Diagnosis.MissingFor(target.Project, job.Disk).Length == 0).Select(job.Disk.Get) : [])
+        if (delegates.Count > 0)
         {
-            foreach (var node in compiled.Sources.Values.SelectMany(source => source.Tree.GetRoot().DescendantNodes()).Where(node => MayConstruct(node, family.Name)))
-            {
-                calls.Change(node, job.Model(compiled, node.SyntaxTree), family);
-            }
+            throw new Refusal("it is passed as a delegate, whose callers would keep the old arguments; wrap it in a lambda first", delegates);
         }
 
+        FollowUnnamedCalls(family, calls);
         calls.RequireSameBehaviour();
     }
 
     public static bool MayConstruct(SyntaxNode node, string type) => node is ImplicitObjectCreationExpressionSyntax or ConstructorInitializerSyntax or PrimaryConstructorBaseTypeSyntax
-        || (node is ObjectCreationExpressionSyntax made && made.Type.DescendantTokens().Any(token => token.ValueText == type));
+        || (node is ObjectCreationExpressionSyntax made && made.Type.DescendantTokens().Any(token => token.ValueText == type))
+        || (node is AttributeSyntax attribute && attribute.Name.DescendantTokens().Any(token => token.ValueText == type || token.ValueText + "Attribute" == type));
 
-    private static InvocationExpressionSyntax? CallOf(SyntaxNode name) =>
-        (name.Parent is MemberBindingExpressionSyntax || (name.Parent is MemberAccessExpressionSyntax access && access.Name == name) ? name.Parent : name).Parent as InvocationExpressionSyntax;
+    // What takes any `Delegate`, as a route does, reads the parameters at run time.
+    private static bool IsCalledByPosition(SyntaxNode group, SemanticModel model) => model.GetTypeInfo(group).ConvertedType?.SpecialType != SpecialType.System_Delegate
+        && !(group.Parent?.Parent?.Parent is InvocationExpressionSyntax around && model.GetConstantValue(around).HasValue);
 
-    private string TypeAt(SyntaxNode place, SemanticModel model) =>
-        added!.Type == Token && model.Compilation.GetTypeByMetadataName(Token) is { } type ? type.ToMinimalDisplayString(model, place.SpanStart) : added.Type;
-
-    /// <summary>The compiler warns of a parameter that lacks the tag which the others have, and of a tag for none.</summary>
-    private void Document(MemberDeclarationSyntax declaration, ParameterListSyntax list)
+    /// <summary>A constructor is also called by <c>new()</c>, <c>base()</c>, <c>this()</c> and attributes, and <c>Add</c> by collection initializers.</summary>
+    private void FollowUnnamedCalls(Family family, Calls calls)
     {
-        var (text, rewrite) = (declaration.SyntaxTree.GetText(), job.RewriteOf(declaration));
-        var comments = TextSpan.FromBounds(declaration.FullSpan.Start, declaration.SpanStart);
-        var tags = System.Text.RegularExpressions.Regex.Matches(text.ToString(comments), """(?ms)^[ \t]*///[ \t]*<param\s+name\s*=\s*["']@?(\w+)["']\s*(?:/>|>.*?</param>)[ \t]*\r?\n""")
-            .Select(tag => (At: list.Parameters.IndexOf(parameter => parameter.Identifier.ValueText == tag.Groups[1].Value), Span: new TextSpan(comments.Start + tag.Index, tag.Length))).ToList();
-        tags.Where(tag => tag.At >= 0 && !order.Contains(tag.At)).ToList().ForEach(tag => rewrite?.Replace(tag.Span));
-        if (added is not null && tags.Count > 0)
+        var isConstructor = method.MethodKind == MethodKind.Constructor;
+        if (!isConstructor && family.Name != WellKnownMemberNames.CollectionInitializerAddMethodName)
         {
-            var position = tags.FindLast(tag => tag.At < Array.IndexOf(order, Added)) is { Span.Length: > 0 } earlier ? earlier.Span.End : tags[0].Span.Start;
-            rewrite?.Replace(new TextSpan(position, 0), $"{Layout.IndentOf(declaration)}/// <param name=\"{added.Name.TrimStart('@')}\">{(added.Type == Token ? "Cancels the operation." : "")}</param>\n");
+            return;
+        }
+
+        var elements = new List<Site>();
+        foreach (var compiled in family.Targets.Where(target => Checking.Diagnosis.MissingFor(target.Project, job.Disk).Length == 0).Select(job.Disk.Get))
+        {
+            foreach (var node in compiled.Sources.Values.SelectMany(source => source.Tree.GetRoot().DescendantNodes()))
+            {
+                if (isConstructor && MayConstruct(node, family.Name))
+                {
+                    calls.Change(node, job.Model(compiled, node.SyntaxTree));
+                }
+                else if (node is ExpressionSyntax element && node.Parent.IsKind(SyntaxKind.CollectionInitializerExpression)
+                    && family.Holds(job.Model(compiled, node.SyntaxTree).GetCollectionInitializerSymbolInfo(element).Symbol))
+                {
+                    elements.Add(job.SiteOf(node, "adds an element"));
+                }
+            }
+        }
+
+        if (elements.Count > 0)
+        {
+            throw new Refusal("collection initializers call it without its name; write the calls out first", elements);
         }
     }
 }

@@ -1,5 +1,4 @@
 using System.Text.RegularExpressions;
-using Fuse.Host.Protocol;
 using Fuse.Host.Repairing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
@@ -19,6 +18,7 @@ internal static class TypeFiles
         {
             Create(job, declaration, destination, null);
             job.RewriteOf(declaration)?.Remove(declaration);
+            Usings.RemoveOrphans(job, source);
         }
         else
         {
@@ -44,8 +44,17 @@ internal static class TypeFiles
         var summary = Documentation(declaration, outer) == "" ? "" : $"{outer}/// <summary>What <see cref=\"{type.Name}{$"{declaration.TypeParameterList}".Replace('<', '{').Replace('>', '}')}\"/> offers.</summary>\n";
         var header = $"{(type.DeclaredAccessibility == Accessibility.Public ? "public" : "internal")} interface {named} {declaration.ConstraintClauses}".TrimEnd();
         Create(job, declaration, Destination(job, declaration, name), $"{summary}{outer}{header}\n{outer}{{\n{string.Join('\n', lines)}{outer}}}\n");
-        var end = declaration.BaseList?.Span.End ?? declaration.ParameterList?.Span.End ?? declaration.TypeParameterList?.Span.End ?? declaration.Identifier.Span.End;
-        job.RewriteOf(declaration)?.Replace(new TextSpan(end, 0), (declaration.BaseList is null ? " : " : ", ") + named);
+        job.RewriteOf(declaration)?.Replace(new TextSpan(EndOfBaseTypes(job, declaration), 0), (declaration.BaseList is null ? " : " : ", ") + named);
+    }
+
+    /// <summary>Before any directive, so that every target framework has the interface.</summary>
+    private static int EndOfBaseTypes(Job job, TypeDeclarationSyntax type)
+    {
+        var header = TextSpan.FromBounds(type.Identifier.Span.End, type.OpenBraceToken.RawKind == 0 ? type.Span.End : type.OpenBraceToken.SpanStart);
+        var directive = type.DescendantTrivia(header).Where(trivia => trivia.IsDirective && header.Contains(trivia.SpanStart)).Select(trivia => (int?)trivia.SpanStart).FirstOrDefault();
+        var end = type.BaseList is null && directive is null ? (type.ParameterList?.Span ?? type.TypeParameterList?.Span ?? type.Identifier.Span).End
+            : type.BaseList?.Types.LastOrDefault(each => directive is null || each.Span.End < directive)?.Span.End;
+        return end ?? throw new Refusal("a preprocessor directive stands inside a list that must change", [job.SiteOf(type.SyntaxTree, type.Identifier.Span, "#if in the list")]);
     }
 
     private static (INamedTypeSymbol, MemberDeclarationSyntax, SemanticModel) TopLevelType(Job job) =>
@@ -57,7 +66,8 @@ internal static class TypeFiles
     {
         var places = job.Disk.Solution.Places;
         var path = job.Request.File == "" ? Path.Combine(Places.FolderOf(beside.SyntaxTree.FilePath), name + ".cs") : places.Absolute(job.Request.File);
-        return Path.Exists(path) ? throw new Refusal($"{places.Display(path)} already exists; name another file")
+        return Places.PathComparer.Equals(path, beside.SyntaxTree.FilePath) ? throw new Refusal($"{places.Display(path)} is the file that it is in; name another file")
+            : Path.Exists(path) ? throw new Refusal($"{places.Display(path)} already exists; name another file")
             : job.Targets.FirstOrDefault(target => target.Reads(beside.SyntaxTree.FilePath, job.Disk.Solution) && !target.WouldCompile(path)) is { } linking
                 ? throw new Refusal($"{places.Display(linking.Project.Model.Path)} would not compile {places.Display(path)}")
                 : path;
@@ -73,18 +83,19 @@ internal static class TypeFiles
         var original = type.SyntaxTree.GetText();
         var copy = new Rewrite(original);
         Others(type).ToList().ForEach(copy.Remove);
-        if (replacement is not null)
+        var (start, opensBlock) = (Rewrite.StartOf(type), type.Parent is NamespaceDeclarationSyntax);
+        var firstLine = copy.PastBlankLines(start);
+        if (opensBlock && start == type.FullSpan.Start && firstLine > start)
         {
-            var above = type.GetLeadingTrivia().LastOrDefault(trivia => trivia.IsDirective) is { RawKind: not 0 } directive ? directive.FullSpan.End : type.FullSpan.Start;
-            copy.Replace(TextSpan.FromBounds(above, type.FullSpan.End), (type.Parent is NamespaceDeclarationSyntax || above == 0 ? "" : "\n") + replacement);
+            copy.Replace(TextSpan.FromBounds(start, firstLine));
         }
 
-        var proposed = job.Disk.With([new FileText(path, copy.Result)]);
-        var unneeded = job.Targets.Where(target => target.WouldCompile(path)).Select(proposed.Get).Select(compiled => compiled.Compilation.GetSemanticModel(compiled.Sources[path].Tree))
-            .Select(model => model.GetDiagnostics().Where(each => each.Id == "CS8019").Select(each => each.Location.SourceSpan)).Aggregate((a, b) => a.Intersect(b));
-        var text = SourceText.From(copy.Result);
-        var tidied = text.WithChanges(unneeded.Select(span => text.Lines.GetLineFromPosition(span.Start)).Where(line => line.ToString().Count(c => c == ';') == 1)
-            .Select(line => new TextChange(line.SpanIncludingLineBreak, "")).OrderBy(change => change.Span.Start)).ToString();
+        if (replacement is not null)
+        {
+            copy.Replace(TextSpan.FromBounds(firstLine, type.FullSpan.End), (opensBlock || firstLine > start ? "" : "\n") + replacement);
+        }
+
+        var tidied = Usings.WithoutUnneeded(job, path, copy.Result);
         job.Files[path] = tidied.TrimStart('\r', '\n').Replace("\r\n", "\n").Replace("\n", original.ToString().Contains("\r\n") ? "\r\n" : "\n");
     }
 

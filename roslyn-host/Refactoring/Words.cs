@@ -1,3 +1,4 @@
+using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.Text;
 
@@ -5,6 +6,14 @@ namespace Fuse.Host.Refactoring;
 
 internal static class Words
 {
+    private const int MostQuotedCharacters = 60;
+
+    /// <summary>Code on one short line.</summary>
+    public static string Quoted(SyntaxNode code) =>
+        string.Join(' ', code.ToString().Split(['\r', '\n'], StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries)) is var line && line.Length > MostQuotedCharacters
+            ? $"`{line[..(char.IsLowSurrogate(line[MostQuotedCharacters]) ? MostQuotedCharacters - 1 : MostQuotedCharacters)]}…`"
+            : $"`{line}`";
+
     /// <summary>Where a word stands on its own.</summary>
     public static IEnumerable<int> In(SourceText source, string word)
     {

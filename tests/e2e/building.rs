@@ -1,10 +1,11 @@
 //! The `build` grade.
 
 use std::fs;
+use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 
-use crate::support::{LIBRARY, Sandbox, column, library_with, verdict};
+use crate::support::{LIBRARY, Sandbox, column, eventually, library_with, verdict};
 
 #[test]
 fn project_files_are_judged_by_a_build_of_a_mirror_with_all_that_surrounds_it() {
@@ -37,6 +38,8 @@ fn project_files_are_judged_by_a_build_of_a_mirror_with_all_that_surrounds_it() 
     let unused = json!({"file": "App/App.cs", "oldText": "core.Run();", "newText": "int unused;"}).to_string();
     assert_eq!(verdict(&sandbox.checked(&["--grade", "build", "--edits", "-"], &unused)), "errors CS0168");
     assert_eq!(sandbox.git(&["clean", "-ndx"]), "");
+    let mut kept = fs::read_dir(sandbox.home.join("cache/mirrors")).unwrap().map(|entry| entry.unwrap().path());
+    assert!(kept.any(|path| path.is_dir() && path.with_extension("used").is_file()), "a build notes its use");
 
     // The build never reaches the edit, so it cannot call it clean.
     sandbox.write("Core/Broken.cs", "class Broken : Missing {}");
@@ -59,5 +62,21 @@ fn a_build_that_hangs_is_ended_at_the_deadline() {
     let answer = sandbox.check("A/A.csproj", &library_with(&hanging));
     assert!(column(&answer["missing"], "cause")[0].contains("did not finish"), "{answer}");
     let pid = fs::read_to_string(record).unwrap().trim().parse().unwrap();
-    crate::support::eventually("what the build started ends", || !crate::support::is_running(pid));
+    eventually("what the build started ends", || !crate::support::is_running(pid));
+}
+
+#[test]
+fn a_mirror_that_no_build_has_used_for_a_week_is_removed() {
+    let sandbox = Sandbox::new().with_files(&[("A.cs", "class A { }")]);
+    let mirrors = sandbox.home.join("cache/mirrors");
+    for (name, days) in [("recent", 6), ("stale", 8)] {
+        fs::create_dir_all(mirrors.join(name)).unwrap();
+        fuse_proto::platform::link(&sandbox.root, &mirrors.join(name).join("linked")).unwrap();
+        let stamp = fs::File::create(mirrors.join(name).with_extension("used")).unwrap();
+        stamp.set_modified(SystemTime::now() - Duration::from_secs(days * 24 * 3600)).unwrap();
+    }
+    assert_eq!(sandbox.symbols("A"), ["A"]);
+    let left = || fs::read_dir(&mirrors).unwrap().map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>();
+    eventually("only the recent one is left", || left().iter().all(|name| name == "recent" || name == "recent.used"));
+    assert_eq!((left().len(), sandbox.read("A.cs")), (2, "class A { }".to_owned()));
 }

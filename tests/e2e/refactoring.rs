@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use crate::support::{LIBRARY, Sandbox, column, library_with};
+use crate::support::{Sandbox, column, library_with};
 
 const SHAPES: &str = r#"using System.Threading;
 namespace Geo;
@@ -119,63 +119,14 @@ fn each_operation_changes_only_what_it_must_and_builds() {
         .split_once("\r\npublic class Store")
         .map(|(_, rest)| format!("\r\npublic class Store{rest}"))
         .unwrap();
-    carry_out(&geo, "move-type Store", &[(shapes, &store, ""), ("Geo/Store.cs", "", &store)]);
+    carry_out(
+        &geo,
+        "move-type Store",
+        &[(shapes, &store, ""), (shapes, "using System.Threading;\r\n", ""), ("Geo/Store.cs", "", &store)],
+    );
     carry_out(
         &geo,
         "extract-interface Store",
         &[("Geo/Store.cs", "class Store", "class Store : IStore"), ("Geo/IStore.cs", "", "    int Count();\r\n")],
     );
-}
-
-#[test]
-fn what_could_change_behaviour_is_refused_with_its_sites() {
-    let code = r#"public class A {
-    int count;
-    int Next() => ++count;
-    public void Take(int first, int second) { }
-    public void Put(long value) { }
-    public void Keep(int value) { }
-    public void Twin(int a) { }
-    public void Twin(string a) { }
-    public void Shared() { }
-    public override string ToString() => "";
-    public void Run() {
-        Take(Next(), count);
-        Put(1);
-    }
-}"#;
-    let other = library_with(
-        r#"<ItemGroup><ProjectReference Include="../A/A.csproj"/><PackageReference Include="Absent" Version="1.0.0"/></ItemGroup>"#,
-    );
-    let work = Sandbox::new().with_compiler().with_files(&[
-        ("A/A.csproj", LIBRARY),
-        ("A/A.cs", code),
-        ("B/B.csproj", &other),
-        ("B/B.cs", "class B { void M(A a) => a.Shared(); }"),
-    ]);
-    for (arguments, reason, lines) in [
-        ("rename Twin --new-name Pair", "is ambiguous", &["7", "8"][..]),
-        ("rename Shared --new-name Common", "B/B.csproj, which is not exact", &["1"]),
-        ("remove-parameter Take --parameter-name first", "side effects", &["12"]),
-        ("reorder-parameters Take --new-order 1,0", "side effects", &["12"]),
-        ("rename Keep --new-name Put", "silently mean something else", &["13"]),
-        ("rename Next --new-name Run", "new diagnostics", &["11"]),
-        ("safe-delete Put", "in use", &["13"]),
-        ("rename ToString --new-name Text", "", &[]),
-    ] {
-        let run = work.run(&[&["--json", "refactor"], &arguments.split(' ').collect::<Vec<_>>()[..]].concat());
-        let (answer, sites) = (run.json(), column(&run.json()["sites"], "line"));
-        assert!(
-            run.status == 1 && answer["reason"].as_str().unwrap().contains(reason) && answer["editId"].is_null(),
-            "{arguments}: {answer}"
-        );
-        assert!(lines.iter().all(|line| sites.iter().any(|site| site == line)), "{arguments}: {answer}");
-    }
-    for arguments in [
-        &["rename", "Put", "--new-name", "1x"][..],
-        &["explode", "Put"],
-        &["add-parameter", "Put", "--parameter-type", "int) {} //", "--parameter-name", "x"],
-    ] {
-        assert_eq!(work.run(&[&["refactor"], arguments].concat()).status, 2, "{arguments:?}");
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Sandbox, column, eventually, is_running};
+use crate::support::{Sandbox, column, eventually, is_running, library_with};
 
 fn file_with(clinic: &Sandbox, text: &str) -> String {
     clinic.git(&["grep", "--files-with-matches", text, "*.cs"]).trim().to_owned()
@@ -98,4 +98,25 @@ fn only_a_whole_green_run_is_a_pass() {
     caller.wait().unwrap();
     let pid = fs::read_to_string(&marker).unwrap().parse().unwrap();
     eventually("the test host ends", || !is_running(pid));
+}
+
+#[test]
+fn a_run_that_passes_its_deadline_is_ended_and_is_no_pass() {
+    let work = Sandbox::new().with_compiler().with_config("test_seconds = 15");
+    let marker = work.outside("pid");
+    let hanging = format!(
+        r#"<PropertyGroup><IsTestProject>true</IsTestProject></PropertyGroup>
+        <Target Name="Hang" BeforeTargets="VSTest"><Exec Command="echo $$ > {}; exec sleep 600" /></Target>"#,
+        marker.display()
+    );
+    work.write("A.Tests/A.Tests.csproj", library_with(&hanging));
+    work.write("A.Tests/A.cs", "class FactAttribute : System.Attribute { } class A { [Fact] public void Holds() { } }");
+    // On a busy machine the deadline may pass during the build, which the next run takes up.
+    eventually("the run begins", || {
+        let run = work.run(&["test", "A.Holds"]);
+        assert!(run.status == 3 && run.out.contains("did not finish within 15 s"), "{}{}", run.out, run.err);
+        marker.exists()
+    });
+    let pid = fs::read_to_string(marker).unwrap().trim().parse().unwrap();
+    eventually("what the run started ends", || !is_running(pid));
 }

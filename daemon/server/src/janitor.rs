@@ -1,13 +1,15 @@
-//! The three idle timers, and the hosts' memory budget.
+//! The three idle timers, the hosts' memory budget, and the mirrors' disk space.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::building::prune_mirrors;
 use crate::daemon::Daemon;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
+const BETWEEN_PRUNINGS: Duration = Duration::from_secs(3600);
 
 /// Returns when the daemon should end, with the reason.
 pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
@@ -17,7 +19,14 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
             .map(|limit| limit.duration());
     let budget =
         config.host_memory_mb.map_or_else(|| machine_memory() / 4, |megabytes| megabytes.saturating_mul(1 << 20));
+    let mut next_pruning = Instant::now();
     loop {
+        if Instant::now() >= next_pruning {
+            next_pruning = Instant::now() + BETWEEN_PRUNINGS;
+            // On a thread that neither the timers nor the daemon's end wait for.
+            let cache = daemon.services.home.cache_folder().to_owned();
+            std::thread::spawn(move || prune_mirrors(&cache));
+        }
         tokio::time::sleep((host_idle.min(workspace_idle).min(daemon_idle) / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE))
             .await;
         // Without its folder no client can find this daemon, and another may start.

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use fuse_engine::index::{Index, extension_of};
 use fuse_proto::platform;
 
-use super::surroundings;
+use super::{pruning, surroundings};
 use crate::access::relative;
 
 const NEVER_COPIED: [&str; 5] = [".git", ".vs", ".idea", "obj", "node_modules"];
@@ -39,7 +39,7 @@ pub struct Mirror {
 
 impl Mirror {
     pub fn new(source: &Path, cache: &Path) -> Self {
-        let top = cache.join("mirrors").join(&blake3::hash(source.as_os_str().as_encoded_bytes()).to_hex()[..16]);
+        let top = pruning::mirrors_in(cache).join(&blake3::hash(source.as_os_str().as_encoded_bytes()).to_hex()[..16]);
         let below: PathBuf = source.components().filter(|part| matches!(part, Component::Normal(_))).collect();
         Self {
             source: source.to_owned(),
@@ -52,6 +52,7 @@ impl Mirror {
     }
 
     pub fn sync(&mut self, index: &Index, overlay: &Overlay) -> io::Result<()> {
+        pruning::note_use(&self.top)?;
         fs::create_dir_all(&self.root)?;
         self.total_bytes = 0;
         self.must_recompile |= surroundings::copy(&self.source, &self.root, &self.top, index, overlay)?;

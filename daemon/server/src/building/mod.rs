@@ -3,8 +3,10 @@
 mod dotnet;
 mod mirror;
 mod output;
+mod pruning;
 mod surroundings;
 
 pub use dotnet::{Dotnet, Feeds};
 pub use mirror::Mirror;
 pub use output::findings;
+pub use pruning::prune_mirrors;

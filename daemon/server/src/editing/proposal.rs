@@ -65,7 +65,10 @@ impl Proposal {
                 now if now == *before => {
                     let old = file.original.as_deref().unwrap_or_default();
                     let parts = [old.get(..*start), Some(&inserted[..]), old.get(old.len().saturating_sub(*end)..)];
-                    file.text = after.as_ref().map(|_| decode(&parts.map(Option::unwrap_or_default).concat()));
+                    let bytes = parts.map(Option::unwrap_or_default).concat();
+                    // A new file has no encoding to keep, so a byte order mark is part of its text.
+                    let text = if before.is_some() { decode(&bytes) } else { String::from_utf8_lossy(&bytes).into() };
+                    file.text = after.as_ref().map(|_| text);
                 }
                 _ => {
                     return Err(Failure::conflict(format!(
