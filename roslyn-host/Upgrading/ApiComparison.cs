@@ -1,3 +1,4 @@
+using System.Text.RegularExpressions;
 using Fuse.Host.Protocol;
 using Fuse.Host.Repairing;
 using Microsoft.CodeAnalysis;
@@ -9,18 +10,23 @@ namespace Fuse.Host.Upgrading;
 internal static class ApiComparison
 {
     private static readonly SymbolDisplayFormat Format = MemberFixes.Declaration
-        .AddMemberOptions(SymbolDisplayMemberOptions.IncludeModifiers | SymbolDisplayMemberOptions.IncludeAccessibility)
-        .AddKindOptions(SymbolDisplayKindOptions.IncludeTypeKeyword);
+        .AddMemberOptions(SymbolDisplayMemberOptions.IncludeModifiers | SymbolDisplayMemberOptions.IncludeAccessibility | SymbolDisplayMemberOptions.IncludeContainingType)
+        .AddKindOptions(SymbolDisplayKindOptions.IncludeTypeKeyword)
+        .RemoveMiscellaneousOptions(SymbolDisplayMiscellaneousOptions.IncludeNullableReferenceTypeModifier);
 
     public static IEnumerable<ApiChange> Between(IEnumerable<MetadataReference> others, MetadataReference[] from, MetadataReference[] to)
     {
         var (before, after) = (Exposed(others, from), Exposed(others, to));
         var added = after.Where(pair => !before.ContainsKey(pair.Key)).Select(pair => pair.Value).ToLookup(NameOf);
         bool HolderIsIn(Dictionary<string, ISymbol> all, ISymbol member) => member.ContainingType is null || all.ContainsKey(member.ContainingType.GetDocumentationCommentId() ?? "");
+        var gone = before.Where(pair => !after.ContainsKey(pair.Key)).Select(pair => pair.Value).ToLookup(NameOf);
+        // Among several overloads, which took the place of which would be a guess.
+        ISymbol? Successor(ISymbol old) => gone[NameOf(old)].Count() == 1 && added[NameOf(old)].ToList() is [var only] ? only : null;
         foreach (var (id, old) in before.Where(pair => HolderIsIn(after, pair.Value)))
         {
-            var now = after.GetValueOrDefault(id) ?? added[NameOf(old)].FirstOrDefault();
-            if (now is null || Describe(now) != Describe(old))
+            var now = after.GetValueOrDefault(id) ?? (old.IsOverride ? null : Successor(old));
+            // Without its override, a member is still inherited.
+            if (now is null ? !old.IsOverride : !Serves(Describe(now), Describe(old)))
             {
                 yield return new ApiChange(NameOf(old), now is null ? "removed" : "changed", Describe(old), now is null ? null : Describe(now));
             }
@@ -32,6 +38,14 @@ internal static class ApiComparison
         }
     }
 
+    /// <summary>The same, but for words that only allow more.</summary>
+    private static bool Serves(string now, string old)
+    {
+        var (has, had) = (now.Split(' '), old.Split(' '));
+        return has.Where(word => word is not ("virtual" or "set;" or "get;") || had.Contains(word))
+            .SequenceEqual(had.Where(word => word is not ("[Obsolete]" or "sealed") || has.Contains(word)));
+    }
+
     private static string NameOf(ISymbol symbol) => symbol is ITypeSymbol ? symbol.ToDisplayString() : $"{symbol.ContainingType.ToDisplayString()}.{symbol.Name}";
 
     private static bool IsExposed(ISymbol? symbol) => symbol?.DeclaredAccessibility is Accessibility.Public or Accessibility.Protected or Accessibility.ProtectedOrInternal;
@@ -39,13 +53,15 @@ internal static class ApiComparison
     private static string Describe(ISymbol symbol)
     {
         var obsolete = symbol.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == "ObsoleteAttribute") ? "[Obsolete] " : "";
-        return obsolete + symbol switch
+        var declared = symbol switch
         {
             INamedTypeSymbol { TypeKind: TypeKind.Class } type =>
                 $"{(type.IsStatic ? "static " : type.IsSealed ? "sealed " : type.IsAbstract ? "abstract " : "")}{type.ToDisplayString(Format)}{(type.BaseType is { SpecialType: SpecialType.None } parent ? $" : {parent.Name}" : "")}",
             IPropertySymbol property => $"{property.ToDisplayString(Format)} {{ {(IsExposed(property.GetMethod) ? "get; " : "")}{(!IsExposed(property.SetMethod) ? "" : property.SetMethod!.IsInitOnly ? "init; " : "set; ")}}}",
             _ => symbol.ToDisplayString(Format),
         };
+        // Only a field's `readonly` binds its users.
+        return obsolete + Regex.Replace(declared, symbol is IFieldSymbol ? "^public " : "^(public )?(readonly )?", "");
     }
 
     /// <summary>By documentation id.</summary>

@@ -30,13 +30,21 @@ internal sealed class PackageUpgrade(Solution solution, UpgradeParams request, C
 
         var changes = (users.Count > 0 ? users : [any]).DistinctBy(target => target.Model.Framework).SelectMany(target =>
             ApiComparison.Between(disk.Get(target).Assemblies.Where(reference => !IsOfPackage(reference, target)), Assemblies(target, from), Assemblies(target, request.ToVersion))).Distinct().ToList();
-        var projects = users.GroupBy(target => target.Project).Select(project =>
+        var (projects, unjudged) = (new List<ProjectVerdict>(), new List<Missing>());
+        foreach (var project in users.GroupBy(target => target.Project))
         {
-            var missing = Diagnosis.MissingFor(project.Key, disk);
-            var broken = project.SelectMany(target => Issue.Compare(Errors(target, from), Errors(target, request.ToVersion)).Introduced.Select(issue => (issue, target)));
-            return new ProjectVerdict(solution.Places.Display(project.Key.Model.Path), project.Key.TierGiven(missing), missing, Diagnosis.Findings(project.Key, solution.Places, broken), [], []);
-        });
-        return new UpgradeResult(from, [.. changes], [.. projects], []);
+            var (path, missing) = (solution.Places.Display(project.Key.Model.Path), Diagnosis.MissingFor(project.Key, disk));
+            var before = project.ToDictionary(target => target, target => Errors(target, from).ToList());
+            var broken = project.SelectMany(target => Issue.Compare(before[target], Errors(target, request.ToVersion)).Introduced.Select(issue => (issue, target)));
+            projects.Add(new ProjectVerdict(path, project.Key.TierGiven(missing), missing, Diagnosis.Findings(project.Key, solution.Places, broken), [], []));
+            // The compiler says no more about code in which it has found an error.
+            if (missing.Length == 0 && before.Values.SelectMany(errors => errors).FirstOrDefault() is { } earlier)
+            {
+                unjudged.Add(new Missing($"{path} has errors with {from} too, such as {earlier.Id}, which may hide new ones", "mend them first"));
+            }
+        }
+
+        return new UpgradeResult(from, [.. changes], [.. projects], [.. unjudged]);
     }
 
     private string FolderOf(Target target, string version = "")

@@ -12,10 +12,13 @@ fn an_upgrade_names_the_api_that_goes_and_the_lines_that_break() {
     work.write("../Gears/Gears.csproj", LIBRARY);
     work.write("../nuget.config", work.read("nuget.config"));
     for (version, members) in [
-        ("2.0.0", "public void Turn(int by) { } public void Oil() { }"),
-        ("1.0.0", "public void Turn() { } public void Oil() { } public int Teeth;"),
+        ("2.0.0", "public void Turn(int by) { } public virtual void Oil() { } public void Mark(string? text) { }"),
+        (
+            "1.0.0",
+            r#"public int Teeth; public void Turn() { } public void Oil() { } public void Mark(string text) { } public override string ToString() => "";"#,
+        ),
     ] {
-        work.write("../Gears/Gear.cs", format!("public class Gear {{ {members} }}"));
+        work.write("../Gears/Gear.cs", format!("#nullable enable\npublic class Gear {{ {members} }}"));
         let packed = work.dotnet(&[
             "pack",
             "../Gears",
@@ -37,9 +40,16 @@ fn an_upgrade_names_the_api_that_goes_and_the_lines_that_break() {
         (column(&answer["diagnostics"], "id"), column(&answer["diagnostics"], "line")),
         (vec!["CS7036".to_owned()], vec!["3".to_owned()])
     );
-    let mut changed = column(&answer["changes"], "name");
-    changed.sort();
-    assert_eq!(changed, ["Gear.Teeth", "Gear.Turn"]);
+    assert_eq!(
+        column(&answer["changes"], "name"),
+        ["Gear.Turn", "Gear.Teeth"],
+        "only what breaks, and first what is used"
+    );
+
+    work.write("App/App.cs", "class App { void B(Gear gear, Absent by) => gear.Oil(); }");
+    let hidden = work.run(&["impact", "--package", "Gears", "--to-version", "2.0.0"]);
+    assert!(hidden.status == 3 && hidden.out.contains("may hide new ones"), "{}", hidden.out);
+    assert!(hidden.out.contains("changed void Gear.Turn() -> void Gear.Turn(int by)"), "{}", hidden.out);
 
     let absent = work.run(&["impact", "--package", "Gears", "--to-version", "3.0.0"]);
     assert!(absent.status == 3 && absent.out.contains("dotnet add package Gears --version 3.0.0"), "{}", absent.out);

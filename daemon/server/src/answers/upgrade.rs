@@ -1,5 +1,6 @@
 //! `impact --package`: what a package's new version takes away, and the lines that then stop compiling.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display};
 
 use fuse_engine::projects::{Missing, Tier};
@@ -56,12 +57,21 @@ pub async fn answer(request: &Request, wanted: &proto::Upgrade) -> Result<Answer
         project.missing.first().map(|why| Missing { cause: format!("{}: {}", project.path, why.cause), ..why.clone() })
     });
     found.missing.extend(unjudged);
-    let errors: Vec<_> = exact.iter().flat_map(|project| project.introduced.clone()).collect();
+    let mut errors: Vec<_> = exact.iter().flat_map(|project| project.introduced.clone()).collect();
+    errors.sort();
     let (verdict, outcome) = match (errors.is_empty(), found.missing.is_empty()) {
         (false, _) => (Judgement::Errors, Outcome::Negative),
         (true, false) => (Judgement::Unknown, Outcome::Abstained),
         (true, true) => (Judgement::Clean, Outcome::Answered),
     };
+    // Of a long list, the changes that the errors speak of are those to show.
+    let words: HashSet<_> =
+        errors.iter().flat_map(|error| error.message.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
+    found.changes.sort_by_cached_key(|change| {
+        let mut names = change.name.trim_end_matches("..ctor").rsplit('.').map(|name| name.split('<').next());
+        let [own, holder] = [(); 2].map(|()| names.next().flatten().is_some_and(|name| words.contains(name)));
+        (!own, !(own && holder))
+    });
     let mut page = Page::new(&request.asker, wanted.limit, DEFAULT_ROWS);
     let breakage = Breakage {
         package: asked.package.to_owned(),
