@@ -188,3 +188,29 @@ fn a_workspace_replaced_from_above_is_read_again() {
     assert_eq!([sandbox.symbols("Old"), sandbox.symbols("New")].concat(), ["New"]);
     eventually("the index settles", || sandbox.json(&["status"])["index"]["state"] == "ready");
 }
+
+#[test]
+fn folders_that_move_within_out_and_back_stay_watched() {
+    let sandbox = Sandbox::new();
+    let mut random = fastrand::Rng::with_seed(7);
+    let places = ["a", "b", "a/c", "b/c", "a/c/d", "../away", "../away/c"];
+    for step in 0..300 {
+        let [from, to] = [(); 2].map(|()| sandbox.root.join(random.choice(places).unwrap()));
+        // Many of these cannot be done, which changes nothing.
+        let _ = match random.u8(..8) {
+            0 => fs::remove_dir_all(from),
+            1..4 => fs::rename(from, to),
+            _ => fs::create_dir_all(&from).and_then(|()| fs::write(from.join("note.txt"), format!("mark {step}"))),
+        };
+        if random.bool() {
+            let rows = &sandbox.json(&["find", "mark", "--kind", "text", "--limit", "0"])["matches"];
+            let found = column(rows, "path").into_iter().zip(column(rows, "name"));
+            let mut found: Vec<_> = found.map(|(path, line)| format!("{path}:{line}")).collect();
+            found.sort();
+            let listed = sandbox.git(&["ls-files", "--others"]);
+            let mut expected: Vec<_> = listed.lines().map(|path| format!("{path}:{}", sandbox.read(path))).collect();
+            expected.sort();
+            assert_eq!(found, expected, "step {step}");
+        }
+    }
+}

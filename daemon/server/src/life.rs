@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::Parser;
+use fuse_engine::STACK_BYTES;
 use fuse_proto::{EXIT_ALREADY_RUNNING, Home, VERSION, platform};
 
 use crate::config::Config;
 use crate::daemon::Daemon;
-use crate::{editing, grpc, janitor, logging, workspace};
+use crate::{editing, grpc, janitor, logging};
 
-/// The engine recurses over code, to a bounded but large depth.
-const STACK_BYTES: usize = 32 << 20;
 const DRAIN: Duration = Duration::from_secs(3);
 /// A client that looks whether a daemon lives holds the lock for an instant.
 const LOCK_ATTEMPTS: u32 = 10;
@@ -49,7 +48,6 @@ fn run(options: &Options) -> anyhow::Result<ExitCode> {
     // Held until the process is gone, since the store and the socket stay open until then.
     std::mem::forget(lock);
     logging::start(&home)?;
-    workspace::clear_cookies(&home);
     editing::finish_interrupted(&home);
     let config = Config::read(&home.config_file())?;
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;

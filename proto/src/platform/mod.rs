@@ -8,18 +8,19 @@ pub use interprocess::local_socket::tokio::{Listener, Stream};
 
 use crate::Home;
 
+#[cfg_attr(target_os = "linux", path = "inotify.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "no_events.rs")]
+mod events;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
 
+pub use events::FileEvents;
 pub use os::{
     change_stamp, copy_executable_bits, copy_owner, delivers_file_events, ensure_private_folder, folder_identity,
     kill_process_tree, lead_process_tree, leave_parent, link, prepare_detached, system_dotnet_roots, termination,
     tied_to_input,
 };
-
-/// Whether file events arrive in the order of the writes, so that a cookie file can act as a barrier.
-pub const EVENTS_ARE_ORDERED: bool = cfg!(target_os = "linux");
 
 /// Connects to the daemon of `home`, if it runs as this user.
 pub async fn connect(home: &Home) -> io::Result<Stream> {

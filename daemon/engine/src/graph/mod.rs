@@ -21,9 +21,9 @@ use scopes::Import;
 pub use types::{Definition, Substitution, Type};
 
 use crate::facts::{Modifier, SymbolKind};
-use crate::index::{Bindings, Code, File, Index, Symbol};
+use crate::index::{Bindings, Code, Index, Symbol};
 use crate::reach::Url;
-use crate::search::{Corpus, Haystack};
+use crate::search::Corpus;
 use crate::wiring::Wiring;
 
 /// One index and what has been derived from it so far.
@@ -41,8 +41,6 @@ pub struct Graph<'s> {
     wiring: OnceLock<Wiring<'s>>,
     corpus: OnceLock<Corpus<'s>>,
     urls: OnceLock<Vec<Url<'s>>>,
-    names: OnceLock<Haystack<&'s str>>,
-    paths: OnceLock<Haystack<&'s File>>,
 }
 
 impl<'s> Graph<'s> {
@@ -59,16 +57,13 @@ impl<'s> Graph<'s> {
             wiring: OnceLock::new(),
             corpus: OnceLock::new(),
             urls: OnceLock::new(),
-            names: OnceLock::new(),
-            paths: OnceLock::new(),
         }
     }
 
     /// Works out beforehand what most questions need, for as long as that is still wanted.
     pub fn warm(&self, is_wanted: impl Fn() -> bool) {
-        let steps: [fn(&Self); 8] = [
-            |graph| _ = graph.names(),
-            |graph| _ = graph.paths(),
+        let steps: [fn(&Self); 7] = [
+            |graph| graph.index.catalogue.prepare(),
             |graph| _ = graph.wiring().handlings(graph),
             |graph| _ = graph.wiring().links(graph),
             |graph| _ = graph.wiring().faults(graph),
@@ -104,15 +99,6 @@ impl<'s> Graph<'s> {
         symbol.ancestry().all(|each| {
             if each.kind().is_type() { self.parts(each).into_iter().any(is_exposed) } else { is_exposed(each) }
         })
-    }
-
-    /// Every declared name, in lower case.
-    pub(crate) fn names(&self) -> &Haystack<&'s str> {
-        self.names.get_or_init(|| Haystack::new(self.index.symbols.keys().map(|key| (key, key))))
-    }
-
-    pub(crate) fn paths(&self) -> &Haystack<&'s File> {
-        self.paths.get_or_init(|| Haystack::new(self.index.files.values().map(|file| (&*file.path, &**file))))
     }
 
     pub fn is_test(&self, symbol: Symbol<'s>) -> bool {

@@ -1,21 +1,22 @@
 //! The files of a workspace at one moment. A clone is cheap, and an edit costs time in proportion to its size.
 
 mod bindings;
+mod catalogue;
 mod code;
 mod file;
 mod fingerprints;
-mod holders;
+mod haystack;
 mod names;
 mod symbol;
 
 use std::sync::Arc;
 
 pub use bindings::{BindingKey, Bindings, Bound, identity};
+use catalogue::Catalogue;
 pub use code::Code;
 pub use file::{Content, ContentHash, File, extension_of, file_name_of, folder_of, is_within};
 use fingerprints::Fingerprints;
 pub(crate) use fingerprints::have_same_surface;
-use holders::Holders;
 use imbl::{OrdMap, OrdSet};
 use names::Names;
 pub use symbol::Symbol;
@@ -38,7 +39,7 @@ pub struct Index {
     pub(crate) types: Names,
     /// Types, by each name in their base list.
     pub(crate) derived: Names,
-    holders: Holders,
+    pub(crate) catalogue: Catalogue,
     pub(crate) with_global_usings: OrdSet<Arc<str>>,
     /// The last that the compiler gave for each file. Their key tells whether they still hold.
     pub bindings: imbl::HashMap<Arc<str>, Arc<Bindings>>,
@@ -70,8 +71,8 @@ impl Index {
         if reshapes_projects {
             self.regroup(Projects::read(&self.files));
         } else {
-            self.holders.follow(&self.files, &changed);
             changed.iter().filter_map(|[_, new]| new.as_ref()).for_each(|file| self.list(file));
+            self.catalogue = std::mem::take(&mut self.catalogue).following(self, &changed);
         }
     }
 
@@ -121,7 +122,7 @@ impl Index {
 
     /// The files that have a name or a literal in their code, in path order.
     pub fn files_holding(&self, text: &str) -> Vec<&File> {
-        self.holders.get(text)
+        self.catalogue.files_holding(text)
     }
 
     /// Every use of any of some names, file by file.
@@ -150,7 +151,7 @@ impl Index {
             self.list(&file);
             self.files.insert(path, file);
         }
-        self.holders = Holders::of(&self.files);
+        self.catalogue = Catalogue::of(self);
     }
 
     fn list(&mut self, file: &Arc<File>) {

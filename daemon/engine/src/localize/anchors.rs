@@ -72,8 +72,11 @@ pub fn score<'s>(graph: &Graph<'s>, asker: &Asker, task: &Task, values: &mut [Va
 /// The files whose path has the longest end in common with a name, which may be from another machine.
 fn named_files<'s>(graph: &Graph<'s>, name: &str) -> Vec<&'s File> {
     let path = name.replace('\\', "/");
-    let mut files =
-        if file_name_of(&path).contains('.') { graph.paths().holding(file_name_of(&path)) } else { Vec::new() };
+    let mut files = if file_name_of(&path).contains('.') {
+        graph.index.catalogue.files_named_like(file_name_of(&path))
+    } else {
+        Vec::new()
+    };
     let shared = |file: &File| {
         file.path
             .rsplit('/')

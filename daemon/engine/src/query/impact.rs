@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::resolution::Evidence;
@@ -22,7 +22,8 @@ const DEFAULT_TESTS: usize = 12;
 /// How many callers are followed upward in search of routes and tests.
 const MAX_FOLLOWED: usize = 600;
 /// How many mentions of their names are examined in that search, since a common name has thousands.
-const MAX_MENTIONS: usize = 20_000;
+/// Summed over the names that are followed.
+const MAX_MENTIONING_FILES: usize = 5_000;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -76,14 +77,16 @@ pub fn impact(
     let mut tests: Vec<_> = reached.iter().filter_map(|at| at.owner()).filter(|owner| is_test_method(*owner)).collect();
     let mut seen = FxHashSet::default();
     tests.retain(|test| seen.insert(*test));
+    let mut by_file = FxHashMap::<_, Vec<_>>::default();
+    reached.iter().for_each(|at| by_file.entry(std::ptr::from_ref(at.file)).or_default().push(*at));
+    let is_reached = |code: &Code| {
+        by_file.get(&std::ptr::from_ref(code.file)).is_some_and(|places| places.iter().any(|at| code.contains(*at)))
+    };
     let mut routes = Vec::new();
     for container in graph.wiring().containers.iter().filter(|container| container.serves_routes()) {
         for endpoint in &container.endpoints {
             let handlers = endpoint.handler.for_verb(graph, None);
-            let entry = handlers
-                .iter()
-                .filter_map(|handler| handler.code())
-                .find(|code| reached.iter().any(|at| std::ptr::eq(at.file, code.file) && code.contains(*at)));
+            let entry = handlers.iter().filter_map(|handler| handler.code()).find(is_reached);
             routes.extend(
                 entry
                     .map(|code| Reached { name: endpoint.route(), at: code.into() })
@@ -163,11 +166,11 @@ fn reach<'s>(graph: &Graph<'s>, symbols: &[Symbol<'s>]) -> (Vec<Code<'s>>, bool)
     let mut reached: Vec<_> = queue.iter().map(|symbol| symbol.code()).collect();
     let handlings = graph.wiring().handlings(graph);
     let (mut next, mut mentions) = (0, 0);
-    while let Some(&symbol) = queue.get(next).filter(|_| next < MAX_FOLLOWED && mentions < MAX_MENTIONS) {
+    while let Some(&symbol) = queue.get(next).filter(|_| next < MAX_FOLLOWED && mentions < MAX_MENTIONING_FILES) {
         next += 1;
-        mentions += graph.index.uses_of(symbol.name()).count();
+        mentions += graph.index.files_holding(symbol.name()).len();
         let handled = handlings.iter().filter(|handling| {
-            handling.class.file.path == symbol.file.path
+            std::ptr::eq(handling.class.file, symbol.file)
                 && handling.method(graph).is_some_and(|(method, _)| method == symbol)
         });
         let bases = if symbol.kind().is_type() { Vec::new() } else { graph.overridden_by(symbol) };

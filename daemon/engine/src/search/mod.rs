@@ -1,7 +1,6 @@
 //! Finding symbols, paths and text.
 
 mod corpus;
-mod haystack;
 mod paths;
 mod symbols;
 pub(crate) mod terms;
@@ -10,7 +9,6 @@ mod traits;
 mod words;
 
 pub(crate) use corpus::{Corpus, Document};
-pub(crate) use haystack::Haystack;
 pub use paths::find_paths;
 pub use symbols::{Closeness, SymbolQuery};
 pub(crate) use terms::split_words;

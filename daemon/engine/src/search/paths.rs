@@ -23,7 +23,7 @@ pub fn find_paths<'s>(graph: &Graph<'s>, query: &str, folder: &str) -> Vec<&'s F
         let glob = glob.compile_matcher();
         return graph.index.files_within(folder).filter(|file| glob.is_match(&*file.path)).collect();
     }
-    let mut found = graph.paths().holding(query);
+    let mut found = graph.index.catalogue.files_named_like(query);
     if found.is_empty() {
         // An absolute path ends in the file's own.
         found.extend(query.match_indices('/').find_map(|(at, _)| graph.index.file(&query[at + 1..])));

@@ -91,7 +91,7 @@ impl SymbolQuery {
 
     /// Also the declarations whose name begins with this one or holds it, closest first.
     pub fn search<'s>(&self, graph: &Graph<'s>, folder: &str) -> Vec<(Symbol<'s>, Closeness)> {
-        self.ranked(graph, folder, graph.names().holding(self.name()).into_iter())
+        self.ranked(graph, folder, graph.index.catalogue.names_like(self.name()).into_iter())
     }
 
     pub fn search_humps<'s>(&self, graph: &Graph<'s>, folder: &str) -> Vec<(Symbol<'s>, Closeness)> {

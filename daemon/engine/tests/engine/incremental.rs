@@ -45,7 +45,7 @@ fn random_file(random: &mut fastrand::Rng) -> (String, String) {
 fn answers(index: &Index) -> String {
     let (graph, asker) = (Graph::new(index), Asker::default());
     let resolved = [(ResolveKind::Service, "IS"), (ResolveKind::Symbol, "IS.Run"), (ResolveKind::Symbol, "C1")];
-    let found = [(FindKind::Symbol, "c"), (FindKind::Text, "1 quickly")];
+    let found = [(FindKind::Symbol, "c"), (FindKind::Text, "1 quickly"), (FindKind::Path, "b/f")];
     let uses = index.files.values().flat_map(|file| file.symbols()).flat_map(|symbol| {
         graph
             .references(symbol)

@@ -26,7 +26,6 @@ pub use past::KeptReview;
 use tokio::sync::{Notify, oneshot, watch};
 use tokio::task::AbortHandle;
 pub use tree::is_settled;
-pub use watcher::clear_cookies;
 use writer::{Message, Writer};
 
 use crate::compiler::Compiler;
@@ -125,10 +124,11 @@ impl Workspace {
             link: link.clone(),
             publisher,
         };
-        thread::Builder::new()
-            .name("writer".into())
-            .stack_size(WRITER_STACK_BYTES)
-            .spawn(move || Writer::new(parts).run(&inbox))?;
+        let runtime = tokio::runtime::Handle::current();
+        thread::Builder::new().name("writer".into()).stack_size(WRITER_STACK_BYTES).spawn(move || {
+            let _for_file_events = runtime.enter();
+            Writer::new(parts).run(&inbox);
+        })?;
         let upkeep = [
             tokio::spawn(upkeep::commit_words(link.clone(), activity.clone())),
             tokio::spawn(upkeep::follow_projects(link.clone(), compiler.clone())),

@@ -88,10 +88,10 @@ impl Tree {
 
     fn rescan(&mut self, place: &str, suspects: &mut BTreeSet<String>) -> Result<(), Failure> {
         let mut old_files = take_within(&mut self.files, place);
-        // A folder that was moved keeps its watch, which would go on reporting the old path.
+        // A folder that was moved away keeps its watch, which would go on reporting the old path.
         for folder in take_within(&mut self.folders, place).keys() {
             if !place.is_empty() || !self.root.join(folder).is_dir() {
-                self.watcher.unwatch(&self.root.join(folder));
+                self.watcher.unwatch(folder);
             }
         }
         let mut pending: Vec<_> =
@@ -142,7 +142,7 @@ impl Tree {
     /// Watches first and lists second: a file that arrives in between is then seen twice rather than never.
     fn enter(&mut self, path: String, is_ignored: bool) -> Vec<(String, Metadata)> {
         let folder = if path.is_empty() { self.root.clone() } else { self.root.join(&path) };
-        self.watcher.watch(&folder);
+        self.watcher.watch(&folder, &path);
         let child = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
             Some((if path.is_empty() { name } else { format!("{path}/{name}") }, entry.metadata().ok()?))

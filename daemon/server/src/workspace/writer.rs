@@ -1,11 +1,12 @@
 //! The one thread that changes a workspace's index.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fuse_engine::graph::Snapshot;
 use fuse_engine::index::{Bindings, Change, Index, extension_of, file_name_of};
@@ -16,21 +17,21 @@ use tokio::sync::{oneshot, watch};
 
 use super::reader::Reader;
 use super::tree::Tree;
-use super::watcher::{Signal, Watcher};
+use super::watcher::Watcher;
 use super::{Activity, Link};
 use crate::compiler::Compiler;
 use crate::daemon::Services;
 
 /// With nobody asking, events are applied once they pause for this long.
 const QUIET: Duration = Duration::from_millis(50);
-/// A cookie this late is taken for lost.
-const COOKIE_PATIENCE: Duration = Duration::from_secs(2);
+const MOST_MESSAGES_AT_ONCE: usize = 256;
 
 type Reply = oneshot::Sender<Result<Arc<Snapshot>, Failure>>;
 
 pub enum Message {
     Barrier(Reply),
-    Watched(Signal),
+    /// File events are waiting.
+    Stirred,
     /// What the compiler found in the given round of loading.
     Loaded(u64, Vec<LoadedProject>),
     Bound(Vec<(Arc<str>, Arc<Bindings>)>),
@@ -56,8 +57,8 @@ pub struct Writer {
     /// Events may have been missed, so every file must be looked at.
     must_sweep: bool,
     must_reparse: bool,
-    /// Barriers, each waiting for its cookie.
-    waiting: VecDeque<(u64, Instant, Reply)>,
+    /// The barriers that the next catching up releases.
+    waiting: Vec<Reply>,
 }
 
 impl Writer {
@@ -70,64 +71,48 @@ impl Writer {
             dirty: BTreeSet::new(),
             must_sweep: true,
             must_reparse: false,
-            waiting: VecDeque::new(),
+            waiting: Vec::new(),
         }
     }
 
     fn plant(parts: &Parts) -> Tree {
         let link = parts.link.clone();
-        Tree::new(
-            &parts.root,
-            Watcher::start(&parts.root, &parts.services, move |signal| link.send(Message::Watched(signal))),
-        )
+        Tree::new(&parts.root, Watcher::start(&parts.root, &parts.services.config, move || link.send(Message::Stirred)))
     }
 
     pub fn run(mut self, inbox: &Receiver<Message>) {
         loop {
-            let pause = match self.waiting.front() {
-                Some((_, since, _)) => Some(COOKIE_PATIENCE.saturating_sub(since.elapsed())),
-                None => (!self.dirty.is_empty()).then_some(QUIET),
-            };
-            let outcome = match pause.map_or_else(|| Ok(inbox.recv()?), |pause| inbox.recv_timeout(pause)) {
-                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
-                Ok(message) => self.handle(message),
-                Err(RecvTimeoutError::Timeout) => {
-                    self.must_sweep |= !self.waiting.is_empty();
-                    self.release(u64::MAX)
+            let first =
+                if self.dirty.is_empty() { inbox.recv().map_err(Into::into) } else { inbox.recv_timeout(QUIET) };
+            let is_quiet = matches!(first, Err(RecvTimeoutError::Timeout));
+            if matches!(first, Err(RecvTimeoutError::Disconnected)) {
+                return;
+            }
+            // Barriers that have queued up share one look at the disk.
+            for message in first.into_iter().chain(inbox.try_iter().take(MOST_MESSAGES_AT_ONCE)) {
+                if self.handle(message).is_break() {
+                    return;
                 }
-            };
-            if let Err(failure) = outcome {
+            }
+            if self.waiting.is_empty() && !is_quiet {
+                continue;
+            }
+            if let Err(failure) = self.catch_up() {
                 tracing::warn!("{}: {failure}", self.parts.root.display());
                 // Those still in the inbox would otherwise see only that we have gone.
                 let queued = inbox
                     .try_iter()
                     .filter_map(|message| if let Message::Barrier(reply) = message { Some(reply) } else { None });
-                return self
-                    .waiting
-                    .into_iter()
-                    .map(|(.., reply)| reply)
-                    .chain(queued)
-                    .for_each(|reply| drop(reply.send(Err(failure.clone()))));
+                return self.waiting.into_iter().chain(queued).for_each(|reply| drop(reply.send(Err(failure.clone()))));
             }
+            self.waiting.drain(..).for_each(|reply| drop(reply.send(Ok(self.parts.link.latest()))));
         }
     }
 
-    fn handle(&mut self, message: Message) -> Result<(), Failure> {
+    fn handle(&mut self, message: Message) -> ControlFlow<()> {
         match message {
-            Message::Barrier(reply) => {
-                let cookie = self.tree.watcher.drop_cookie().filter(|_| !self.must_sweep);
-                self.waiting.push_back((cookie.unwrap_or(0), Instant::now(), reply));
-                if cookie.is_none() {
-                    self.must_sweep = true;
-                    self.release(u64::MAX)?;
-                }
-            }
-            Message::Watched(Signal::Changed(path)) => drop(self.dirty.insert(path)),
-            Message::Watched(Signal::Cookie(number)) => self.release(number)?,
-            Message::Watched(Signal::Overflow) => {
-                self.must_sweep = true;
-                self.release(u64::MAX)?;
-            }
+            Message::Barrier(reply) => self.waiting.push(reply),
+            Message::Stirred => self.collect_events(),
             Message::Loaded(round, projects) => {
                 // A report from before the last change to the projects would misplace files.
                 let known = self.index.projects.all.iter().filter_map(|project| project.loaded.as_ref());
@@ -147,21 +132,17 @@ impl Writer {
                 self.publish();
             }
             Message::Reparse => (self.must_sweep, self.must_reparse) = (true, true),
-            Message::Stop => {}
+            Message::Stop => return ControlFlow::Break(()),
         }
-        Ok(())
+        ControlFlow::Continue(())
     }
 
-    /// Catches up, then answers the barriers whose cookie has come.
-    fn release(&mut self, cookie: u64) -> Result<(), Failure> {
-        self.catch_up()?;
-        while let Some((.., reply)) = self.waiting.pop_front_if(|(number, ..)| *number <= cookie) {
-            let _ = reply.send(Ok(self.parts.link.latest()));
-        }
-        Ok(())
+    fn collect_events(&mut self) {
+        self.must_sweep |= !self.tree.watcher.collect(&mut self.dirty);
     }
 
     fn catch_up(&mut self) -> Result<(), Failure> {
+        self.collect_events();
         let root = &self.parts.root;
         if !root.is_dir() {
             return Err(Failure::workspace_not_found(format!("{} is gone", root.display())));

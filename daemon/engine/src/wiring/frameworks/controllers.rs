@@ -1,5 +1,7 @@
 //! Which classes are MVC controllers, and how each of their actions can be reached.
 
+use rustc_hash::FxHashMap;
+
 use super::scanning::is_public;
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Definition, Graph, Type};
@@ -41,6 +43,8 @@ pub struct Action<'s> {
 pub fn actions<'s>(interpreter: &mut Interpreter<'_, 's>, builder: &Builder) -> Vec<Action<'s>> {
     let graph = interpreter.graph;
     let mut found = Vec::new();
+    // One name means one attribute throughout a class, and a class repeats a few names many times.
+    let mut selecting = FxHashMap::default();
     for class in controllers(graph, interpreter.containers[builder.container].origin) {
         let own = Type::declared(class);
         let classes: Vec<_> = graph
@@ -94,7 +98,10 @@ pub fn actions<'s>(interpreter: &mut Interpreter<'_, 's>, builder: &Builder) -> 
             ];
             values.extend(stated("Area").map(|area| ("area", area)));
             let is_discriminated = all().any(|attribute| {
-                DISCRIMINATORS.contains(&attribute.attribute_name()) || selects_actions(graph, attribute)
+                DISCRIMINATORS.contains(&attribute.attribute_name())
+                    || *selecting
+                        .entry((class, attribute.attribute_name()))
+                        .or_insert_with(|| selects_actions(graph, attribute))
             });
             for selector in own_selectors.iter().flat_map(|selector| combine(&prefixes, selector)) {
                 found.push(Action { class, method, values: values.clone(), selector, is_discriminated });
