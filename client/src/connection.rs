@@ -1,24 +1,18 @@
 //! One client's connection, remade whenever the daemon has gone.
 
-use std::io;
 use std::time::{Duration, Instant};
 
 use fuse_proto::fuse_client::FuseClient;
-use fuse_proto::handshake_client::HandshakeClient;
-use fuse_proto::{
-    Answer, Failure, Home, IdentifyRequest, Identity, MAX_QUESTION_BYTES, Progress, Question, ShutDownRequest, event,
-    platform,
-};
-use hyper_util::rt::TokioIo;
+use fuse_proto::greeting::{dial, shut_down};
+use fuse_proto::{Answer, Failure, Home, Identity, MAX_QUESTION_BYTES, Progress, Question, event};
 use prost::Message;
 use tokio::sync::Mutex;
-use tokio::time::{sleep, timeout};
-use tonic::transport::{Channel, Endpoint};
+use tokio::time::sleep;
+use tonic::transport::Channel;
 
 use crate::launch::{self, Launcher};
 
 const START_DEADLINE: Duration = Duration::from_secs(30);
-const HANDSHAKE_DEADLINE: Duration = Duration::from_secs(10);
 const POLL_INTERVAL: Duration = Duration::from_millis(3);
 const ATTEMPTS: usize = 3;
 
@@ -55,12 +49,12 @@ impl Client {
 
     /// The daemon that is running now, if any. Starts none.
     pub async fn identify(&self) -> Result<Option<Identity>, Failure> {
-        Ok(self.dial().await?.map(|(_, identity)| identity))
+        Ok(dial(&self.home).await?.map(|(_, identity)| identity))
     }
 
     /// Stops the daemon and waits until it has ended. Returns the one that ran.
     pub async fn stop(&self) -> Result<Option<Identity>, Failure> {
-        let Some((channel, identity)) = self.dial().await? else { return Ok(None) };
+        let Some((channel, identity)) = dial(&self.home).await? else { return Ok(None) };
         shut_down(channel).await;
         let began = Instant::now();
         // Another client may start a successor, which then holds the lock.
@@ -81,7 +75,7 @@ impl Client {
         let mut launcher = Launcher::new(&self.home);
         let began = Instant::now();
         while began.elapsed() < START_DEADLINE {
-            match self.dial().await? {
+            match dial(&self.home).await? {
                 Some((channel, identity)) if fuse_proto::is_older(&identity.version) => {
                     launcher.refuse_if_ours(&identity)?;
                     shut_down(channel).await;
@@ -93,34 +87,6 @@ impl Client {
         }
         Err(Failure::internal(format!("the daemon did not answer; see {}", self.home.log_file().display())))
     }
-
-    async fn dial(&self) -> Result<Option<(Channel, Identity)>, Failure> {
-        let stream = match platform::connect(&self.home).await {
-            Ok(stream) => stream,
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                return Err(Failure::internal(format!("the daemon's socket is not this user's: {error}")));
-            }
-            Err(_) => return Ok(None),
-        };
-        // The channel must not reconnect by itself: the next daemon may be of another version.
-        let mut stream = Some(TokioIo::new(stream));
-        let once = tower::service_fn(move |_| {
-            std::future::ready(stream.take().ok_or(io::ErrorKind::NotConnected).map_err(io::Error::from))
-        });
-        let greeting = async {
-            let channel = Endpoint::from_static("http://fused").connect_with_connector(once).await.ok()?;
-            let identity = HandshakeClient::new(channel.clone()).identify(IdentifyRequest {}).await.ok()?;
-            Some((channel, identity.into_inner()))
-        };
-        timeout(HANDSHAKE_DEADLINE, greeting).await.map_err(|_| {
-            Failure::internal(format!("the daemon does not answer; its pid is in {}", self.home.log_file().display()))
-        })
-    }
-}
-
-async fn shut_down(channel: Channel) {
-    // It may close the connection before it replies.
-    let _ = HandshakeClient::new(channel).shut_down(ShutDownRequest {}).await;
 }
 
 /// The outer error says that the connection was lost, the inner one is the daemon's.

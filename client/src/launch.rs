@@ -83,7 +83,25 @@ pub fn sibling_program(name: &str) -> PathBuf {
     beside.filter(|path| path.is_file()).unwrap_or_else(|| name.into())
 }
 
-fn last_log_line(home: &Home) -> String {
+/// One of our programs, as a file that outlives this process must name it.
+pub struct Installed {
+    pub path: String,
+    pub is_on_path: bool,
+}
+
+pub fn installed_program(name: &str) -> Result<Installed, Failure> {
+    let missing = || Failure::internal(format!("{name} is neither beside fusectl nor on the PATH; reinstall Fuse"));
+    let own = which::which(sibling_program(name)).map_err(|_| missing())?;
+    // A link on the `PATH` outlives an upgrade that moves the program.
+    let linked = which::which(name).ok().filter(|found| found.canonicalize().ok() == own.canonicalize().ok());
+    let is_on_path = linked.is_some();
+    let path = std::path::absolute(linked.unwrap_or(own)).map_err(Failure::internal)?;
+    let not_unicode = || Failure::validation(format!("{} is not Unicode; install Fuse elsewhere", path.display()));
+    Ok(Installed { path: path.to_str().ok_or_else(not_unicode)?.to_owned(), is_on_path })
+}
+
+pub fn last_log_line(home: &Home) -> String {
     let log = std::fs::read_to_string(home.log_file()).unwrap_or_default();
-    log.lines().last().map_or_else(|| "run `fused` to see why".to_owned(), str::to_owned)
+    let last = log.lines().last().unwrap_or("run `fused` to see why");
+    last.split_once(" ERROR ").map_or(last, |(_time, cause)| cause).to_owned()
 }

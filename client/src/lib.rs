@@ -2,7 +2,11 @@
 
 pub mod cli;
 mod connection;
+mod editors;
+mod files;
+mod hook;
 mod launch;
+mod service;
 
 use std::env;
 

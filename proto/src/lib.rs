@@ -1,6 +1,7 @@
 //! The contract between clients and the daemon: its messages, and where it listens.
 
 mod failure;
+pub mod greeting;
 mod home;
 pub mod platform;
 
@@ -25,6 +26,14 @@ pub const EXIT_ALREADY_RUNNING: u8 = 75;
 
 /// Whether a daemon that reports `version` is older than this build.
 pub fn is_older(version: &str) -> bool {
+    precedes(version, VERSION)
+}
+
+pub fn is_newer(version: &str) -> bool {
+    precedes(VERSION, version)
+}
+
+fn precedes(first: &str, second: &str) -> bool {
     let parse = |text| semver::Version::parse(text).ok();
-    parse(version).zip(parse(VERSION)).is_some_and(|(theirs, ours)| theirs < ours)
+    parse(first).zip(parse(second)).is_some_and(|(first, second)| first < second)
 }

@@ -3,6 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap_complete::Shell;
+
+use super::words;
+use crate::editors::{Editor, Scope};
+use crate::service::Kind;
 
 /// Find, resolve and check code in a .NET repository, through the resident Fuse daemon.
 ///
@@ -30,9 +35,23 @@ pub enum Command {
     /// Control the daemon
     #[command(subcommand)]
     Daemon(Daemon),
-    /// Serve editors through the Model Context Protocol
+    /// Keep the daemon running under systemd or launchd
+    Service(Service),
+    /// Connect editors and agents through the Model Context Protocol
     #[command(subcommand)]
     Mcp(Mcp),
+    /// Print a script that completes fusectl's commands in a shell
+    Completions {
+        /// The shell that will read it
+        #[arg(ignore_case = true)]
+        shell: Shell,
+    },
+    /// Write fusectl's manual pages into a folder
+    Manual {
+        /// It is made if need be
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(Subcommand)]
@@ -62,8 +81,8 @@ pub enum Query {
     Map {
         #[command(flatten)]
         place: Place,
-        /// all, symbols or routes [default: all]
-        #[arg(long)]
+        /// What to list [default: all]
+        #[arg(long, value_parser = words::DETAILS)]
         detail: Option<String>,
         /// The most rows to print [default: 200, within 8 kB]
         #[arg(long, value_name = "N")]
@@ -71,13 +90,14 @@ pub enum Query {
     },
     /// Find symbols, paths or text, or follow the graph from one
     Find {
+        /// A name, a path or glob, or any text
         #[arg(allow_hyphen_values = true)]
         query: String,
         /// A folder of the workspace; one below the root narrows the search
         #[arg(long)]
         path: Option<String>,
-        /// all, symbol, path, text, service, request, route, config, neighbors, signatures, flow or task [default: all]
-        #[arg(long)]
+        /// What the query is [default: all]
+        #[arg(long, value_parser = words::KINDS)]
         kind: Option<String>,
         /// The most matches to print; 0 prints all
         #[arg(long, value_name = "N")]
@@ -96,7 +116,7 @@ pub enum Query {
         /// Give no best effort when the words do not tell
         #[arg(long)]
         strict: bool,
-        /// [default: 10]
+        /// The most files to rank [default: 10]
         #[arg(long, value_name = "N")]
         max_candidates: Option<u32>,
         /// Leave out a signal, to measure it; all leaves plain BM25
@@ -124,7 +144,7 @@ pub enum Query {
         /// Tell instead what upgrading this package breaks
         #[arg(long, value_name = "ID", requires = "to_version")]
         package: Option<String>,
-        /// [default: the version in use]
+        /// The version to compare with [default: the one in use]
         #[arg(long, value_name = "VERSION", requires = "package")]
         from_version: Option<String>,
         /// It must be in the local package folder
@@ -144,8 +164,8 @@ pub enum Query {
     Wiring {
         #[command(flatten)]
         place: Place,
-        /// text, mermaid or dot [default: text]
-        #[arg(long)]
+        /// As a list or as a diagram [default: text]
+        #[arg(long, value_parser = words::DRAWINGS)]
         format: Option<String>,
         /// The most rows to print; 0 prints all
         #[arg(long, value_name = "N")]
@@ -163,8 +183,8 @@ pub enum Query {
         /// The type of standard input [default: .cs]
         #[arg(long)]
         extension: Option<String>,
-        /// none, standard, aggressive, skeleton or publicApi [default: standard]
-        #[arg(long)]
+        /// How much to leave out [default: standard]
+        #[arg(long, value_parser = words::LEVELS)]
         level: Option<String>,
         /// Over this, the largest files step down a level
         #[arg(long, value_name = "N")]
@@ -204,8 +224,8 @@ pub struct Check {
     /// An earlier edit, on top of which the others apply
     #[arg(long, value_name = "ID")]
     pub edit_id: Option<String>,
-    /// auto, or build for a real build that may use the repository's feeds [default: auto]
-    #[arg(long)]
+    /// With build, a real build judges, and may use the repository's feeds [default: auto]
+    #[arg(long, value_parser = words::GRADES)]
     pub grade: Option<String>,
     /// Leave out the project's analyzers
     #[arg(long)]
@@ -213,7 +233,7 @@ pub struct Check {
     /// Tell what changed on disk since the session's baseline; the first call records it
     #[arg(long, conflicts_with_all = ["file", "edits", "edit_id", "grade", "no_analyzers"])]
     pub delta: bool,
-    /// [default: default]
+    /// For --delta, whose baseline [default: default]
     #[arg(long, value_name = "ID", conflicts_with_all = ["file", "edits", "edit_id"])]
     pub session: Option<String>,
     /// Also list every diagnostic that there is now
@@ -253,7 +273,8 @@ pub struct Apply {
 
 #[derive(Args)]
 pub struct Refactor {
-    /// rename, add-parameter, add-cancellation-token, remove-parameter, reorder-parameters, extract-interface, move-type, apply-codefix or safe-delete
+    /// What to do
+    #[arg(value_parser = words::OPERATIONS)]
     pub operation: String,
     /// A type or member, such as Order.Add(int); none for apply-codefix
     pub symbol: Option<String>,
@@ -306,7 +327,7 @@ pub struct Test {
     /// A JSON array of {id, file, content} or {id, edits}; - for standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["symbol", "changed_since", "select_only"])]
     pub candidates: Option<PathBuf>,
-    /// [default: 4]
+    /// The most candidates to accept [default: 4]
     #[arg(long, value_name = "N")]
     pub max_candidates: Option<u32>,
 }
@@ -368,8 +389,8 @@ pub struct Presentation {
     /// The answer's budget in o200k_base tokens, which it then fills [default: no limit]
     #[arg(long, value_name = "N")]
     pub max_tokens: Option<u32>,
-    /// xml, markdown or json [default: xml]
-    #[arg(long)]
+    /// How the answer is laid out [default: xml]
+    #[arg(long, value_parser = words::FORMATS)]
     pub format: Option<String>,
     /// List the entries and their costs without their source
     #[arg(long)]
@@ -414,7 +435,7 @@ pub enum Session {
     List(Place),
     /// Forget what a session was sent, and its baseline
     Reset {
-        /// [default: all of the workspace's]
+        /// The session [default: all of the workspace's]
         #[arg(conflicts_with = "session")]
         id: Option<String>,
         /// The same as ID
@@ -440,10 +461,70 @@ pub enum Daemon {
 
 #[derive(Subcommand)]
 pub enum Mcp {
+    /// Add Fuse to the configuration of MCP clients, and keep everything else in their files
+    Install(Install),
+    /// Take Fuse's server, rules and hooks out of their files again
+    Uninstall(Clients),
+    /// Answer one hook event of Claude Code from standard input; install --with-hooks sets this up
+    Hook,
     /// Run fuse-mcp on standard input and output
     Serve {
         /// Another folder that tool calls may reach
         #[arg(long = "root", value_name = "DIR")]
         roots: Vec<PathBuf>,
     },
+}
+
+#[derive(Args)]
+pub struct Clients {
+    /// A folder of the project [default: the current folder]
+    pub path: Option<PathBuf>,
+    /// One or more, with commas between [default: those on this machine; all for uninstall]
+    #[arg(long = "client", value_name = "CLIENT", value_delimiter = ',', ignore_case = true)]
+    pub editors: Vec<Editor>,
+    /// Whose files: the project's, or the user's for every project
+    #[arg(long, default_value = "project", ignore_case = true)]
+    pub scope: Scope,
+    /// Show the changes, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Install {
+    #[command(flatten)]
+    pub clients: Clients,
+    /// Also keep a short block on using Fuse in each client's instruction file
+    #[arg(long)]
+    pub rules: bool,
+    /// Also have Claude Code see what each edit broke, and not stop while the gate is red
+    #[arg(long)]
+    pub with_hooks: bool,
+    /// Replace another program's server that is named fuse
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Args)]
+#[command(arg_required_else_help = true)]
+pub struct Service {
+    /// The service manager [default: the platform's]
+    #[arg(long, global = true, ignore_case = true)]
+    pub manager: Option<Kind>,
+    #[command(subcommand)]
+    pub action: ServiceAction,
+}
+
+#[derive(Subcommand)]
+pub enum ServiceAction {
+    /// Start the daemon now and at each login, taking over from one that runs
+    Install {
+        /// Print the unit or agent, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Stop the service and remove it
+    Uninstall,
+    /// Show the service; exits with 3 unless it serves
+    Status,
 }

@@ -7,18 +7,16 @@ use fuse_proto::{Answer, Caller, DaemonStatus, Failure, Outcome, Question};
 use serde_json::json;
 
 use super::arguments::Daemon;
+use super::output;
 use crate::Client;
 
 pub async fn run(command: Daemon, client: &Client, caller: Caller) -> Result<Answer, Failure> {
     let as_json = caller.json;
-    let answer = |text: String, json: serde_json::Value, outcome: Outcome| Answer {
-        body: if as_json { json.to_string() } else { text },
-        outcome: outcome.into(),
-    };
+    let answer = |text, json: serde_json::Value, outcome| output::answer(as_json, text, &json, outcome);
     match command {
         Daemon::Status if client.identify().await?.is_none() => {
             let json = json!({"running": false, "pid": null, "version": null, "workspaces": [], "memoryBytes": 0});
-            Ok(answer("fused is not running".to_owned(), json, Outcome::Abstained))
+            answer("fused is not running".to_owned(), json, Outcome::Abstained)
         }
         Daemon::Start | Daemon::Status => {
             let query = Some(Query::DaemonStatus(DaemonStatus {}));
@@ -28,7 +26,7 @@ pub async fn run(command: Daemon, client: &Client, caller: Caller) -> Result<Ans
             let pid = client.stop().await?.map(|daemon| daemon.pid);
             let text =
                 pid.map_or_else(|| "fused is not running".to_owned(), |pid| format!("stopped fused (pid {pid})"));
-            Ok(answer(text, json!({"stopped": pid.is_some(), "pid": pid}), Outcome::Answered))
+            answer(text, json!({"stopped": pid.is_some(), "pid": pid}), Outcome::Answered)
         }
         Daemon::Logs => {
             let file = client.home().log_file();
@@ -38,7 +36,7 @@ pub async fn run(command: Daemon, client: &Client, caller: Caller) -> Result<Ans
                 Err(error) => return Err(Failure::internal(format!("{} cannot be read: {error}", file.display()))),
             };
             let json = json!({"path": file.to_string_lossy(), "lines": log.lines().collect::<Vec<_>>()});
-            Ok(answer(log, json, Outcome::Answered))
+            answer(log, json, Outcome::Answered)
         }
     }
 }

@@ -17,7 +17,7 @@ pub struct Place {
 
 impl Place {
     pub fn find(caller: &Caller, path: &str) -> Result<Self, Failure> {
-        let (from, given) = (Path::new(&caller.folder), with_separators(path));
+        let (from, given) = (starting_folder(caller), with_separators(path));
         if !from.is_absolute() {
             return Err(Failure::validation("the caller's folder must be absolute"));
         }
@@ -47,6 +47,12 @@ impl Place {
             Some(path) => Ok(path),
         }
     }
+}
+
+/// What a caller's relative paths start from. Some editors start a server in the home folder, and name its root.
+pub fn starting_folder(caller: &Caller) -> &Path {
+    let own = Path::new(&caller.folder);
+    caller.roots.first().filter(|_| is_too_wide(own)).map_or(own, Path::new)
 }
 
 /// A path below `root` as answers write it.

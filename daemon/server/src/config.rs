@@ -6,7 +6,9 @@ use std::{env, fs, io};
 
 use anyhow::{Context, anyhow, ensure};
 use fuse_engine::source::decode;
+use fuse_proto::Home;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -56,15 +58,11 @@ impl Default for Config {
 
 impl Config {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let text = match fs::read(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            read => decode(&read.with_context(|| path.display().to_string())?),
-        };
-        let mut config: Self = toml::from_str(&text).map_err(|error| {
-            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-            anyhow!("{}:{line}: {}", path.display(), error.message().replace('\n', " "))
-        })?;
+        let mut config: Self = read_toml(path)?;
         for folder in &mut config.untrusted {
+            if let (Ok(below), Some(home)) = (folder.strip_prefix("~"), Home::user_folder()) {
+                *folder = home.join(below);
+            }
             ensure!(
                 folder.is_absolute(),
                 "{}: the untrusted folder {} is not absolute",
@@ -76,4 +74,30 @@ impl Config {
         config.compiler_is_off = env::var("FUSE_COMPILER").is_ok_and(|value| value.eq_ignore_ascii_case("off"));
         Ok(config)
     }
+}
+
+/// A missing file is an empty one. An error names the file and the line.
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> anyhow::Result<T> {
+    let text = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+        read => decode(&read.with_context(|| path.display().to_string())?),
+    };
+    toml::from_str(&text).map_err(|error| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let cause = error.message().replace('\n', " ");
+        let hint = hint_for(&cause, before.rsplit('\n').next().unwrap_or_default()).unwrap_or_default();
+        anyhow!("{}:{}: {cause}{hint}", path.display(), before.matches('\n').count() + 1)
+    })
+}
+
+fn hint_for(cause: &str, line_so_far: &str) -> Option<String> {
+    if !cause.starts_with("unknown field") {
+        return line_so_far.contains('\\').then(|| "; write a path with / or in 'single quotes'".to_owned());
+    }
+    // The message quotes the unknown key, and then each known one.
+    let mut keys = cause.split('`').skip(1).step_by(2);
+    let unknown = keys.next()?.to_lowercase();
+    let likeness = |key: &str| strsim::normalized_damerau_levenshtein(&unknown, key);
+    let nearest = keys.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|key| likeness(key) > 0.6)?;
+    Some(format!("; did you mean `{nearest}`?"))
 }

@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
 use crate::host::Toolchain;
+use crate::repository::Settings;
 use crate::sessions::Sessions;
 use crate::store::Store;
 use crate::usage::Usage;
@@ -39,10 +40,15 @@ impl Daemon {
         }
     }
 
-    /// The workspace at a root, opened if it is not yet.
-    pub fn workspace(&self, root: &Path, toolchain: &Toolchain) -> Result<Arc<Workspace>, Failure> {
-        self.workspaces.remove_if(root, |_, known| known.has_ended());
-        let open = || Workspace::open(root, self.services.clone(), toolchain.clone()).map_err(Failure::internal);
+    /// The workspace at a root, opened anew if need be or if its settings have changed. They amend the toolchain.
+    pub fn workspace(&self, root: &Path, toolchain: &mut Toolchain) -> Result<Arc<Workspace>, Failure> {
+        let settings = Settings::read(root).map_err(|error| Failure::validation(format!("{error:#}")))?;
+        settings.amend(toolchain);
+        self.workspaces.remove_if(root, |_, known| known.has_ended() || *known.settings != settings);
+        let open = || {
+            Workspace::open(root, Arc::new(settings), self.services.clone(), toolchain.clone())
+                .map_err(Failure::internal)
+        };
         Ok(self.workspaces.entry(root.to_owned()).or_try_insert_with(open)?.clone())
     }
 

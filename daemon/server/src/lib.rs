@@ -14,6 +14,7 @@ mod janitor;
 mod jobs;
 mod life;
 mod logging;
+mod repository;
 mod sessions;
 mod store;
 mod testing;

@@ -8,13 +8,17 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::Parser;
 use fuse_engine::STACK_BYTES;
-use fuse_proto::{EXIT_ALREADY_RUNNING, Home, VERSION, platform};
+use fuse_proto::{EXIT_ALREADY_RUNNING, Home, VERSION, greeting, platform};
 
 use crate::config::Config;
 use crate::daemon::Daemon;
 use crate::{editing, grpc, janitor, logging};
 
+/// How long running requests get to finish. A client asks again if its own is cut off.
 const DRAIN: Duration = Duration::from_secs(3);
+/// The same when no client is waiting for our end. The service managers allow 30 s.
+const DRAIN_ON_SIGNAL: Duration = Duration::from_secs(20);
+const TAKE_OVER_PAUSE: Duration = Duration::from_millis(200);
 /// A client that looks whether a daemon lives holds the lock for an instant.
 const LOCK_ATTEMPTS: u32 = 10;
 
@@ -25,6 +29,9 @@ struct Options {
     /// Detach from the client that started it, and end when idle
     #[arg(long)]
     auto_started: bool,
+    /// Ask a running daemon to end, and succeed it, as a service does
+    #[arg(long, conflicts_with = "auto_started")]
+    take_over: bool,
 }
 
 pub fn main() -> ExitCode {
@@ -41,7 +48,9 @@ pub fn main() -> ExitCode {
 
 fn run(options: &Options) -> anyhow::Result<ExitCode> {
     let home = Home::locate()?;
-    let Some(lock) = take_lock(&home)? else {
+    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
+    let lock = if options.take_over { Some(runtime.block_on(take_over(&home))?) } else { take_lock(&home)? };
+    let Some(lock) = lock else {
         eprintln!("fused: already running");
         return Ok(ExitCode::from(EXIT_ALREADY_RUNNING));
     };
@@ -51,16 +60,36 @@ fn run(options: &Options) -> anyhow::Result<ExitCode> {
     editing::finish_interrupted(&home);
     let config = Config::read(&home.config_file())?;
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
-    let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
     runtime.block_on(serve(Arc::new(Daemon::new(home, config)), options.auto_started))?;
     runtime.shutdown_background();
     Ok(ExitCode::SUCCESS)
 }
 
-fn take_lock(home: &Home) -> anyhow::Result<Option<File>> {
+fn open_lock(home: &Home) -> anyhow::Result<File> {
     platform::ensure_private_folder(&home.run_folder())?;
     let path = home.lock_file();
-    let lock = File::options().create(true).append(true).open(&path).with_context(|| path.display().to_string())?;
+    File::options().create(true).append(true).open(&path).with_context(|| path.display().to_string())
+}
+
+/// Queues for the lock first and asks second, so that no client's daemon gets in between.
+async fn take_over(home: &Home) -> anyhow::Result<File> {
+    let lock = open_lock(home)?;
+    let mut locked = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock));
+    loop {
+        if let Ok(lock) = tokio::time::timeout(TAKE_OVER_PAUSE, &mut locked).await {
+            return lock?.with_context(|| home.lock_file().display().to_string());
+        }
+        // A newer daemon is left to end by itself, since its clients would only replace us again.
+        if let Ok(Some((channel, holder))) = greeting::dial(home).await
+            && !fuse_proto::is_newer(&holder.version)
+        {
+            greeting::shut_down(channel).await;
+        }
+    }
+}
+
+fn take_lock(home: &Home) -> anyhow::Result<Option<File>> {
+    let (lock, path) = (open_lock(home)?, home.lock_file());
     for _ in 0..LOCK_ATTEMPTS {
         match lock.try_lock() {
             Ok(()) => return Ok(Some(lock)),
@@ -75,16 +104,21 @@ async fn serve(daemon: Arc<Daemon>, ends_when_idle: bool) -> anyhow::Result<()> 
     let listener = platform::listen(&daemon.services.home).context("the socket cannot be bound")?;
     tracing::info!("fused {VERSION} started, pid {}", std::process::id());
     let mut serving = tokio::spawn(grpc::serve(daemon.clone(), listener));
-    let reason = tokio::select! {
-        () = daemon.stopping.cancelled() => "a client asked".to_owned(),
-        signal = platform::termination() => signal.map_or_else(|error| error.to_string(), |()| "a signal".to_owned()),
-        reason = janitor::run(&daemon, ends_when_idle) => reason.to_owned(),
-        failure = &mut serving => format!("the server failed: {failure:?}"),
+    let (reason, drain) = tokio::select! {
+        () = daemon.stopping.cancelled() => ("a client asked".to_owned(), DRAIN),
+        signal = platform::termination() => {
+            (signal.map_or_else(|error| error.to_string(), |()| "a signal".to_owned()), DRAIN_ON_SIGNAL)
+        }
+        reason = janitor::run(&daemon, ends_when_idle) => (reason.to_owned(), DRAIN),
+        failure = &mut serving => (format!("the server failed: {failure:?}"), DRAIN),
     };
     tracing::info!("stopping: {reason}");
     daemon.stopping.cancel();
     if !serving.is_finished() {
-        let _ = tokio::time::timeout(DRAIN, serving).await;
+        tokio::select! {
+            _ = tokio::time::timeout(drain, serving) => {}
+            Ok(()) = platform::termination() => tracing::info!("stopping at once: another signal"),
+        }
     }
     daemon.close().await;
     Ok(())

@@ -1,6 +1,7 @@
 //! A private daemon with a workspace of its own, which leaves no process behind.
 
 mod mcp;
+mod user;
 
 use std::fs;
 use std::io::Write;

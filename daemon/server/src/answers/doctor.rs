@@ -93,6 +93,7 @@ pub async fn answer(request: &Request, refresh: bool) -> Result<Answer, Failure>
             .iter()
             .chain(&request.services.sessions.trouble)
             .cloned()
+            .chain(workspace.settings.summary())
             .chain(no_projects)
             .collect(),
         projects: page.take(projects, ProjectRow::of),

@@ -50,7 +50,7 @@ struct Request {
 }
 
 pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> Result<Answer, Failure> {
-    let caller = question.caller.ok_or_else(|| Failure::validation("the request names no caller"))?;
+    let mut caller = question.caller.ok_or_else(|| Failure::validation("the request names no caller"))?;
     let query = question.query.ok_or_else(|| Failure::validation("this daemon does not know the request"))?;
     let query = match query {
         Query::DaemonStatus(_) => return Ok(daemon_status::answer(daemon, &caller)),
@@ -60,7 +60,7 @@ pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> 
         other => other,
     };
     let place = Place::find(&caller, implied_path(&question.path, &query))?;
-    let workspace = daemon.workspace(&place.root, &caller.toolchain)?;
+    let workspace = daemon.workspace(&place.root, &mut caller.toolchain)?;
     let asker = Asker { folder: place.part.clone(), wants_json: caller.json, is_tool_call: caller.is_tool_call };
     let request = Request { caller, place, workspace, services: daemon.services.clone(), asker };
     let _in_use = request.workspace.usage.begin();

@@ -10,7 +10,7 @@ use fuse_engine::source::{decode, looks_binary};
 use fuse_proto::{self as proto, Answer, Caller, Failure, Outcome};
 
 use super::refusal;
-use crate::access::Place;
+use crate::access::{Place, starting_folder};
 
 const MAX_FILES: usize = 5_000;
 const MAX_TOTAL_BYTES: u64 = 64 << 20;
@@ -54,7 +54,7 @@ pub fn answer(caller: &Caller, path: &str, wanted: proto::Reduce) -> Result<Answ
 
 /// A person may name any file; a tool call only one within its roots.
 fn locate(caller: &Caller, path: &str, name: &str) -> Result<std::path::PathBuf, Failure> {
-    let plain = Path::new(&caller.folder).join(path).join(name);
+    let plain = starting_folder(caller).join(path).join(name);
     if !caller.is_tool_call && plain.exists() {
         return Ok(plain);
     }

@@ -20,6 +20,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::protocol::{self, FileText, Reply, Request};
 use super::{Sdk, Toolchain, install};
+use crate::repository::CONFIGURATION;
 use crate::usage::Usage;
 
 const MAX_REPLY_BYTES: u32 = 512 << 20;
@@ -64,8 +65,10 @@ pub struct Host {
 impl Host {
     pub async fn start(sdk: &Sdk, root: &Path, cache: &Path, toolchain: &Toolchain) -> anyhow::Result<Self> {
         let assembly = install::ensure(sdk, cache).await?;
-        let identity =
-            blake3::hash([root, &sdk.folder()].map(|path| path.as_os_str().as_encoded_bytes()).concat().as_slice());
+        // The host keeps its projects' command lines, which differ between build configurations.
+        let configuration = Path::new(toolchain.get(CONFIGURATION).map_or("", String::as_str));
+        let parts = [root, &sdk.folder(), configuration].map(|part| part.as_os_str().as_encoded_bytes()).concat();
+        let identity = blake3::hash(&parts);
         let own_cache = cache.join("projects").join(&identity.to_hex()[..16]);
         std::fs::create_dir_all(&own_cache)?;
         let own_cache = dunce::canonicalize(own_cache)?;

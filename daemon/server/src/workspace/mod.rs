@@ -32,6 +32,7 @@ use crate::compiler::Compiler;
 use crate::daemon::Services;
 use crate::host::Toolchain;
 use crate::jobs::Jobs;
+use crate::repository::Settings;
 use crate::usage::Usage;
 
 const WRITER_STACK_BYTES: usize = 16 << 20;
@@ -93,6 +94,7 @@ impl Link {
 
 pub struct Workspace {
     pub root: PathBuf,
+    pub settings: Arc<Settings>,
     pub link: Link,
     pub compiler: Arc<Compiler>,
     pub activity: Arc<Activity>,
@@ -103,7 +105,12 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn open(root: &Path, services: Arc<Services>, toolchain: Toolchain) -> io::Result<Arc<Self>> {
+    pub fn open(
+        root: &Path,
+        settings: Arc<Settings>,
+        services: Arc<Services>,
+        toolchain: Toolchain,
+    ) -> io::Result<Arc<Self>> {
         tracing::info!("opened {}", root.display());
         let (messages, inbox) = mpsc::channel();
         let (publisher, snapshots) = watch::channel(Arc::new(Snapshot::of(Index::default())));
@@ -118,6 +125,7 @@ impl Workspace {
         };
         let parts = writer::Parts {
             root: root.to_owned(),
+            settings: settings.clone(),
             services,
             compiler: compiler.clone(),
             activity: activity.clone(),
@@ -138,6 +146,7 @@ impl Workspace {
         ];
         Ok(Arc::new(Self {
             root: root.to_owned(),
+            settings,
             link,
             compiler,
             activity,

@@ -3,14 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use fuse_engine::index::{file_name_of, folder_of};
+use fuse_engine::projects::shapes_projects;
 use fuse_proto::{Failure, platform};
 use ignore::gitignore::Gitignore;
 
 use super::ignores::{Ignores, read_rules};
 use super::watcher::Watcher;
+use crate::repository::Settings;
 
 pub const MAX_FILES: usize = 300_000;
 /// Two writes closer than this can leave the same time stamp.
@@ -27,22 +30,27 @@ type Stamp = Option<(u64, i64)>;
 
 pub struct Tree {
     root: PathBuf,
+    settings: Arc<Settings>,
     identity: Option<u64>,
     pub watcher: Watcher,
     pub ignores: Ignores,
     folders: BTreeMap<String, Folder>,
     files: BTreeMap<String, Stamp>,
+    /// Project files that are among `files`, but outside the chosen solution.
+    unneeded: BTreeSet<String>,
 }
 
 impl Tree {
-    pub fn new(root: &Path, watcher: Watcher) -> Self {
+    pub fn new(root: &Path, settings: Arc<Settings>, watcher: Watcher) -> Self {
         Self {
             root: root.to_owned(),
+            settings,
             identity: identity_of(root),
             watcher,
             ignores: Ignores::new(root),
             folders: BTreeMap::new(),
             files: BTreeMap::new(),
+            unneeded: BTreeSet::new(),
         }
     }
 
@@ -52,7 +60,7 @@ impl Tree {
     }
 
     pub fn holds(&self, path: &str) -> bool {
-        self.files.contains_key(path)
+        self.files.contains_key(path) && !self.unneeded.contains(path)
     }
 
     pub fn folder_count(&self) -> usize {
@@ -73,6 +81,11 @@ impl Tree {
             if !above.any(|folder| places.contains(folder)) {
                 self.rescan(place, &mut suspects)?;
             }
+        }
+        if suspects.iter().any(|path| shapes_projects(path)) {
+            let unneeded = self.settings.unneeded_projects(&self.root, self.files.keys());
+            suspects.extend(unneeded.symmetric_difference(&self.unneeded).cloned());
+            self.unneeded = unneeded;
         }
         Ok(suspects)
     }
@@ -118,8 +131,8 @@ impl Tree {
         Ok(())
     }
 
-    /// `None` for what stays out: links, nested repositories, and ignored paths. Else whether only git's index lets it
-    /// in.
+    /// `None` for what stays out: links, nested repositories, and excluded or ignored paths. Else whether only git's
+    /// index lets it in.
     fn admission(&self, path: &str, found: &Metadata) -> Option<bool> {
         if path.is_empty() {
             return Some(false);
@@ -127,6 +140,7 @@ impl Tree {
         let is_folder = found.is_dir();
         if !(is_folder || found.is_file())
             || Ignores::is_never_indexed(file_name_of(path), is_folder)
+            || self.settings.excludes(path, is_folder)
             || (is_folder && self.root.join(path).join(".git").exists())
         {
             return None;

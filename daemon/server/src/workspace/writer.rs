@@ -21,6 +21,7 @@ use super::watcher::Watcher;
 use super::{Activity, Link};
 use crate::compiler::Compiler;
 use crate::daemon::Services;
+use crate::repository::Settings;
 
 /// With nobody asking, events are applied once they pause for this long.
 const QUIET: Duration = Duration::from_millis(50);
@@ -42,6 +43,7 @@ pub enum Message {
 
 pub struct Parts {
     pub root: PathBuf,
+    pub settings: Arc<Settings>,
     pub services: Arc<Services>,
     pub compiler: Arc<Compiler>,
     pub activity: Arc<Activity>,
@@ -77,7 +79,8 @@ impl Writer {
 
     fn plant(parts: &Parts) -> Tree {
         let link = parts.link.clone();
-        Tree::new(&parts.root, Watcher::start(&parts.root, &parts.services.config, move || link.send(Message::Stirred)))
+        let watcher = Watcher::start(&parts.root, &parts.services.config, move || link.send(Message::Stirred));
+        Tree::new(&parts.root, parts.settings.clone(), watcher)
     }
 
     pub fn run(mut self, inbox: &Receiver<Message>) {
@@ -156,7 +159,8 @@ impl Writer {
         self.parts.activity.events.fetch_add(u64::from(sweeps || !self.dirty.is_empty()), Relaxed);
         let mut paths = self.tree.examine(std::mem::take(&mut self.dirty), sweeps)?;
         self.parts.activity.events.fetch_add(paths.len() as u64, Relaxed);
-        self.parts.activity.tracks_unwatched.store(self.tree.ignores.tracks_unwatched, Relaxed);
+        let tracks_unwatched = self.tree.ignores.tracks_unwatched || self.parts.settings.has_exclusions();
+        self.parts.activity.tracks_unwatched.store(tracks_unwatched, Relaxed);
         if replants {
             paths.extend(self.index.files.keys().map(ToString::to_string));
         }

@@ -1,0 +1,134 @@
+//! `fusectl mcp install` and `uninstall`: Fuse's entry, rules and hooks in the files of each MCP client.
+
+mod clients;
+mod entry;
+mod hooks;
+mod json;
+mod plan;
+mod report;
+mod rules;
+mod text;
+mod toml;
+
+use std::path::{Path, PathBuf};
+
+pub use clients::{Editor, Scope};
+use clients::{Places, Target};
+use fuse_proto::Failure;
+use plan::Plan;
+pub use report::Report;
+
+use crate::launch;
+
+/// Why a file must be left as it is.
+type Refusal = String;
+
+/// Which clients' files are meant.
+pub struct Selection {
+    pub editors: Vec<Editor>,
+    pub scope: Scope,
+    /// A folder of the project.
+    pub folder: PathBuf,
+    pub is_dry_run: bool,
+}
+
+pub struct Extras {
+    pub rules: bool,
+    pub hooks: bool,
+    /// Replace another program's entry that has our name.
+    pub force: bool,
+}
+
+pub fn install(selection: &Selection, extras: &Extras) -> Result<Report, Failure> {
+    let places = Places::find(selection.scope, &selection.folder)?;
+    let targets: Vec<_> =
+        places.targets().into_iter().filter(|target| target.is_chosen_by(&selection.editors)).collect();
+    if targets.is_empty() {
+        return Err(Failure::validation("no MCP client was found on this machine; name one with --client"));
+    }
+    if extras.hooks && targets.iter().all(|target| target.hooks.is_none()) {
+        return Err(Failure::validation("--with-hooks is for Claude Code; add --client claude"));
+    }
+    let server = command_for("fuse-mcp", selection.scope)?;
+    let mut plan = Plan::new(places.boundary());
+    for target in &targets {
+        let file = target.servers.iter().find(|file| is_joined(&plan, target, file));
+        let file = file.or_else(|| first_existing(&target.servers)).or(target.servers.first());
+        let Some(file) = file else { continue };
+        // Rules that name tools which the client does not have would only mislead it.
+        if !plan.edit(target, "server", file, |text| target.entry.put(text, &server, extras.force)) {
+            continue;
+        }
+        if extras.rules {
+            match first_existing(&target.rules).or(target.rules.first()) {
+                Some(file) => drop(plan.edit(target, "rules", file, |text| rules::put(text, file))),
+                None => {
+                    plan.note(format!("{} keeps a user's rules in its settings; use --scope project", target.title))
+                }
+            }
+        }
+        if let Some(file) = target.hooks.as_ref().filter(|_| extras.hooks) {
+            let program = command_for("fusectl", selection.scope)?;
+            plan.edit(target, "hooks", file, |text| hooks::put(text, &program));
+        }
+    }
+    if selection.scope == Scope::Project && Path::new(&server).is_absolute() {
+        plan.note("fuse-mcp is not on the PATH, so it is named by a full path, which others may not have".to_owned());
+    }
+    let mut report = plan.carry_out(selection.is_dry_run);
+    report.add_next_steps(&targets, selection.scope);
+    Ok(report)
+}
+
+pub fn uninstall(selection: &Selection) -> Result<Report, Failure> {
+    let places = Places::find(selection.scope, &selection.folder)?;
+    let (leaving, staying): (Vec<_>, Vec<_>) = places
+        .targets()
+        .into_iter()
+        .partition(|target| selection.editors.is_empty() || target.editor.is_among(&selection.editors));
+    let mut plan = Plan::new(places.boundary());
+    // Several clients read one AGENTS.md.
+    let still_read: Vec<_> = staying
+        .iter()
+        .filter(|target| target.servers.iter().any(|file| is_joined(&plan, target, file)))
+        .filter_map(|target| dunce::canonicalize(first_existing(&target.rules)?).ok())
+        .collect();
+    for target in &leaving {
+        for file in &target.servers {
+            plan.withdraw(target, "server", file, |text| target.entry.remove(text));
+        }
+        for file in &target.rules {
+            if dunce::canonicalize(file).is_ok_and(|file| !still_read.contains(&file)) {
+                plan.withdraw(target, "rules", file, |text| rules::remove(text, file));
+            }
+        }
+        if let Some(file) = &target.hooks {
+            plan.withdraw(target, "hooks", file, hooks::remove);
+        }
+    }
+    Ok(plan.carry_out(selection.is_dry_run))
+}
+
+fn is_joined(plan: &Plan, target: &Target, file: &Path) -> bool {
+    plan.text_of(file).is_some_and(|text| target.entry.is_in(&text))
+}
+
+fn first_existing(files: &[PathBuf]) -> Option<&PathBuf> {
+    files.iter().find(|file| file.exists())
+}
+
+/// A project's files are shared, so they get the bare name where that works. A user's get the full path, since
+/// an editor that is started from the desktop does not have the shell's `PATH`.
+fn command_for(program: &str, scope: Scope) -> Result<String, Failure> {
+    let installed = launch::installed_program(program)?;
+    if scope == Scope::Project && installed.is_on_path {
+        return Ok(program.to_owned());
+    }
+    match ["${", "{env:", "{file:"].iter().find(|opening| installed.path.contains(**opening)) {
+        Some(opening) => Err(Failure::validation(format!(
+            "clients would take the `{opening}` in {} for a variable; install Fuse in another folder",
+            installed.path
+        ))),
+        None => Ok(installed.path),
+    }
+}
