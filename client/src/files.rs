@@ -6,8 +6,15 @@ use std::path::Path;
 
 use fuse_proto::platform;
 
+/// Who may read a file that is new.
+#[derive(Clone, Copy)]
+pub enum Readers {
+    Usual,
+    Owner,
+}
+
 /// Gives a file new content all at once, and keeps its owner and mode.
-pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
+pub fn replace(file: &Path, content: &[u8], readers: Readers) -> io::Result<()> {
     let folder = file.parent().unwrap_or(file);
     fs::create_dir_all(folder)?;
     let original = fs::metadata(file).ok();
@@ -16,16 +23,15 @@ pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
     }
     let mut builder = tempfile::Builder::new();
-    let mut staged = match &original {
-        Some(original) => {
-            let staged = builder.prefix(".fuse-").tempfile_in(folder)?;
-            platform::copy_owner(original, staged.as_file());
-            staged.as_file().set_permissions(original.permissions())?;
-            staged
-        }
-        // With the usual mode, where a temporary file's is private.
-        None => builder.prefix(".fuse-").make_in(folder, |path| fs::File::create_new(path))?,
+    let mut staged = match (&original, readers) {
+        (None, Readers::Usual) => builder.prefix(".fuse-").make_in(folder, |path| fs::File::create_new(path))?,
+        // A temporary file is private from the start.
+        _ => builder.prefix(".fuse-").tempfile_in(folder)?,
     };
+    if let Some(original) = &original {
+        platform::copy_owner(original, staged.as_file());
+        staged.as_file().set_permissions(original.permissions())?;
+    }
     staged.write_all(content)?;
     staged.as_file().sync_all()?;
     staged.persist(file).map(drop).map_err(|failed| failed.error)

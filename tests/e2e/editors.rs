@@ -1,7 +1,11 @@
 //! `fusectl mcp install` and `uninstall`, with a home folder of their own.
 
+// On Windows no variable moves the home folder, so these would edit the real one.
+#![cfg(unix)]
+
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -85,6 +89,7 @@ fn the_users_scope_joins_the_detected_clients_by_a_full_path() {
     assert_eq!(column(&machine.json(&install)["files"], "client"), ["claude", "codex"]);
     assert_eq!(json_in(user.join(".claude.json"))["mcpServers"]["fuse"]["command"], SHIM);
     assert_eq!(toml_in(codex.join("config.toml"))["mcp_servers"]["fuse"]["command"].as_str(), Some(SHIM));
+    assert_eq!(fs::metadata(user.join(".claude.json")).unwrap().permissions().mode() & 0o777, 0o600);
     assert!(files_in(&machine.root).is_empty());
 
     let at_home = machine.run(&["mcp", "install", user.to_str().unwrap()]);
@@ -179,10 +184,8 @@ fn a_server_that_is_started_in_the_home_folder_answers_for_its_root() {
     assert!(mcp.call("fuse_reduce", json!({"files": ["A.cs"]})).unwrap().contains("Wanted"));
 }
 
-#[cfg(unix)]
 #[test]
 fn links_and_modes_stay_and_no_link_leads_out_of_the_project() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
     let machine = machine().with_files(&[("AGENTS.md", "Mine.\n"), (".mcp.json", "{}")]);
     let (root, outside) = (&machine.root, machine.outside("profile"));
     fs::write(&outside, "").unwrap();
@@ -197,7 +200,6 @@ fn links_and_modes_stay_and_no_link_leads_out_of_the_project() {
     assert_eq!(fs::metadata(root.join(".mcp.json")).unwrap().permissions().mode() & 0o777, 0o640);
 }
 
-#[cfg(unix)]
 #[test]
 fn an_awkward_path_stays_text_in_json_toml_and_the_shell() {
     let mut machine = machine();

@@ -11,7 +11,7 @@ use super::Refusal;
 use super::clients::Target;
 use super::report::{Change, Report, Row};
 use super::text::Saved;
-use crate::files;
+use crate::files::{self, Readers};
 
 pub struct Plan {
     /// The project, which a link among its files must not lead out of.
@@ -148,7 +148,9 @@ impl Draft {
             // An empty file is no JSON.
             let is_json = real.extension().is_some_and(|extension| extension == "json" || extension == "jsonc");
             let text = if self.text.is_empty() && is_json { "{}\n" } else { &self.text };
-            return files::replace(real, &self.saved.encode(text)?).map_err(failed);
+            // Clients go on to keep the user's credentials in some of these.
+            let readers = if project.is_some() { Readers::Usual } else { Readers::Owner };
+            return files::replace(real, &self.saved.encode(text)?, readers).map_err(failed);
         }
         fs::remove_file(real).map_err(failed)?;
         let is_inside = |folder: &&Path| project.is_some_and(|project| *folder != project);

@@ -111,7 +111,8 @@ impl<'a> Service<'a> {
         if self.own_file()?.as_ref() == Some(&definition) && status.enabled && status.serving {
             return Ok(status);
         }
-        files::replace(self.file(), definition.as_bytes()).map_err(|error| self.unwritable(&error))?;
+        files::replace(self.file(), definition.as_bytes(), files::Readers::Usual)
+            .map_err(|error| self.unwritable(&error))?;
         self.manager.start()?;
         let began = Instant::now();
         loop {
