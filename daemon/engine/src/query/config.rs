@@ -4,7 +4,7 @@ use super::resolution::{Evidence, Location, Related, Resolution, Status, Target}
 use crate::facts::Kind;
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File, is_within};
-use crate::wiring::{Reach, Selection, normalized, settings_keys};
+use crate::wiring::{Reach, Selection, SettingsFiles, normalized, settings_files};
 
 const MAX_SUGGESTIONS: usize = 5;
 
@@ -65,7 +65,7 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
     }
     found.targets.sort_by_key(|target| target.role.is_some());
 
-    let keys = settings_keys(graph.index);
+    let SettingsFiles { keys, unreadable } = settings_files(graph.index);
     let is_near = |file: &File| {
         is_within(&file.path, folder)
             || file.projects.iter().any(|&id| containers.iter().any(|container| container.project == Some(id)))
@@ -98,6 +98,17 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
         ),
         (true, true) => (Status::None, Some("no code reads it and no settings file has it".to_owned())),
     };
+    let unread: Vec<_> = unreadable
+        .iter()
+        .filter(|(file, _)| is_near(file))
+        .map(|(file, line)| format!("{}:{line}", file.path))
+        .collect();
+    if !unread.is_empty() {
+        let doubt = format!("it may be set in {}, which cannot be read as JSON", unread.join(" or "));
+        let known = found.note.take().filter(|_| found.status != Status::None);
+        found.note = Some(known.map_or_else(|| doubt.clone(), |known| format!("{known}; {doubt}")));
+        found.status = if found.status == Status::None { Status::Unknown } else { found.status };
+    }
     if found.status == Status::None {
         let known = settings().map(|(_, setting)| &setting.section).chain(keys.iter().map(|(_, key, _)| key));
         let mut near: Vec<_> = known

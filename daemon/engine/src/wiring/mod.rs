@@ -30,7 +30,7 @@ pub use messages::{Handling, Role, is_send, senders, senders_with_tests};
 pub use model::{Container, Lifetime, Reach, Registration};
 pub use routes::{RouteQuery, Template};
 pub use selection::{Selection, select};
-pub use settings_files::{keys as settings_keys, normalized};
+pub use settings_files::{SettingsFiles, normalized, read as settings_files};
 pub use summary::Summary;
 
 use crate::graph::Graph;

@@ -14,18 +14,27 @@ pub fn normalized(section: &str) -> String {
     section.trim().replace("__", ":").trim_matches(':').to_lowercase()
 }
 
-/// Each key of each settings file, as its whole path in the file's own spelling, with its line.
-pub fn keys(index: &Index) -> Vec<(&File, String, u32)> {
+#[derive(Default)]
+pub struct SettingsFiles<'s> {
+    /// Each as its whole path in the file's own spelling, with its line.
+    pub keys: Vec<(&'s File, String, u32)>,
+    /// Each with the line at which reading stopped.
+    pub unreadable: Vec<(&'s File, u32)>,
+}
+
+pub fn read(index: &Index) -> SettingsFiles<'_> {
     let is_settings = |file: &&File| {
         Some(file_name_of(&file.path).to_lowercase())
             .is_some_and(|name| name.starts_with("appsettings") && name.ends_with(".json"))
     };
-    let mut found = Vec::new();
-    for file in
-        index.files.values().map(|file| &**file).filter(is_settings).filter(|file| is_shallow(file.text().as_str()))
-    {
-        let parsed = parse_to_ast(file.text().as_str(), &CollectOptions::default(), &ParseOptions::default());
-        parsed.ok().and_then(|parsed| parsed.value).iter().for_each(|root| collect(file, root, "", &mut found));
+    let mut found = SettingsFiles::default();
+    for file in index.catalogue.files_named_like("appsettings").into_iter().filter(is_settings) {
+        let text = Some(file.text().as_str()).filter(|text| is_shallow(text) && file.content.skipped.is_none());
+        match text.map(|text| parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())) {
+            Some(Ok(parsed)) => parsed.value.iter().for_each(|root| collect(file, root, "", &mut found.keys)),
+            Some(Err(error)) => found.unreadable.push((file, file.text().line_at(error.range().start as u32))),
+            None => found.unreadable.push((file, 1)),
+        }
     }
     found
 }

@@ -233,3 +233,11 @@ fn a_section_leads_to_its_options_consumers_and_settings_lines() {
         "wired; -> Client.Url (reads it)",
     );
 }
+
+#[test]
+fn a_settings_file_that_does_not_parse_is_named() {
+    let answer = |json: &str| resolve(&application("", &format!("\n//- App/appsettings.json\n{json}")), Config, "Mail");
+    assert!(answer("{ \"Other\": 1 }").starts_with("Mail none"));
+    let doubting = answer("{ \"Mail\": {\n<<<<<<< HEAD\n");
+    assert!(doubting.starts_with("Mail unknown") && doubting.contains("cannot be read as JSON"), "{doubting}");
+}
