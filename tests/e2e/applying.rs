@@ -23,11 +23,12 @@ fn every_byte_outside_the_edit_stays_and_so_does_the_mode() {
     let utf16 = |text: &str| {
         [0xFF, 0xFE].into_iter().chain(text.encode_utf16().flat_map(u16::to_le_bytes)).collect::<Vec<u8>>()
     };
-    let cases: [(&[u8], &[u8]); 5] = [
+    let cases: [(&[u8], &[u8]); 6] = [
         (b"\xEF\xBB\xBF// a\r\nint x;\r\n", b"\xEF\xBB\xBF// a\r\nint y;\r\nint z;\r\n"),
         (b"// a\r\n// b\nint x;\r\n// c", b"// a\r\n// b\nint y;\r\nint z;\r\n// c"),
         (b"// caf\xE9\nint x;", b"// caf\xE9\nint y;\nint z;"),
         (b"// \x93\xFA\x96\x7B\x81\x40\nint x;", b"// \x93\xFA\x96\x7B\x81\x40\nint y;\nint z;"),
+        (b"// a\r\r\nint x;", b"// a\r\r\nint y;\r\nint z;"),
         (&utf16("// é😀\r\nint x;"), &utf16("// é😀\r\nint y;\r\nint z;")),
     ];
     let sandbox = Sandbox::new();

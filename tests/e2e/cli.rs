@@ -142,11 +142,13 @@ fn bad_requests_name_their_cause_and_exit_with_2() {
 }
 
 #[test]
-fn the_home_folder_is_refused() {
+fn the_home_folder_and_the_root_are_refused() {
     let mut sandbox = Sandbox::new();
     sandbox.environment.push(("HOME", sandbox.root.clone()));
     let run = sandbox.run(&["find", "x"]);
     assert!(run.status == 2 && run.err.contains("is the home folder"), "{}", run.err);
+    let run = sandbox.run(&["find", "x", "--path", "/"]);
+    assert!(run.status == 2 && run.err.contains("is the root of the file system"), "{}", run.err);
 }
 
 #[test]

@@ -100,6 +100,22 @@ fn a_killed_host_is_replaced_and_none_outlives_its_daemon() {
 }
 
 #[test]
+fn the_work_of_a_killed_client_is_cancelled() {
+    let sandbox = small_project();
+    let record = sandbox.outside("pid");
+    let hang = format!("echo $$ > {}; exec sleep 600", record.display());
+    let target = format!(r#"<Target Name="Hang" BeforeTargets="Restore"><Exec Command="{hang}" /></Target>"#);
+    let mut client = sandbox.command(env!("CARGO_BIN_EXE_fusectl"));
+    let mut client = client.args(["check", "--file", "A/A.csproj", "--content-file", "-"]).spawn().unwrap();
+    client.stdin.take().unwrap().write_all(library_with(&target).as_bytes()).unwrap();
+    let sleeper = || fs::read_to_string(&record).ok()?.trim().parse().ok();
+    eventually("the build hangs", || sleeper().is_some());
+    client.kill().unwrap();
+    client.wait().unwrap();
+    eventually("the build is ended", || !is_running(sleeper().unwrap()));
+}
+
+#[test]
 fn an_idle_or_oversized_host_is_stopped_and_comes_back_when_needed() {
     for (config, reason) in
         [("host_idle_seconds = 1", "idle"), ("host_memory_mb = 1\nhost_idle_seconds = 8", "over the memory budget")]

@@ -82,6 +82,18 @@ fn a_tool_call_reaches_only_its_roots_and_their_worktrees() {
             mcp.call("fuse_workspace", json!({"path": path})).unwrap_err().contains("outside this server's folders")
         );
     }
+    let file = format!("{other}/A.cs");
+    std::fs::write(&file, "class A {}").unwrap();
+    for (tool, arguments) in [
+        ("fuse_reduce", json!({"files": [file]})),
+        ("fuse_context", json!({"files": [file]})),
+        ("fuse_check", json!({"file": file, "content": ""})),
+        ("fuse_workspace", json!({"action": "apply", "file": file, "content": "", "write": true})),
+    ] {
+        let error = mcp.call(tool, arguments).unwrap_err();
+        assert!(error.contains("outside"), "{tool}: {error}");
+    }
+    assert_eq!(std::fs::read_to_string(file).unwrap(), "class A {}");
     assert!(!mcp.call("fuse_workspace", json!({"action": "daemon"})).unwrap().contains(&other));
 }
 

@@ -44,6 +44,15 @@ fn another_code_page_and_a_nul_are_indexed() {
 }
 
 #[test]
+fn settings_with_a_byte_order_mark_resolve() {
+    let shop = Sandbox::new().with_fixture("shop");
+    let (path, resolve) = ("src/Shop.Api/appsettings.json", || shop.run(&["resolve", "--config", "Shop:Payments"]).out);
+    let plain = resolve();
+    shop.write(path, format!("\u{feff}{}", shop.read(path)));
+    assert!(plain.contains(path) && resolve() == plain, "{plain}");
+}
+
+#[test]
 fn huge_files_neither_crash_nor_stall_and_doctor_names_what_was_skipped() {
     let sandbox = Sandbox::new();
     sandbox.write("Huge.cs", format!("class Huge {{ {} /* needle */ }}", "int A() { return 1; }\n".repeat(240_000)));
@@ -72,4 +81,7 @@ fn code_and_prose_in_a_query_are_searched_as_text() {
     }
     let issue = "at Shop.Order.Add(Product p) in Order.cs:line 7\n".repeat(420);
     assert_eq!(sandbox.json(&["find", &issue])["matches"], serde_json::json!([]));
+    sandbox.write("Order.cs", "namespace Shop; class Order { void Add(Product p) {} }");
+    let task = format!("List<T> foo(a: b \"quoted\n{issue}");
+    assert_eq!(sandbox.json(&["localize", "--task", &task])["candidates"][0]["path"], "Order.cs");
 }

@@ -10,7 +10,7 @@ pub use declaration::replace_declaration;
 pub use diff::{Hunk, hunks, similarity, unified_diff};
 pub use encoding::encode_like;
 pub use line_ends::with_line_ends_of;
-pub use subject::{Site, Subject, first_mention, textual_mentions};
+pub use subject::{Site, Subject, first_mention, message_namesakes, textual_mentions};
 
 use crate::query::QueryError;
 use crate::redaction::MARKER;
@@ -34,13 +34,18 @@ pub fn replace_once(path: &str, text: &str, old: &str, new: &str) -> Result<Stri
         std::iter::successors(next(0), |at| next(plain.ceil_char_boundary(at + 1))).take(MOST_LISTED_LINES).collect();
     let lines = Text::new(plain.clone());
     match found[..] {
-        [at] => Ok([&plain[..at], new, &plain[at + old.len()..]].concat()),
+        [at] => Ok([&text[..with_returns(text, at)], new, &text[with_returns(text, at + old.len())..]].concat()),
         [] => Err(QueryError::Invalid(format!("the oldText does not occur in {path}{}", hint(&lines, &old)))),
         _ => Err(QueryError::Invalid(format!(
             "the oldText occurs more than once in {path}, at lines {}; add text around it",
             found.iter().map(|at| lines.line_at(*at as u32).to_string()).collect::<Vec<_>>().join(", ")
         ))),
     }
+}
+
+/// Where in `text` an offset lies that counts each `\r\n` as one byte.
+fn with_returns(text: &str, offset: usize) -> usize {
+    offset + text.match_indices("\r\n").enumerate().take_while(|(earlier, (at, _))| at - earlier < offset).count()
 }
 
 fn hint(text: &Text, old: &str) -> String {

@@ -8,8 +8,8 @@ use crate::index::{File, Index, Symbol, extension_of, is_within};
 use crate::projects::ProjectId;
 use crate::query::{QueryError, validate_query};
 use crate::search::SymbolQuery;
-use crate::wiring::Handler;
 use crate::wiring::edges::is_test_method;
+use crate::wiring::{Handler, Role};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Site {
@@ -92,6 +92,28 @@ fn called_as<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Option<&'static str> 
     } else {
         (is_test_method(symbol) || symbol.children().any(is_test_method)).then_some("a test")
     }
+}
+
+/// The other applications' copies of a message that a file declares, which a bus links to it by name alone.
+pub fn message_namesakes(graph: &Graph, path: &str, name: &str) -> Vec<Site> {
+    let is_event = |symbol| {
+        let handlings = graph.wiring().handlings(graph).iter();
+        handlings
+            .filter(|handling| handling.role == Role::Handler && !handling.is_for_requests())
+            .any(|handling| handling.message().symbol() == Some(symbol))
+    };
+    let types =
+        graph.index.symbols.get(&name.to_lowercase()).filter(|each| each.kind().is_type() && each.name() == name);
+    let (own, others): (Vec<_>, Vec<_>) = types.partition(|each| &*each.file.path == path);
+    let projects = &graph.index.projects;
+    let is_stranger =
+        |other: &File| own.iter().any(|own| !projects.can_see(other, own.file) && !projects.can_see(own.file, other));
+    let is_own_handled = own.iter().any(|own| is_event(*own));
+    others
+        .into_iter()
+        .filter(|other| is_stranger(other.file) && (is_own_handled || is_event(*other)))
+        .map(|other| Site::new(&other.file.path, other.line(), "by-name: another application's copy of this message"))
+        .collect()
 }
 
 fn lines_spelling<'f>(file: &'f File, name: &'f str) -> impl Iterator<Item = u32> + 'f {

@@ -89,6 +89,22 @@ fn data_keeps_its_values_and_the_unknown_passes_through() {
 }
 
 #[test]
+fn modern_syntax_is_reduced_like_any_other() {
+    let source = r#"Run(1); // top level
+        public class Größe([FromKeyedServices("a")] IThing thing) { const string Raw = """ {  // kept """; }
+        public record Point(int X); file class Hidden { }
+        public static class Lists { extension<T>(List<T> list) { public bool IsEmpty => list.Count == 0; } }"#;
+    let at = |level| reduce_text("A.cs", source, level).replace('\n', "");
+    assert!(
+        at(Level::Aggressive).starts_with("Run(1);public") && at(Level::Aggressive).contains(r#"""" {  // kept """"#)
+    );
+    assert_eq!(
+        at(Level::PublicApi),
+        r#"public class Größe([FromKeyedServices("a")]IThing thing){}public record Point(int X);public static class Lists{extension<T>(List<T>list){public bool IsEmpty{get;}}}"#
+    );
+}
+
+#[test]
 fn a_file_scoped_namespace_keeps_its_members() {
     let at = |level| reduce_text("A.cs", "namespace N.M;\npublic class A { }\nclass B { }\n", level);
     assert_eq!(at(Level::Standard), "public class A { }\nclass B { }\n");

@@ -122,6 +122,27 @@ fn collections_and_keys_override_nothing() {
 }
 
 #[test]
+fn what_the_framework_consumes_as_a_collection_overrides_nothing() {
+    let index = application(
+        "services.AddScoped<IAuthorizationHandler, A>().AddScoped<IAuthorizationHandler, B>();",
+        "class A : IAuthorizationHandler {} class B : IAuthorizationHandler {}",
+    );
+    assert_eq!(
+        resolve(&index, Service, "IAuthorizationHandler"),
+        "IAuthorizationHandler wired\n-> A (scoped, one of all)\n-> B (scoped, one of all)"
+    );
+}
+
+#[test]
+fn each_container_of_one_executable_is_an_application() {
+    check(
+        "services.AddScoped<IS, A>(); new ServiceCollection().AddSingleton<IS, B>().BuildServiceProvider();",
+        "",
+        "wired; -> A (scoped); -> B (singleton (Program.Main))",
+    );
+}
+
+#[test]
 fn a_closed_registration_beats_an_open_one() {
     let index = application(
         "services.AddScoped<IRepo<Order>, Orders>(); services.AddScoped(typeof(IRepo<>), typeof(Repo<>));",

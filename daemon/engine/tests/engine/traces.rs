@@ -1,5 +1,6 @@
 //! Following edges: `flow`, `neighbors` and `impact`.
 
+use fuse_engine::edits::message_namesakes;
 use fuse_engine::graph::Graph;
 use fuse_engine::index::Index;
 use fuse_engine::query::{Answer, Asker, QueryError, flow, impact, neighbors};
@@ -59,6 +60,17 @@ fn a_flow_crosses_wrappers_injection_and_services_and_says_where_it_is_lost() {
         by-name in Stock: Restock.Handle
       lost: IMail.Tell is implemented outside this workspace";
     assert_eq!(without_locations(flow(&Graph::new(&two_services()), &Asker::default(), "PUT /cancel", None)), expected);
+}
+
+#[test]
+fn a_rename_is_told_of_a_messages_copies_in_other_applications() {
+    let index = two_services();
+    let copies = |path, name| {
+        message_namesakes(&Graph::new(&index), path, name).into_iter().map(|site| site.path).collect::<Vec<_>>()
+    };
+    assert_eq!(copies("Orders/Types.cs", "Cancelled"), ["Stock/Program.cs"]);
+    assert_eq!(copies("Stock/Program.cs", "Cancelled"), ["Orders/Types.cs"]);
+    assert!(copies("Orders/Program.cs", "Program").is_empty(), "it has a namesake, but is no message");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `refactor`: a diff that the compiler has verified, or the reason why there is none.
 
-use fuse_engine::edits::{Site, Subject, textual_mentions, unified_diff};
+use fuse_engine::edits::{Site, Subject, message_namesakes, textual_mentions, unified_diff};
 use fuse_engine::graph::{Graph, Snapshot};
 use fuse_engine::index::is_within;
 use fuse_engine::projects::Missing;
@@ -90,6 +90,13 @@ pub async fn answer(request: &Request, wanted: &proto::Refactor) -> Result<Answe
             };
             let mut done =
                 request.workspace.compiler.refactor(snapshot.index(), &request.caller.toolchain, &asked).await;
+            if let Ok(done) = &mut done
+                && operation == "rename"
+                && asked.parameter_name.is_empty()
+            {
+                let namesakes = || snapshot.query(|graph| message_namesakes(graph, &subject.path, &subject.name));
+                done.unfollowed.extend(block_in_place(namesakes));
+            }
             let role = subject.called_as.filter(|role| *role != "a test" && !makes_file(operation));
             if let Some((done, role)) = done.as_mut().ok().zip(role) {
                 let note = format!("it is {role}, and a framework may go by its name or its parameters");

@@ -32,7 +32,8 @@ pub fn findings(output: &str, built: &str) -> Vec<Finding> {
             &shorten(part("message"), MAX_MESSAGE_BYTES),
         );
         let at = found.iter().rposition(|known| {
-            (&known.path, known.line, known.column, &known.message) == (&finding.path, line, column, &finding.message)
+            (known.severity, &known.path, known.line, known.column, &known.message)
+                == (severity, &finding.path, line, column, &finding.message)
         });
         found.extend(at.is_none().then_some(finding));
         let last = found.len() - 1;
@@ -65,5 +66,11 @@ mod tests {
                 "B/B.csproj:4:3 error MSBuild: custom",
             ]
         );
+    }
+
+    #[test]
+    fn a_warning_does_not_hide_the_same_error_from_a_stricter_project() {
+        let output = "a.cs(1,1): warning CS0168: unused [A/A.csproj]\na.cs(1,1): error CS0168: unused [B/B.csproj]";
+        assert!(findings(output, "Top.csproj").iter().any(Finding::is_error));
     }
 }

@@ -1,5 +1,6 @@
 //! The Roslyn host as a program: finding an SDK, compiling the host with it, and talking to the process.
 
+mod frames;
 mod global_json;
 mod install;
 mod process;

@@ -19,11 +19,10 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::protocol::{self, FileText, Reply, Request};
-use super::{Sdk, Toolchain, install};
+use super::{Sdk, Toolchain, frames, install};
 use crate::repository::CONFIGURATION;
 use crate::usage::Usage;
 
-const MAX_REPLY_BYTES: u32 = 512 << 20;
 const MAX_LOGGED_LINE_BYTES: u64 = 2_000;
 const FILES_PER_SYNC: usize = 256;
 
@@ -228,7 +227,7 @@ impl Host {
 
     fn send(&self, id: u64, method: &str, params: impl Serialize, background: bool) {
         // A host that has gone shows in `ended`.
-        if let Ok(frame) = protocol::frame(&Request { id, method, params, background }) {
+        if let Ok(frame) = frames::encode(&Request { id, method, params, background }) {
             let _ = self.frames.send(frame);
         }
     }
@@ -261,14 +260,9 @@ async fn write_frames(mut outbox: mpsc::UnboundedReceiver<Vec<u8>>, mut stdin: C
     }
 }
 
-/// Ends when the stream does, or stops making sense.
-async fn read_replies(stdout: ChildStdout, pending: &Pending) -> Option<()> {
+async fn read_replies(stdout: ChildStdout, pending: &Pending) {
     let mut stdout = BufReader::new(stdout);
-    loop {
-        let length = stdout.read_u32_le().await.ok().filter(|length| *length <= MAX_REPLY_BYTES)?;
-        let mut body = vec![0; length as usize];
-        stdout.read_exact(&mut body).await.ok()?;
-        let reply: Reply = serde_json::from_slice(&body).ok()?;
+    while let Some(reply) = frames::read::<Reply>(&mut stdout).await {
         if let Some(waiting) = pending.lock().remove(&reply.id) {
             let _ = waiting.send(reply);
         }

@@ -258,20 +258,12 @@ pub struct Upgraded {
     pub missing: Vec<Missing>,
 }
 
-/// A value behind its length as four little-endian bytes.
-pub fn frame(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
-    let mut bytes = vec![0; 4];
-    serde_json::to_writer(&mut bytes, value)?;
-    let length = (bytes.len() - 4) as u32;
-    bytes[..4].copy_from_slice(&length.to_le_bytes());
-    Ok(bytes)
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::Value;
 
     use super::*;
+    use crate::host::frames;
 
     fn golden(position: usize) -> (Value, Reply) {
         let all: Value = serde_json::from_str(include_str!("../../../../roslyn-host/golden-frames.json")).unwrap();
@@ -279,7 +271,7 @@ mod tests {
     }
 
     fn framed(id: u64, method: &str, params: impl Serialize) -> Value {
-        let bytes = frame(&Request { id, method, params, background: false }).unwrap();
+        let bytes = frames::encode(&Request { id, method, params, background: false }).unwrap();
         assert_eq!(bytes[..4], (bytes.len() as u32 - 4).to_le_bytes());
         serde_json::from_slice(&bytes[4..]).unwrap()
     }

@@ -58,7 +58,7 @@ impl Runner<'_> {
                 .flatten()
                 .filter(|entry| entry.path().extension().is_some_and(|ending| ending == "trx"))
             {
-                let report = trx::read(&decode(&fs::read(entry.path())?), self.mirror);
+                let report = trx::read(&decode(&fs::read(entry.path())?), |text| self.mirror.unmirrored(text));
                 found.extend(report.results);
                 abort = abort.or(report.abort);
             }

@@ -8,8 +8,6 @@ use fuse_engine::source::shorten;
 use roxmltree::{Document, Node};
 use serde::Serialize;
 
-use crate::building::Mirror;
-
 const MAX_MESSAGE_BYTES: usize = 600;
 /// How NUnit, MSTest, xUnit and TUnit say that a test's own code never began.
 const FIXTURE_FAILURES: [&str; 9] = [
@@ -70,7 +68,8 @@ fn text<'a>(node: Node<'a, '_>, name: &'static str) -> &'a str {
     named(node, name).next().and_then(|inner| inner.text()).unwrap_or_default()
 }
 
-pub fn read(xml: &str, mirror: &Mirror) -> Report {
+/// `unmirrored` gives a text the workspace's own paths.
+pub fn read(xml: &str, unmirrored: impl Fn(&str) -> String) -> Report {
     let document = match Document::parse(xml) {
         Ok(document) => document,
         Err(error) => {
@@ -91,7 +90,7 @@ pub fn read(xml: &str, mirror: &Mirror) -> Report {
         let arguments = shown.find('(').filter(|_| !own.contains('(')).map_or("", |at| &shown[at..]);
         let name =
             if own.is_empty() { shown.to_owned() } else { format!("{}.{own}{arguments}", class.replace('+', ".")) };
-        let (message, trace) = (mirror.unmirrored(text(node, "Message")), mirror.unmirrored(text(node, "StackTrace")));
+        let (message, trace) = (unmirrored(text(node, "Message")), unmirrored(text(node, "StackTrace")));
         let outcome = match node.attribute("outcome").unwrap_or_default() {
             "Passed" => TestOutcome::Passed,
             "NotExecuted" | "Inconclusive" | "NotRunnable" | "Pending" => TestOutcome::Skipped,
@@ -116,7 +115,7 @@ pub fn read(xml: &str, mirror: &Mirror) -> Report {
     let abort = named(root, "RunInfo")
         .map(|info| text(info, "Text"))
         .find(|note| note.contains("test run was aborted") || note.contains("process crashed"));
-    Report { results: leaves.map(result).collect(), abort: abort.map(|note| mirror.unmirrored(note)) }
+    Report { results: leaves.map(result).collect(), abort: abort.map(unmirrored) }
 }
 
 fn is_frame_of(frame: &str, method: &str) -> bool {
