@@ -43,6 +43,17 @@ fn only_what_changed_or_is_needed_in_more_detail_is_sent_again() {
 }
 
 #[test]
+fn a_live_editor_keeps_its_session_when_the_daemon_is_killed() {
+    let shop = Sandbox::new().with_fixture("shop");
+    let (mut mcp, daemon) = (Mcp::start(&shop, &[]), shop.json(&["daemon", "start"])["pid"].as_u64().unwrap());
+    let mut is_sent =
+        || mcp.call("fuse_context", json!({"seeds": ["Money"], "sessionId": "s"})).unwrap().contains("<file");
+    assert!(is_sent());
+    kill(daemon);
+    assert!(!is_sent());
+}
+
+#[test]
 fn a_store_that_cannot_be_read_is_set_aside_and_a_newer_one_is_left_alone() {
     let shop = Sandbox::new().with_fixture("shop");
     let is_remembered = || sent(&shop.json(&["context", "--seed", "Money", "--session", "s"])).is_empty();
@@ -55,4 +66,17 @@ fn a_store_that_cannot_be_read_is_set_aside_and_a_newer_one_is_left_alone() {
     assert!(restart_after("format", b"99").contains("from a newer Fuse") && !is_remembered() && is_remembered());
     assert!(restart_after("format", b"1") == "[]" && is_remembered());
     assert!(restart_after("db", &[7; 5_000]).contains("set aside") && !is_remembered() && is_remembered());
+}
+
+#[test]
+fn a_store_that_has_lost_only_its_last_write_is_reported() {
+    let shop = Sandbox::new().with_fixture("shop");
+    let store = shop.home.join("sessions/db");
+    let [earlier, _] = ["first", "second"].map(|session| {
+        shop.json(&["context", "--seed", "Money", "--session", session]);
+        fs::read(&store).unwrap()
+    });
+    shop.run(&["daemon", "stop"]);
+    fs::write(&store, earlier).unwrap();
+    assert!(shop.json(&["doctor"])["notes"].to_string().contains("it has lost content"));
 }

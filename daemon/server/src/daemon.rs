@@ -77,7 +77,6 @@ impl Daemon {
             workspace.compiler.close().await;
         }
         self.services.store.flush();
-        // The tables share one store.
-        self.services.sessions.baselines.flush();
+        self.services.sessions.save();
     }
 }

@@ -1,6 +1,7 @@
 //! The only layer that knows tonic.
 
 use std::convert::Infallible;
+use std::future::ready;
 use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -22,20 +23,24 @@ use tonic::{Request, Response, Status};
 
 use crate::answers;
 use crate::daemon::Daemon;
+use crate::seats::{Seats, Ticket};
 
 pub async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<(), tonic::transport::Error> {
-    let stopping = daemon.stopping.clone();
+    let (stopping, seats) = (daemon.stopping.clone(), Seats::default());
     // Ending the stream drops the listener, so that new clients wait for a successor rather than for us.
     let connections = stream::unfold((listener, stopping.clone()), |(listener, stopping)| async {
         loop {
             match stopping.run_until_cancelled(platform::accept(&listener)).await? {
-                Ok(stream) => return Some((Ok::<_, Infallible>(Connection(stream)), (listener, stopping))),
+                Ok(stream) => return Some((stream, (listener, stopping))),
                 Err(error) => {
                     tracing::warn!("refused a connection: {error}");
                     tokio::time::sleep(Duration::from_millis(20)).await;
                 }
             }
         }
+    });
+    let connections = connections.filter_map(move |stream| {
+        ready(seats.admit().map(|ticket| Ok::<_, Infallible>(Connection(stream, Arc::new(ticket)))))
     });
     Server::builder()
         .add_service(HandshakeServer::new(Service(daemon.clone())))
@@ -63,6 +68,9 @@ impl Fuse for Service {
     type AskStream = BoxStream<'static, Result<Event, Status>>;
 
     async fn ask(&self, request: Request<Question>) -> Result<Response<Self::AskStream>, Status> {
+        if let Some(Err(refusal)) = request.extensions().get::<Arc<Ticket>>().map(|ticket| ticket.take_seat()) {
+            return Ok(Response::new(stream::iter([Ok(Event { kind: Some(event::Kind::Failure(refusal)) })]).boxed()));
+        }
         let daemon = self.0.clone();
         let (events, mut receiver) = mpsc::unbounded_channel();
         tokio::spawn(async move {
@@ -79,6 +87,10 @@ impl Fuse for Service {
                 // The client has gone, and dropping the work cancels it.
                 () = events.closed() => return,
             };
+            // An answer may name an edit or count on a session, which must then outlive this daemon.
+            if !daemon.services.sessions.is_saved() {
+                tokio::task::block_in_place(|| daemon.services.sessions.save());
+            }
             let _ = events.send(last);
         });
         let events = stream::poll_fn(move |context| receiver.poll_recv(context));
@@ -87,12 +99,14 @@ impl Fuse for Service {
 }
 
 /// A local socket as tonic wants it.
-struct Connection(platform::Stream);
+struct Connection(platform::Stream, Arc<Ticket>);
 
 impl Connected for Connection {
-    type ConnectInfo = ();
+    type ConnectInfo = Arc<Ticket>;
 
-    fn connect_info(&self) {}
+    fn connect_info(&self) -> Arc<Ticket> {
+        self.1.clone()
+    }
 }
 
 impl AsyncRead for Connection {

@@ -52,7 +52,6 @@ pub async fn delta(request: &Request, wanted: proto::Delta) -> Result<Delta, Fai
         None if wanted.gate => (Arc::new(at_head(request, index, &survey).await), "head"),
         None => {
             baselines.update(root, session, |_| now.clone());
-            block_in_place(|| baselines.flush());
             (now.clone(), "recorded")
         }
     };

@@ -91,7 +91,7 @@ pub async fn answer(request: &Request, refresh: bool) -> Result<Answer, Failure>
             .store
             .trouble
             .iter()
-            .chain(&request.services.sessions.trouble)
+            .chain(request.services.sessions.troubles())
             .cloned()
             .chain(workspace.settings.summary())
             .chain(no_projects)

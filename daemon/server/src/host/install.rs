@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, ensure};
+use fuse_proto::platform;
 use include_dir::{Dir, File, include_dir};
 use serde_json::{Value, json};
 use tokio::process::Command;
@@ -14,6 +15,7 @@ use super::Sdk;
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../roslyn-host");
 const ASSEMBLY: &str = "fuse-host.dll";
+const SCRATCH: &str = "compiling";
 
 /// The host's assembly for an SDK.
 pub async fn ensure(sdk: &Sdk, cache: &Path) -> anyhow::Result<PathBuf> {
@@ -28,9 +30,11 @@ pub async fn ensure(sdk: &Sdk, cache: &Path) -> anyhow::Result<PathBuf> {
 
     let _only_one = COMPILING.lock().await;
     if !folder.join(ASSEMBLY).is_file() {
+        // Any that is there was left by a daemon that was killed.
+        let _ = fs::remove_dir_all(cache.join("host").join(SCRATCH));
         fs::create_dir_all(cache.join("host"))?;
         // Built aside and then renamed, so that a folder which exists is whole.
-        let scratch = tempfile::tempdir_in(cache.join("host"))?;
+        let scratch = tempfile::Builder::new().prefix(SCRATCH).rand_bytes(0).tempdir_in(cache.join("host"))?;
         compile(sdk, &sources, scratch.path()).await?;
         let _ = fs::remove_dir_all(&folder);
         fs::rename(scratch.path().join("out"), &folder)?;
@@ -63,17 +67,16 @@ async fn compile(sdk: &Sdk, sources: &[&File<'_>], scratch: &Path) -> anyhow::Re
     fs::create_dir(scratch.join("out"))?;
     fs::write(scratch.join("out/fuse-host.runtimeconfig.json"), runtime_config(sdk)?.to_string())?;
 
-    let mut csc = Command::new(sdk.dotnet());
+    let mut csc = Command::from(platform::tied_to_input(&sdk.dotnet()));
     csc.arg(sdk.folder().join("Roslyn/bincore/csc.dll"))
         .args(["-noconfig", "@csc.rsp", "@references.rsp"])
         .current_dir(scratch);
-    let output = csc
-        .env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1")
-        .stdin(Stdio::null())
-        .kill_on_drop(true)
-        .output()
-        .await
-        .context("dotnet does not start")?;
+    csc.env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1").kill_on_drop(true);
+    csc.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut running = csc.spawn().context("dotnet does not start")?;
+    // Closing it, as this daemon's death does, ends the compiler.
+    let _input = running.stdin.take();
+    let output = running.wait_with_output().await?;
     let printed = [output.stdout, output.stderr].concat();
     let printed = String::from_utf8_lossy(&printed);
     ensure!(

@@ -3,15 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::mpsc::{self, SyncSender};
-use std::thread;
 use std::time::Duration;
 
 use dashmap::DashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::now;
+use super::{Disk, now};
 
 /// A workspace's root, and an id.
 type Key = (String, String);
@@ -21,24 +19,20 @@ const RENEWAL_SECONDS: u64 = 600;
 
 pub struct Table<T> {
     live: DashMap<Key, (u64, Arc<T>)>,
-    stored: Option<(sled::Tree, SyncSender<()>)>,
+    disk: Arc<Disk>,
+    tree: Option<sled::Tree>,
     lifetime: Duration,
     capacity: usize,
 }
 
 impl<T: Serialize + DeserializeOwned> Table<T> {
-    pub fn open(db: Option<&sled::Db>, name: &str, lifetime: Duration, capacity: usize) -> Self {
-        let tree = db.and_then(|db| db.open_tree(name).ok());
+    pub fn open(disk: &Arc<Disk>, name: &str, lifetime: Duration, capacity: usize) -> Self {
+        let tree = disk.tree(name);
         let rows = tree.iter().flat_map(sled::Tree::iter).map_while(Result::ok);
         let live = rows
             .filter_map(|(key, value)| Some((postcard::from_bytes(&key).ok()?, postcard::from_bytes(&value).ok()?)))
             .collect();
-        let stored = tree.map(|tree| {
-            let ((wake, woken), flushed) = (mpsc::sync_channel(1), tree.clone());
-            thread::spawn(move || woken.iter().for_each(|()| drop(flushed.flush())));
-            (tree, wake)
-        });
-        let table = Self { live, stored, lifetime, capacity };
+        let table = Self { live, disk: disk.clone(), tree, lifetime, capacity };
         table.expire();
         table
     }
@@ -57,7 +51,7 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
         self.update(root, id, |_| Arc::new(value));
     }
 
-    /// No other change to this value comes in between. It reaches the disk in the background.
+    /// No other change to this value comes in between.
     pub fn update(&self, root: &Path, id: &str, change: impl FnOnce(Option<Arc<T>>) -> Arc<T>) {
         let entry = self.live.entry(key(root, id));
         let known = match &entry {
@@ -82,14 +76,6 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
     pub fn remove(&self, root: &Path, id: &str) {
         let removed = key(root, id);
         self.remove_where(|key, _| *key == removed);
-        self.flush();
-    }
-
-    /// Waits until every change so far is on disk.
-    pub fn flush(&self) {
-        if let Some(Err(error)) = self.stored.as_ref().map(|(tree, _)| tree.flush()) {
-            tracing::warn!("the sessions could not be saved: {error}");
-        }
     }
 
     pub fn expire(&self) {
@@ -111,12 +97,9 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
     }
 
     fn write(&self, key: &Key, value: Option<Vec<u8>>) {
-        let (Some((tree, wake)), Ok(key)) = (&self.stored, postcard::to_stdvec(key)) else { return };
-        if let Err(error) = value.map_or_else(|| tree.remove(&key), |value| tree.insert(&key, value)) {
-            tracing::warn!("the sessions could not be saved: {error}");
+        if let (Some(tree), Ok(key)) = (&self.tree, postcard::to_stdvec(key)) {
+            self.disk.write(tree, &key, value);
         }
-        // A full channel means that a flush is already due.
-        let _ = wake.try_send(());
     }
 }
 

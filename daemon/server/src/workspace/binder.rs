@@ -92,8 +92,8 @@ impl Binder {
             Ok(bound) => {
                 self.activity.bound_by_host.fetch_add(bound.len() as u64, Relaxed);
                 let shared: Vec<_> = bound.into_iter().map(|(path, bindings)| (path, Arc::new(bindings))).collect();
-                shared.iter().for_each(|(_, bindings)| {
-                    self.services.store.put(store_key(&bindings.key), bindings.clone(), |bindings| &**bindings)
+                shared.iter().for_each(|(path, bindings)| {
+                    self.services.store.put(store_key(&bindings.key), path, bindings.clone(), |bindings| &**bindings)
                 });
                 shared
             }

@@ -110,7 +110,7 @@ impl Reader<'_> {
             Ok(facts) => {
                 self.activity.parsed.fetch_add(1, Relaxed);
                 let content = content(text, facts, None);
-                self.store.put(key, content.clone(), |content| &content.facts);
+                self.store.put(key, path, content.clone(), |content| &content.facts);
                 content
             }
             Err(reason) => content(text, Facts::default(), Some(reason.to_string())),
