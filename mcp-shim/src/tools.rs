@@ -1,7 +1,7 @@
 //! The tools, and what a model is told of them.
 
-use fuse_client::proto::Failure;
 use fuse_client::proto::question::Query;
+use fuse_client::proto::{Failure, words};
 use rmcp::model::{JsonObject, ToolAnnotations};
 use serde_json::json;
 
@@ -28,7 +28,7 @@ enum Effect {
 
 const PATH: Parameter = Parameter("path", Text, "Another workspace, or a subfolder to narrow to.");
 const MAX_TOKENS: Parameter = Parameter("maxTokens", Count, "Default 20000; 0 for no limit.");
-const FORMAT: Parameter = Parameter("format", Word(&["xml", "markdown", "json"]), "");
+const FORMAT: Parameter = Parameter("format", Word(words::FORMATS), "");
 const SESSION: Parameter = Parameter("sessionId", Text, "Any id; files already sent under it are left out.");
 const RESEND: Parameter = Parameter("resend", Flag, "");
 
@@ -41,7 +41,7 @@ pub const TOOLS: &[Tool] = &[
             editId, or file with content; a dry run unless write. daemon: the shared service.",
         parameters: &[
             Parameter("action", Word(ACTIONS), "Default status."),
-            Parameter("detail", Word(&["all", "symbols", "routes"]), "For map."),
+            Parameter("detail", Word(words::DETAILS), "For map."),
             Parameter("maxRows", Count, "For map and wiring."),
             Parameter("refresh", Flag, "For doctor: load every project again."),
             Parameter("editId", Text, ""),
@@ -66,24 +66,7 @@ pub const TOOLS: &[Tool] = &[
             method. task: the files that a sentence, issue or stack trace is about.",
         parameters: &[
             Parameter("query", Text, ""),
-            Parameter(
-                "kind",
-                Word(&[
-                    "all",
-                    "symbol",
-                    "path",
-                    "text",
-                    "service",
-                    "request",
-                    "route",
-                    "config",
-                    "neighbors",
-                    "signatures",
-                    "flow",
-                    "task",
-                ]),
-                "Default all.",
-            ),
+            Parameter("kind", Word(words::KINDS), "Default all."),
             Parameter("limit", Count, "Most rows; 0 for all."),
             Parameter("strict", Flag, "For task: no best effort."),
             Parameter("allWorkspaces", Flag, ""),
@@ -131,7 +114,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter("content", Text, "The file's whole new text."),
             Parameter("editId", Text, "An earlier edit to build on."),
             Parameter("analyzers", Flag, "Default true."),
-            Parameter("grade", Word(&["auto", "build"]), ""),
+            Parameter("grade", Word(words::GRADES), ""),
             Parameter("session", Text, ""),
             Parameter("full", Flag, "List every diagnostic."),
             Parameter("markGreen", Flag, "Reset the baseline."),
@@ -162,21 +145,7 @@ pub const TOOLS: &[Tool] = &[
         name: "fuse_refactor",
         description: "Refactor across the solution with the compiler. Gives a verified diff and an editId for apply, or refuses.",
         parameters: &[
-            Parameter(
-                "operation",
-                Word(&[
-                    "rename",
-                    "add-parameter",
-                    "add-cancellation-token",
-                    "remove-parameter",
-                    "reorder-parameters",
-                    "extract-interface",
-                    "move-type",
-                    "apply-codefix",
-                    "safe-delete",
-                ]),
-                "",
-            ),
+            Parameter("operation", Word(words::OPERATIONS), "Default rename."),
             Parameter("symbol", Text, ""),
             Parameter("containingType", Text, ""),
             Parameter("newName", Text, ""),
@@ -236,7 +205,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter("files", Texts, ""),
             Parameter("content", Text, ""),
             Parameter("extension", Text, "Of content; default .cs."),
-            Parameter("level", Word(&["standard", "none", "aggressive", "skeleton", "publicApi"]), ""),
+            Parameter("level", Word(words::LEVELS), "Default standard."),
             MAX_TOKENS,
             PATH,
         ],

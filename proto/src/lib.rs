@@ -4,6 +4,7 @@ mod failure;
 pub mod greeting;
 mod home;
 pub mod platform;
+pub mod words;
 
 pub use home::Home;
 pub use v1::*;

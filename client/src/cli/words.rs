@@ -4,37 +4,15 @@ use std::ffi::OsStr;
 
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::{Arg, Command, Error};
+use fuse_proto::words;
 
-pub const DETAILS: Words = Words(&["all", "symbols", "routes"]);
-pub const DRAWINGS: Words = Words(&["text", "mermaid", "dot"]);
-pub const FORMATS: Words = Words(&["xml", "markdown", "json"]);
-pub const GRADES: Words = Words(&["auto", "build"]);
-pub const LEVELS: Words = Words(&["none", "standard", "aggressive", "skeleton", "publicApi"]);
-pub const KINDS: Words = Words(&[
-    "all",
-    "symbol",
-    "path",
-    "text",
-    "service",
-    "request",
-    "route",
-    "config",
-    "neighbors",
-    "signatures",
-    "flow",
-    "task",
-]);
-pub const OPERATIONS: Words = Words(&[
-    "rename",
-    "add-parameter",
-    "add-cancellation-token",
-    "remove-parameter",
-    "reorder-parameters",
-    "extract-interface",
-    "move-type",
-    "apply-codefix",
-    "safe-delete",
-]);
+pub const DETAILS: Words = Words(words::DETAILS);
+pub const DRAWINGS: Words = Words(words::DRAWINGS);
+pub const FORMATS: Words = Words(words::FORMATS);
+pub const GRADES: Words = Words(words::GRADES);
+pub const LEVELS: Words = Words(words::LEVELS);
+pub const KINDS: Words = Words(words::KINDS);
+pub const OPERATIONS: Words = Words(words::OPERATIONS);
 
 /// Offers its words to help and completion, but passes on any other: a newer daemon may know it.
 #[derive(Clone)]

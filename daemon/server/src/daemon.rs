@@ -1,4 +1,4 @@
-//! What all requests share: the open workspaces, and the services that they use.
+//! The open workspaces.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,17 +10,11 @@ use tokio_util::sync::CancellationToken;
 use crate::config::Config;
 use crate::host::Toolchain;
 use crate::repository::Settings;
+use crate::services::Services;
 use crate::sessions::Sessions;
 use crate::store::Store;
 use crate::usage::Usage;
 use crate::workspace::Workspace;
-
-pub struct Services {
-    pub home: Home,
-    pub config: Config,
-    pub store: Store,
-    pub sessions: Sessions,
-}
 
 pub struct Daemon {
     pub services: Arc<Services>,

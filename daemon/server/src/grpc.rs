@@ -21,9 +21,9 @@ use tokio::sync::mpsc;
 use tonic::transport::server::{Connected, Server};
 use tonic::{Request, Response, Status};
 
-use crate::answers;
 use crate::daemon::Daemon;
 use crate::seats::{Seats, Ticket};
+use crate::{answers, replies};
 
 pub async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<(), tonic::transport::Error> {
     let (stopping, seats) = (daemon.stopping.clone(), Seats::default());
@@ -82,7 +82,7 @@ impl Fuse for Service {
                 outcome = work => match outcome {
                     Ok(Ok(answer)) => event::Kind::Answer(answer),
                     Ok(Err(failure)) => event::Kind::Failure(failure),
-                    Err(_) => event::Kind::Failure(answers::panicked()),
+                    Err(_) => event::Kind::Failure(replies::panicked()),
                 },
                 // The client has gone, and dropping the work cancels it.
                 () = events.closed() => return,

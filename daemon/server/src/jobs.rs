@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::answers::{Report, panicked};
+use crate::replies::{Report, panicked};
 
 /// A job that nobody comes back for is ended after this.
 const UNCLAIMED: Duration = Duration::from_secs(10 * 60);

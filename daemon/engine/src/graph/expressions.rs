@@ -174,10 +174,6 @@ impl<'s> Graph<'s> {
         }
     }
 
-    pub fn declared_type_of(&self, variable: Code<'s>) -> Type<'s> {
-        self.type_of_variable(variable, FUEL)
-    }
-
     fn type_of_variable(&self, variable: Code<'s>, fuel: u32) -> Type<'s> {
         let written = self.type_written_as(variable.child(0));
         match variable.kind() {

@@ -6,6 +6,7 @@ mod code;
 mod file;
 mod fingerprints;
 mod haystack;
+mod location;
 mod names;
 mod symbol;
 
@@ -18,6 +19,7 @@ pub use file::{Content, ContentHash, File, extension_of, file_name_of, folder_of
 use fingerprints::Fingerprints;
 pub(crate) use fingerprints::have_same_surface;
 use imbl::{OrdMap, OrdSet};
+pub use location::Location;
 use names::Names;
 pub use symbol::Symbol;
 

@@ -1,6 +1,7 @@
 //! `resolve --config`: a section's options type, its consumers, and the lines that set it.
 
-use super::resolution::{Evidence, Location, Related, Resolution, Status, Target};
+use super::Location;
+use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::facts::Kind;
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File, is_within};

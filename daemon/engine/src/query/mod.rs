@@ -15,6 +15,7 @@ mod rows;
 mod service;
 mod symbol;
 
+pub use crate::index::Location;
 pub use find::{FindKind, Found, find};
 pub use flow::flow;
 pub use impact::impact;
@@ -22,7 +23,7 @@ pub use map::{Detail, Map, map};
 pub use neighbors::{ForeignSignature, is_foreign, neighbors, signatures};
 pub use overview::{Drawing, overview};
 pub use page::Page;
-pub use resolution::{Location, Resolution, ResolveKind, resolve};
+pub use resolution::{Resolution, ResolveKind, resolve};
 pub(crate) use rows::subject;
 use serde::Serialize;
 pub(crate) use service::{running_types, types_named};

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Answer, Asker, Page, QueryError, config, request, route, service, symbol, validate_query};
 use crate::graph::Graph;
-use crate::index::{Code, Symbol};
+use crate::index::{Code, Location, Symbol};
 use crate::wiring::{Lifetime, Selection};
 
 const DEFAULT_ROWS: usize = 200;
@@ -70,12 +70,6 @@ impl Resolution {
         };
         Self { matches: Some(self.targets.iter().map(row).collect()), ..self }
     }
-}
-
-#[derive(Clone, PartialEq, Serialize)]
-pub struct Location {
-    pub path: String,
-    pub line: u32,
 }
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -150,24 +144,6 @@ pub fn resolve(
     found.related = page.take(std::mem::take(&mut found.related), |row| row);
     found.left_out = page.left_out + beyond;
     Ok(found)
-}
-
-impl From<Symbol<'_>> for Location {
-    fn from(symbol: Symbol) -> Self {
-        Self { path: symbol.file.path.to_string(), line: symbol.line() }
-    }
-}
-
-impl From<Code<'_>> for Location {
-    fn from(code: Code) -> Self {
-        Self { path: code.file.path.to_string(), line: code.line() }
-    }
-}
-
-impl Display for Location {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{}", self.path, self.line)
-    }
 }
 
 impl Target {

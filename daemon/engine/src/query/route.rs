@@ -1,6 +1,7 @@
 //! `resolve --route`: the code that answers a URL or template.
 
-use super::resolution::{Evidence, Location, Related, Resolution, Status, Target};
+use super::Location;
+use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::graph::Graph;
 use crate::index::Symbol;
 use crate::wiring::{Container, Endpoint, Handler, Reach, RouteQuery, Selection, Template};

@@ -1,6 +1,7 @@
 //! `resolve --service`: what each application's container gives for a type.
 
-use super::resolution::{Evidence, Location, Related, Resolution, Status, Target};
+use super::Location;
+use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::graph::{Definition, Graph, Type};
 use crate::index::{Symbol, file_name_of};
 use crate::search::SymbolQuery;

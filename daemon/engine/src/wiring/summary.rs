@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Container;
 use crate::graph::Type;
-use crate::query::Location;
+use crate::index::Location;
 
 /// By kind and description.
 pub type Summary = BTreeMap<(&'static str, String), Location>;

@@ -31,14 +31,14 @@ use serde::Serialize;
 use status::IndexState;
 
 use crate::access::Place;
-use crate::daemon::{Daemon, Services};
+use crate::daemon::Daemon;
 use crate::jobs::Job;
+use crate::replies::{Report, panicked, refusal};
+use crate::services::Services;
 use crate::workspace::Workspace;
 
 /// How long a request waits for background work. MCP clients commonly allow a call 60 s.
 const PATIENCE: Duration = Duration::from_secs(45);
-
-pub type Report<'a> = &'a (dyn Fn(Progress) + Sync);
 
 /// One request, placed in its workspace.
 struct Request {
@@ -160,17 +160,6 @@ impl Request {
     fn reply(&self, answer: &impl Renderable, outcome: Outcome) -> Answer {
         let state = IndexState::of(&self.workspace, self.workspace.link.latest().index());
         Answer { body: render(answer, &self.asker, &state), outcome: outcome.into() }
-    }
-}
-
-pub fn panicked() -> Failure {
-    Failure::internal("the request hit a bug; see `fusectl daemon logs`")
-}
-
-pub fn refusal(error: QueryError) -> Failure {
-    match error {
-        QueryError::Invalid(cause) => Failure::validation(cause),
-        QueryError::TooLarge(cause) => Failure::limit_exceeded(cause),
     }
 }
 

@@ -15,17 +15,6 @@ use super::{Request, refusal};
 use crate::editing::Draft;
 use crate::host::protocol::{Refactor, Refactored};
 
-const OPERATIONS: [&str; 9] = [
-    "rename",
-    "add-parameter",
-    "add-cancellation-token",
-    "remove-parameter",
-    "reorder-parameters",
-    "extract-interface",
-    "move-type",
-    "apply-codefix",
-    "safe-delete",
-];
 const MOST_ROWS: usize = 15;
 const MOST_LINES_IN_A_ROW: usize = 20;
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
@@ -57,7 +46,8 @@ struct Refactoring {
 }
 
 pub async fn answer(request: &Request, wanted: &proto::Refactor) -> Result<Answer, Failure> {
-    let operation = choose("operation", &wanted.operation, &OPERATIONS.map(|word| (word, word))).map_err(refusal)?;
+    let operations: Vec<_> = proto::words::OPERATIONS.iter().map(|word| (*word, *word)).collect();
+    let operation = choose("operation", &wanted.operation, &operations).map_err(refusal)?;
     let snapshot = request.snapshot().await?;
     let file = if wanted.file.is_empty() { String::new() } else { request.place.file(&wanted.file)? };
     let (name, outcome) = match block_in_place(|| subject(request, &snapshot, operation, wanted, &file))? {

@@ -141,7 +141,7 @@ impl Mirror {
         let Ok(bytes) = fs::read(self.source.join(path)) else { return Ok(()) };
         self.must_recompile |= write_if_different(&to, &bytes)? && shapes_builds(path);
         platform::copy_executable_bits(found, &to)?;
-        if crate::workspace::is_settled(found) {
+        if crate::stamps::is_settled(found) {
             self.equal.insert(to.clone(), (stamp(found), stamp(&fs::metadata(to)?)));
         }
         Ok(())

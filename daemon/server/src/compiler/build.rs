@@ -11,11 +11,11 @@ use fuse_proto::{Failure, Progress};
 use tokio::task::block_in_place;
 
 use super::Compiler;
-use crate::answers::Report;
 use crate::building::{Dotnet, Feeds, Mirror, findings};
 use crate::editing::Draft;
 use crate::host::Toolchain;
 use crate::host::protocol::{Finding, ProjectVerdict, Severity};
+use crate::replies::Report;
 
 /// These say that a feed or a package is out of reach, which is no fault of an edit.
 const UNREACHABLE: [&str; 3] = ["NU1301", "NU1801", "NU1900"];

@@ -25,9 +25,9 @@ use serde::de::DeserializeOwned;
 use supervisor::Supervisor;
 
 use crate::building::Mirror;
-use crate::daemon::Services;
 use crate::host::protocol::{Load, Loaded};
 use crate::host::{Choice, Host, HostError, Sdk, Sdks, Toolchain};
+use crate::services::Services;
 
 const LOAD_DEADLINE: Duration = Duration::from_secs(15 * 60);
 

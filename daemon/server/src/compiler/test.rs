@@ -10,10 +10,10 @@ use tokio::task::block_in_place;
 
 use super::Compiler;
 use super::build::mirror_failed;
-use crate::answers::Report;
 use crate::building::{Dotnet, Feeds, Mirror};
 use crate::host::Toolchain;
 use crate::host::protocol::Finding;
+use crate::replies::Report;
 use crate::testing::{Run, Runner};
 
 impl Compiler {

@@ -12,7 +12,7 @@ use fuse_proto::Failure;
 
 use super::Form;
 use crate::access::Place;
-use crate::answers::refusal;
+use crate::replies::refusal;
 
 const MAX_CONTENT_BYTES: usize = 16 << 20;
 

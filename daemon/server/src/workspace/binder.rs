@@ -11,8 +11,8 @@ use tokio::time::sleep;
 use super::writer::Message;
 use super::{Activity, Link};
 use crate::compiler::Compiler;
-use crate::daemon::Services;
 use crate::host::HostError;
+use crate::services::Services;
 use crate::store::Store;
 
 /// Lets a burst of edits end first.

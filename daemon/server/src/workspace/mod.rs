@@ -25,14 +25,13 @@ use parking_lot::Mutex;
 pub use past::KeptReview;
 use tokio::sync::{Notify, oneshot, watch};
 use tokio::task::AbortHandle;
-pub use tree::is_settled;
 use writer::{Message, Writer};
 
 use crate::compiler::Compiler;
-use crate::daemon::Services;
 use crate::host::Toolchain;
 use crate::jobs::Jobs;
 use crate::repository::Settings;
+use crate::services::Services;
 use crate::usage::Usage;
 
 const WRITER_STACK_BYTES: usize = 16 << 20;

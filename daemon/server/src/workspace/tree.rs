@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use fuse_engine::index::{file_name_of, folder_of};
 use fuse_engine::projects::shapes_projects;
@@ -14,10 +13,9 @@ use ignore::gitignore::Gitignore;
 use super::ignores::{Ignores, read_rules};
 use super::watcher::Watcher;
 use crate::repository::Settings;
+use crate::stamps::is_settled;
 
 pub const MAX_FILES: usize = 300_000;
-/// Two writes closer than this can leave the same time stamp.
-const STAMP_GRANULARITY: Duration = Duration::from_secs(2);
 
 struct Folder {
     rules: Option<Gitignore>,
@@ -175,12 +173,6 @@ fn identity_of(folder: &Path) -> Option<u64> {
 
 fn stamp_of(file: &Metadata) -> Stamp {
     is_settled(file).then(|| (file.len(), platform::change_stamp(file)))
-}
-
-/// Whether any later write to a file is sure to change its time stamp.
-pub fn is_settled(file: &Metadata) -> bool {
-    let settled_before = (SystemTime::now() - STAMP_GRANULARITY).duration_since(UNIX_EPOCH);
-    settled_before.is_ok_and(|before| i128::from(platform::change_stamp(file)) < before.as_nanos() as i128)
 }
 
 /// Removes a path and everything below it.

@@ -20,8 +20,8 @@ use super::tree::Tree;
 use super::watcher::Watcher;
 use super::{Activity, Link};
 use crate::compiler::Compiler;
-use crate::daemon::Services;
 use crate::repository::Settings;
+use crate::services::Services;
 
 /// With nobody asking, events are applied once they pause for this long.
 const QUIET: Duration = Duration::from_millis(50);

@@ -1,0 +1,14 @@
+//! What all workspaces share.
+
+use fuse_proto::Home;
+
+use crate::config::Config;
+use crate::sessions::Sessions;
+use crate::store::Store;
+
+pub struct Services {
+    pub home: Home,
+    pub config: Config,
+    pub store: Store,
+    pub sessions: Sessions,
+}

@@ -1,0 +1,15 @@
+//! When a file's time stamp can vouch for its content.
+
+use std::fs::Metadata;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use fuse_proto::platform;
+
+/// Two writes closer than this can leave the same time stamp.
+const STAMP_GRANULARITY: Duration = Duration::from_secs(2);
+
+/// Whether any later write to a file is sure to change its time stamp.
+pub fn is_settled(file: &Metadata) -> bool {
+    let settled_before = (SystemTime::now() - STAMP_GRANULARITY).duration_since(UNIX_EPOCH);
+    settled_before.is_ok_and(|before| i128::from(platform::change_stamp(file)) < before.as_nanos() as i128)
+}
