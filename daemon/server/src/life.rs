@@ -36,6 +36,7 @@ struct Options {
 
 pub fn main() -> ExitCode {
     let options = Options::parse();
+    platform::return_freed_memory();
     if options.auto_started {
         platform::leave_parent();
     }
