@@ -15,6 +15,8 @@ const MOST_SHARING_FILES: usize = 60;
 const MOST_COMPARED_LINES: usize = 80;
 const MOST_COMPARED_FILES: usize = 40;
 const SHORTEST_TELLING_LINE: usize = 12;
+/// In a small repository few files have these, which is still no reason to name one.
+const BUILT_IN_TYPES: [&str; 9] = ["bool", "byte", "decimal", "double", "int", "long", "object", "string", "void"];
 
 fn tie(line: u32, reason: String) -> Tie {
     Tie { role: Role::Related, line, reason }
@@ -39,7 +41,7 @@ fn shared_names(index: &Index, changes: &[Change], found: &mut Neighbours) {
         let words = file.into_iter().zip([lines]).flat_map(|(file, lines)| {
             lines.flat_map(|line| file.text().line(line).split(|c: char| !c.is_alphanumeric() && c != '_'))
         });
-        words.filter(|word| word.len() > 2).collect()
+        words.filter(|word| word.len() > 2 && !BUILT_IN_TYPES.contains(word)).collect()
     }
     let mut sides = FxHashMap::<&str, (bool, bool)>::default();
     for change in changes {

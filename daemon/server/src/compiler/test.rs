@@ -30,8 +30,13 @@ impl Compiler {
             let mut mirror = self.mirror.lock().await;
             block_in_place(|| mirror.sync(index, &BTreeMap::new())).map_err(|error| mirror_failed(&error))?;
             for (done, (project, tests)) in (0..).zip(&by_project) {
+                let so_far = run.tally().map(|tally| format!(", after {tally}")).unwrap_or_default();
                 let tell = |doing: &str| {
-                    report(Progress { stage: format!("{doing} {project}"), done, total: by_project.len() as u64 })
+                    report(Progress {
+                        stage: format!("{doing} {project}{so_far}"),
+                        done,
+                        total: by_project.len() as u64,
+                    })
                 };
                 tell("building");
                 match self.build(&mirror, toolchain, project, Feeds::None).await {

@@ -27,6 +27,12 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn tally(&self) -> Option<String> {
+        let failed = self.results.iter().filter(|result| result.outcome.is_failure()).count();
+        let passed = self.results.iter().filter(|result| matches!(result.outcome, TestOutcome::Passed)).count();
+        (!self.results.is_empty()).then(|| format!("{passed} passed and {failed} failed"))
+    }
+
     pub fn add_build_errors(&mut self, found: Vec<Finding>) {
         self.build_errors.extend(found.into_iter().filter(Finding::is_error));
         self.build_errors.sort();
