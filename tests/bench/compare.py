@@ -23,6 +23,7 @@ THINKING_SECONDS = 0.05
 SAVING_SECONDS = 0.5
 IDLE_SECONDS = 30
 SETTLING_SECONDS = 5
+RESTING_SECONDS = 15
 
 Times = Sequence[float | None]
 
@@ -168,11 +169,11 @@ def many_clients(fuse: Fuse, specimen: Specimen, seconds: float) -> None:
 
 def at_rest(fuse: Fuse) -> None:
     fuse.index()
-    time.sleep(SETTLING_SECONDS)
+    time.sleep(RESTING_SECONDS)
     status = daemon_status(fuse)
     hosts = host_pids(status)
     row(
-        "Memory: daemon, hosts",
+        "Memory at rest: daemon, hosts",
         f"{resident_megabytes(status['pid']):.0f} MB, {sum(map(resident_megabytes, hosts)):.0f} MB",
     )
     groups = [[status["pid"]], hosts]

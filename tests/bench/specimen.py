@@ -42,8 +42,9 @@ class Specimen:
         return self.chance.choices(common, k=count) if common else self.class_names(count)
 
     def titles(self, count: int) -> list[str]:
+        """Class names make up for a short history."""
         found = self.git("log", "--no-merges", "--format=%s", f"-{count}", "--", "*.cs").splitlines()
-        return [title for title in found if title.strip()]
+        return [title for title in found if title.strip()] + self.class_names(count - len(found))
 
     def with_edited_body(self, path: str, mark: int) -> str:
         return STATEMENT.sub(rf"\g<0>System.GC.KeepAlive({mark}); ", self._texts[path], count=1)

@@ -1,7 +1,8 @@
-//! The three idle timers, the hosts' memory budget, and the mirrors' disk space.
+//! The three idle timers, the hosts' memory budget, our own free memory, and the mirrors' disk space.
 
 use std::time::{Duration, Instant};
 
+use fuse_proto::platform::allocator;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::building::prune_mirrors;
@@ -9,6 +10,7 @@ use crate::daemon::Daemon;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
+const QUIET: Duration = Duration::from_secs(1);
 const BETWEEN_PRUNINGS: Duration = Duration::from_secs(3600);
 
 /// Returns when the daemon should end, with the reason.
@@ -20,6 +22,7 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
     let budget =
         config.host_memory_mb.map_or_else(|| machine_memory() / 4, |megabytes| megabytes.saturating_mul(1 << 20));
     let mut next_pruning = Instant::now();
+    let mut was_quiet = false;
     loop {
         if Instant::now() >= next_pruning {
             next_pruning = Instant::now() + BETWEEN_PRUNINGS;
@@ -36,6 +39,12 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
         if ends_when_idle && daemon.usage.is_idle_for(daemon_idle) {
             return "idle";
         }
+        // Once after each spell of work.
+        let quiet_for = daemon.usage.idle_for().unwrap_or_default();
+        if quiet_for >= QUIET && (!was_quiet || quiet_for < LONGEST_PAUSE) {
+            tokio::task::block_in_place(allocator::release_free_pages);
+        }
+        was_quiet = quiet_for >= QUIET;
         daemon.services.sessions.expire();
         daemon.workspaces().iter().for_each(|workspace| workspace.jobs.end_unclaimed());
         daemon.drop_workspaces(|workspace| workspace.usage.is_idle_for(workspace_idle));
@@ -62,7 +71,7 @@ pub fn resident_bytes(pid: u32) -> u64 {
     system.refresh_processes_specifics(
         ProcessesToUpdate::Some(&[pid]),
         false,
-        ProcessRefreshKind::nothing().with_memory(),
+        ProcessRefreshKind::nothing().without_tasks().with_memory(),
     );
     system.process(pid).map_or(0, sysinfo::Process::memory)
 }

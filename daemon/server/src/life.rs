@@ -36,7 +36,7 @@ struct Options {
 
 pub fn main() -> ExitCode {
     let options = Options::parse();
-    platform::return_freed_memory();
+    platform::allocator::keep_no_large_blocks();
     if options.auto_started {
         platform::leave_parent();
     }

@@ -8,6 +8,7 @@ pub use interprocess::local_socket::tokio::{Listener, Stream};
 
 use crate::Home;
 
+pub mod allocator;
 #[cfg_attr(target_os = "linux", path = "inotify.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "no_events.rs")]
 mod events;
@@ -39,22 +40,6 @@ pub async fn accept(listener: &Listener) -> io::Result<Stream> {
     let stream = listener.accept().await?;
     os::require_same_user(&stream)?;
     Ok(stream)
-}
-
-/// Has the allocator give large blocks back. Left alone, glibc keeps ever larger ones, in each thread's arena.
-pub fn return_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    {
-        const TRIM_THRESHOLD: std::ffi::c_int = -1;
-        const MMAP_THRESHOLD: std::ffi::c_int = -3;
-        #[expect(unsafe_code, reason = "the standard library does not tune the allocator")]
-        // SAFETY: this is its signature, and it takes any values.
-        unsafe extern "C" {
-            safe fn mallopt(parameter: std::ffi::c_int, value: std::ffi::c_int) -> std::ffi::c_int;
-        }
-        mallopt(MMAP_THRESHOLD, 1 << 20);
-        mallopt(TRIM_THRESHOLD, 4 << 20);
-    }
 }
 
 /// A program's file name on this platform.
