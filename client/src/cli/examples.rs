@@ -56,7 +56,7 @@ const EXAMPLES: &[&str] = &[
     "fusectl mcp install --client cursor,codex --scope user --dry-run",
     "fusectl mcp uninstall",
     "fusectl mcp uninstall --client codex --scope user",
-    "fusectl mcp serve --root ../shared-library",
+    "fusectl mcp serve --root ../library",
     "fusectl mcp hook < event.json",
     "fusectl completions bash > ~/.local/share/bash-completion/completions/fusectl",
     "fusectl completions fish > ~/.config/fish/completions/fusectl.fish",
