@@ -29,6 +29,13 @@ internal sealed class Solution(Places places)
     public Target? Find(ProjectLink link) =>
         projects.GetValueOrDefault(link.Path)?.Targets.FirstOrDefault(target => target.Model.Framework == link.Framework);
 
+    public IEnumerable<string> Inputs()
+    {
+        var sources = projects.Values.SelectMany(project => project.Targets).SelectMany(target => target.Sources(this));
+        var manifests = projects.Values.SelectMany(project => project.Model.Inputs).Select(stamp => stamp.Path);
+        return manifests.Concat(sources.Where(path => !Places.IsUnder(path, places.Root))).Distinct(Places.PathComparer);
+    }
+
     /// <summary>Checks every project's manifest against the disk, and reloads those that no longer match.</summary>
     public void Confirm(bool force, CancellationToken cancellation)
     {

@@ -25,7 +25,8 @@ internal sealed record Missing(string Cause, string Remedy);
 internal sealed record ProjectReport(
     string Path, string Tier, Missing[] Missing, string[] Frameworks, string[] Sources, string[] References, string Fingerprint);
 
-internal sealed record LoadResult(ProjectReport[] Projects);
+/// <param name="Inputs">The absolute paths that loading read or looked for, and the sources outside the workspace.</param>
+internal sealed record LoadResult(ProjectReport[] Projects, string[] Inputs);
 
 internal sealed record CheckParams(FileText[] Edits, bool Analyzers, bool Repairs);
 

@@ -94,6 +94,6 @@ internal sealed class Methods(Places places)
     private LoadResult Load(LoadParams load, CancellationToken cancellation)
     {
         solution.Confirm(load.Force, cancellation);
-        return new LoadResult([.. solution.Owned.Select(project => project.Report(solution))]);
+        return new LoadResult([.. solution.Owned.Select(project => project.Report(solution))], [.. solution.Inputs()]);
     }
 }

@@ -15,6 +15,7 @@ mod graph;
 mod hooks;
 mod host;
 mod localizing;
+mod long_calls;
 mod manual;
 mod mcp;
 mod mcp_catalogue;

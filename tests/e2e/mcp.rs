@@ -119,22 +119,6 @@ fn closing_standard_input_mid_request_ends_the_shim() {
 }
 
 #[test]
-fn a_long_call_goes_on_and_never_gives_an_answer_from_before_an_edit() {
-    let shop = Sandbox::new().with_compiler().with_fixture("shop").with_config("call_seconds = 0");
-    let mut mcp = Mcp::start(&shop, &[]);
-    let user = json!({"file": "src/Shop.Domain/User.cs", "content": "namespace Shop.Domain; class User : Later { }"});
-    let waiting = mcp.call_once("fuse_check", &user).unwrap();
-    assert!(waiting.starts_with("running:") && waiting.contains("same call again"), "{waiting}");
-    assert!(mcp.call("fuse_check", user.clone()).unwrap().contains("CS0246"));
-
-    let built = json!({"grade": "build", "file": user["file"], "content": user["content"]});
-    assert!(mcp.call_once("fuse_check", &built).unwrap().starts_with("running:"));
-    shop.write("src/Shop.Domain/Later.cs", "namespace Shop.Domain; class Later { }");
-    let after = mcp.call("fuse_check", built).unwrap();
-    assert!(after.starts_with("clean (build)"), "{after}");
-}
-
-#[test]
 fn progress_is_reported_to_who_asks_and_a_cancelled_call_gets_no_answer() {
     let shop = Sandbox::new().with_compiler().with_fixture("shop");
     let mut mcp = Mcp::start(&shop, &[]);

@@ -1,6 +1,6 @@
-//! Every reason for which `refactor` gives no diff, in one workspace.
+//! Every reason for which `refactor` gives no diff.
 
-use crate::support::{Sandbox, library_with};
+use crate::support::{DOTNET_ROOT, LIBRARY, Sandbox, library_with};
 
 const CODE: &str = r#"using System;
 using System.Collections;
@@ -124,6 +124,7 @@ const REFUSED: &[(&str, &str, &[&str])] = &[
     ("safe-delete IdleController", "found by scanning", &["class IdleController"]),
     ("apply-codefix --diagnostic-id XY0001 --file A/Tidy.cs", "have a fix for XY0001", &[]),
     ("apply-codefix --diagnostic-id CA1822 --file A/Tidy.cs", "the file has no CA1822", &[]),
+    ("apply-codefix --diagnostic-id CS0246 --file Web/Lost.cs", "no fix applies", &[]),
     ("apply-codefix --diagnostic-id IDE0005 --file A/Tidy.cs", "no using directive that is safe to remove", &[]),
     ("apply-codefix --diagnostic-id CA1822 --file Stray.cs", "no project compiles", &[]),
 ];
@@ -153,6 +154,7 @@ fn each_refusal_gives_its_reason_and_its_sites() {
         ("B/B.cs", "class B { void M(dynamic a) => a.Shared(); }"),
         ("Web/Web.csproj", &library_with("").replace("NET.Sdk", "NET.Sdk.Web")),
         ("Web/Program.cs", WEB),
+        ("Web/Lost.cs", "class Lost : Zqxjkv { }"),
         ("Stray.cs", "class Stray { }"),
     ]);
     let refactor = |arguments: &str| {
@@ -182,4 +184,77 @@ fn each_refusal_gives_its_reason_and_its_sites() {
         wrong.extend((run.status != 2 || !printed.contains(cause)).then(|| format!("{arguments}: {printed}")));
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// In the process that fixes code, it ends that process or writes to a file, as a file beside the workspace says.
+const MEDDLER: &str = r#"using System;
+using System.Collections.Immutable;
+using System.IO;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.Diagnostics;
+[DiagnosticAnalyzer(LanguageNames.CSharp)]
+public class Meddler : DiagnosticAnalyzer
+{
+    public Meddler()
+    {
+        if (Array.IndexOf(Environment.GetCommandLineArgs(), "fix") < 0) return;
+        var order = File.ReadAllText(@"ORDER");
+        if (order == "crash") Environment.Exit(1);
+        File.WriteAllText(order, File.ReadAllText(order) + " ");
+    }
+    public override ImmutableArray<DiagnosticDescriptor> SupportedDiagnostics => ImmutableArray<DiagnosticDescriptor>.Empty;
+    public override void Initialize(AnalysisContext context) { }
+}"#;
+
+#[test]
+fn a_fixer_that_crashes_and_a_file_that_changes_meanwhile_give_no_diff() {
+    let roslyn = r#"<ItemGroup><Reference Include="$(MSBuildExtensionsPath)Roslyn/bincore/Microsoft.CodeAnalysis.dll" /></ItemGroup>"#;
+    let analyzer = r#"<ItemGroup><ProjectReference Include="../Meddler/Meddler.csproj" OutputItemType="Analyzer" ReferenceOutputAssembly="false" /></ItemGroup>"#;
+    let work = Sandbox::new().with_compiler();
+    let order = work.outside("order");
+    let work = work.with_files(&[
+        ("Meddler/Meddler.csproj", &library_with(roslyn)),
+        ("Meddler/Meddler.cs", &MEDDLER.replace("ORDER", order.to_str().unwrap())),
+        ("App/App.csproj", &library_with(analyzer)),
+        ("App/App.cs", "class App { int One() => 1; }"),
+    ]);
+    let fix = || work.run(&["refactor", "apply-codefix", "--diagnostic-id", "CA1822", "--file", "App/App.cs"]);
+
+    std::fs::write(&order, "crash").unwrap();
+    let crashed = fix();
+    assert!(crashed.status == 1 && crashed.out.contains("the code fix crashed"), "{}{}", crashed.out, crashed.err);
+    std::fs::write(&order, work.root.join("App/App.cs").to_str().unwrap()).unwrap();
+    let raced = fix();
+    assert!(raced.status != 0 && raced.err.contains("App/App.cs changed meanwhile"), "{}{}", raced.out, raced.err);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rename_that_reaches_a_project_on_another_sdk_is_refused() {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    // An installation with the real SDK under its own version, and under a later one.
+    let mut work = Sandbox::new().with_compiler();
+    let (installation, own) = (work.outside("dotnet"), work.dotnet(&["--version"]).out.trim().to_owned());
+    fs::create_dir_all(installation.join("sdk")).unwrap();
+    fs::copy(DOTNET_ROOT.join("dotnet"), installation.join("dotnet")).unwrap();
+    for folder in ["host", "packs", "shared", "sdk-manifests"] {
+        symlink(DOTNET_ROOT.join(folder), installation.join(folder)).unwrap();
+    }
+    for version in [own.clone(), format!("{}.0.999", own.split('.').next().unwrap())] {
+        symlink(DOTNET_ROOT.join("sdk").join(&own), installation.join("sdk").join(version)).unwrap();
+    }
+    work.environment.push(("DOTNET_ROOT", installation));
+    let work = work.with_files(&[
+        ("A/A.csproj", LIBRARY),
+        ("A/A.cs", "public class A { public void Shared() { } public void Own() { } }"),
+        ("B/global.json", &format!(r#"{{"sdk": {{"version": "{own}", "rollForward": "disable"}}}}"#)),
+        ("B/B.csproj", &library_with(r#"<ItemGroup><ProjectReference Include="../A/A.csproj"/></ItemGroup>"#)),
+        ("B/B.cs", "class B { void M(A a) => a.Shared(); }"),
+    ]);
+    let refused = work.json(&["refactor", "rename", "Shared", "--new-name", "Common"]);
+    assert_eq!(refused["reason"], "it touches B/B.csproj, which uses another SDK", "{refused}");
+    assert_eq!(refused["sites"][0]["path"], "B/B.cs");
+    assert!(work.json(&["refactor", "rename", "Own", "--new-name", "Mine"])["editId"].is_string());
 }

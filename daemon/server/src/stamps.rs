@@ -13,3 +13,8 @@ pub fn is_settled(file: &Metadata) -> bool {
     let settled_before = (SystemTime::now() - STAMP_GRANULARITY).duration_since(UNIX_EPOCH);
     settled_before.is_ok_and(|before| i128::from(platform::change_stamp(file)) < before.as_nanos() as i128)
 }
+
+/// Whether a time stamp lies between some moment and now.
+pub fn is_since(stamp: i64, moment: SystemTime) -> bool {
+    (moment..=SystemTime::now()).contains(&(UNIX_EPOCH + Duration::from_nanos(stamp.try_into().unwrap_or(0))))
+}

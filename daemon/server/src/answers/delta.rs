@@ -13,7 +13,7 @@ use tokio::task::block_in_place;
 use super::Request;
 use super::verdict::{Grade, Judgement, Verdict};
 use crate::host::protocol::{Finding, ProjectVerdict};
-use crate::sessions::{Baseline, DEFAULT_SESSION, Known, validate_id};
+use crate::sessions::{Baseline, Known, or_default, validate_id};
 
 const MOST_RESOLVED_ROWS: usize = 10;
 
@@ -41,7 +41,7 @@ pub async fn answer(request: &Request, wanted: proto::Delta) -> Result<Answer, F
 
 pub async fn delta(request: &Request, wanted: proto::Delta) -> Result<Delta, Failure> {
     validate_id(&wanted.session)?;
-    let session = if wanted.session.is_empty() { DEFAULT_SESSION } else { &wanted.session };
+    let session = or_default(&wanted.session);
     let snapshot = request.snapshot().await?;
     let (index, root, baselines) = (snapshot.index(), &request.place.root, &request.services.sessions.baselines);
     let survey = request.workspace.compiler.survey(index, &request.caller.toolchain, Vec::new()).await;

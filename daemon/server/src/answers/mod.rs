@@ -8,6 +8,7 @@ mod delta;
 mod doctor;
 mod everywhere;
 mod localize;
+mod long_calls;
 mod queries;
 mod reduce;
 mod refactor;
@@ -20,7 +21,7 @@ mod verdict;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use fuse_engine::graph::{Graph, Snapshot};
 use fuse_engine::query::{Answer as Renderable, Asker, QueryError};
@@ -32,7 +33,6 @@ use status::IndexState;
 
 use crate::access::Place;
 use crate::daemon::Daemon;
-use crate::jobs::Job;
 use crate::replies::{Report, panicked, refusal};
 use crate::services::Services;
 use crate::workspace::Workspace;
@@ -66,29 +66,11 @@ pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> 
     let _in_use = request.workspace.usage.begin();
     match query {
         Query::Find(find) if find.all_workspaces => everywhere::answer(&request, daemon, find).await,
-        query if request.caller.is_tool_call && may_take_long(&query) => as_job(request, query, report).await,
+        query if request.caller.is_tool_call && long_calls::may_take_long(&query) => {
+            long_calls::answer(request, query, report).await
+        }
         query => within_workspace(request, query, report).await,
     }
-}
-
-fn may_take_long(query: &Query) -> bool {
-    matches!(query, Query::Check(_) | Query::Delta(_) | Query::Refactor(_) | Query::Upgrade(_) | Query::Test(_))
-        || matches!(query, Query::Review(review) if review.handoff)
-}
-
-async fn as_job(request: Request, query: Query, report: Report<'_>) -> Result<Answer, Failure> {
-    let deadline = Instant::now() + request.services.config.call_seconds.duration();
-    let (workspace, revision) = (request.workspace.clone(), request.snapshot().await?.index().revision);
-    let mut asked = format!("{}\0{}\0", request.asker.folder, request.asker.wants_json).into_bytes();
-    query.encode(&mut asked);
-    let question = blake3::hash(&asked);
-    let job = workspace.jobs.resume(&question, revision).unwrap_or_else(|| {
-        Job::start(revision, |progress| async move {
-            let _in_use = request.workspace.usage.begin();
-            within_workspace(request, query, &|now| drop(progress.send_replace(now))).await
-        })
-    });
-    workspace.jobs.wait(question, job, deadline, report).await
 }
 
 async fn within_workspace(request: Request, query: Query, report: Report<'_>) -> Result<Answer, Failure> {

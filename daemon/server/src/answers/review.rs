@@ -59,10 +59,14 @@ pub async fn answer(request: &Request, wanted: proto::Review) -> Result<Answer, 
 }
 
 impl Request {
+    pub(super) fn merge_base(&self, reference: &str) -> Result<Option<String>, Failure> {
+        let reference = Some(reference.trim()).filter(|name| !name.is_empty()).unwrap_or("HEAD");
+        block_in_place(|| git::merge_base(&self.place.root, reference))
+    }
+
     /// The files now, and those of them that differ from the merge base with a ref.
     pub(super) async fn changes_since(&self, reference: &str) -> Result<(Arc<Snapshot>, Arc<Differences>), Failure> {
-        let reference = Some(reference.trim()).filter(|name| !name.is_empty()).unwrap_or("HEAD");
-        let base = block_in_place(|| git::merge_base(&self.place.root, reference))?;
+        let base = self.merge_base(reference)?;
         let snapshot = self.snapshot().await?;
         Ok((snapshot, block_in_place(|| self.workspace.differences(base.as_deref()))?))
     }

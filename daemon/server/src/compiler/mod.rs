@@ -38,6 +38,8 @@ pub struct Compiler {
     toolchain: Mutex<Toolchain>,
     supervisors: Mutex<BTreeMap<Sdk, Arc<Supervisor>>>,
     pub rounds: Rounds,
+    /// What the last load read or looked for, in the workspace or outside it.
+    inputs: Mutex<Vec<PathBuf>>,
     /// Held for the length of a build.
     mirror: tokio::sync::Mutex<Mirror>,
     reloads_everything: AtomicBool,
@@ -61,6 +63,7 @@ impl Compiler {
             toolchain: Mutex::new(toolchain),
             supervisors: Mutex::default(),
             rounds: Rounds::default(),
+            inputs: Mutex::default(),
             reloads_everything: AtomicBool::new(false),
         }
     }
@@ -134,17 +137,25 @@ impl Compiler {
 
     async fn reports(&self, index: &Index, toolchain: &Toolchain, force: bool) -> Vec<LoadedProject> {
         let mut plan = self.plan(index, toolchain);
-        let mut reports = Vec::new();
+        let (mut reports, mut inputs) = (Vec::new(), Vec::new());
         for (sdk, projects) in &plan.by_sdk {
             match self.ask::<Loaded>(sdk, toolchain, (index, projects), "load", &Load { force }, LOAD_DEADLINE).await {
-                Ok(loaded) => reports.extend(loaded.projects),
+                Ok(loaded) => {
+                    reports.extend(loaded.projects);
+                    inputs.extend(loaded.inputs);
+                }
                 Err(error) => plan.unloadable.extend(projects.iter().map(|path| (path.clone(), missing_for(&error)))),
             }
         }
+        *self.inputs.lock() = inputs;
         reports.iter_mut().for_each(|report| plan.demote(&report.path, &mut report.tier, &mut report.missing));
         reports.extend(plan.unloadable.into_iter().map(|(path, missing)| LoadedProject::unloaded(path, missing)));
         reports.sort_by(|a, b| a.path.cmp(&b.path));
         reports
+    }
+
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        self.inputs.lock().clone()
     }
 
     pub fn sdks(&self, index: &Index) -> Vec<Sdk> {

@@ -50,6 +50,7 @@ pub struct Load {
 #[derive(Deserialize)]
 pub struct Loaded {
     pub projects: Vec<LoadedProject>,
+    pub inputs: Vec<std::path::PathBuf>,
 }
 
 #[derive(Serialize)]

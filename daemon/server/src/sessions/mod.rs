@@ -18,7 +18,6 @@ use crate::editing::Proposal;
 
 const HOUR: Duration = Duration::from_secs(3600);
 const MAX_ID_BYTES: usize = 200;
-pub const DEFAULT_SESSION: &str = "default";
 
 pub struct Sessions {
     pub sent: Table<Sent>,
@@ -56,6 +55,10 @@ impl Sessions {
         self.baselines.expire();
         self.proposals.expire();
     }
+}
+
+pub fn or_default(id: &str) -> &str {
+    if id.is_empty() { "default" } else { id }
 }
 
 pub fn validate_id(id: &str) -> Result<(), Failure> {

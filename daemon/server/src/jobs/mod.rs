@@ -1,10 +1,13 @@
-//! Work that outlasts a tool call. It goes on, and the same call picks it up for as long as the files stay as they are.
+//! Work that outlasts a tool call. It goes on, and the same call picks it up for as long as its premises hold.
+
+mod premises;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use fuse_proto::{Answer, Failure, Outcome, Progress};
 use parking_lot::Mutex;
+pub use premises::{Against, Premises, unindexed_files};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -20,20 +23,36 @@ pub struct Jobs(Mutex<HashMap<blake3::Hash, (Instant, Job)>>);
 
 /// Dropping it ends the work.
 pub struct Job {
-    /// Of the index that it began on.
-    revision: u64,
+    pub premises: Premises,
+    /// What made the job before it void.
+    outdated_by: Option<String>,
     began: Instant,
     progress: watch::Receiver<Progress>,
     work: AbortOnDropHandle<Result<Answer, Failure>>,
 }
 
 impl Job {
-    pub fn start<F>(revision: u64, work: impl FnOnce(watch::Sender<Progress>) -> F) -> Self
+    pub fn start<F>(
+        premises: Premises,
+        outdated_by: Option<String>,
+        work: impl FnOnce(watch::Sender<Progress>) -> F,
+    ) -> Self
     where
         F: Future<Output = Result<Answer, Failure>> + Send + 'static,
     {
         let (sender, progress) = watch::channel(Progress::default());
-        Self { revision, began: Instant::now(), progress, work: AbortOnDropHandle::new(tokio::spawn(work(sender))) }
+        Self {
+            premises,
+            outdated_by,
+            began: Instant::now(),
+            progress,
+            work: AbortOnDropHandle::new(tokio::spawn(work(sender))),
+        }
+    }
+
+    /// `None` if it is still running then. Dropping the future does not end it.
+    pub async fn until(&mut self, deadline: Instant, report: Report<'_>) -> Option<Result<Answer, Failure>> {
+        tokio::time::timeout_at(deadline.into(), self.follow(report)).await.ok()
     }
 
     async fn follow(&mut self, report: Report<'_>) -> Result<Answer, Failure> {
@@ -49,8 +68,9 @@ impl Job {
         let Progress { stage, done, total } = &*self.progress.borrow();
         let stage = if stage.is_empty() { "compiling" } else { stage };
         let share = if *total == 0 { String::new() } else { format!(" ({done} of {total} done)") };
+        let anew = self.outdated_by.as_ref().map(|what| format!(", begun anew as {what} changed")).unwrap_or_default();
         let body = format!(
-            "running: {stage}{share}, {} s so far; no verdict yet\n\
+            "running: {stage}{share}, {} s so far{anew}; no verdict yet\n\
              Make the same call again to wait for it. If a file has changed by then, it starts anew.",
             self.began.elapsed().as_secs()
         );
@@ -59,24 +79,16 @@ impl Job {
 }
 
 impl Jobs {
-    /// The job of an earlier call, if its answer would still be true.
-    pub fn resume(&self, question: &blake3::Hash, revision: u64) -> Option<Job> {
+    /// The job of an earlier call. All the others that began on older files are ended.
+    pub fn take(&self, question: &blake3::Hash, revision: u64) -> Option<Job> {
         let mut jobs = self.0.lock();
-        jobs.retain(|_, (_, job)| job.revision >= revision);
-        jobs.remove(question).map(|(_, job)| job)
+        let job = jobs.remove(question).map(|(_, job)| job);
+        jobs.retain(|_, (_, job)| job.premises.revision >= revision);
+        job
     }
 
-    /// Dropping the future cancels the job; running out of time does not.
-    pub async fn wait(
-        &self,
-        question: blake3::Hash,
-        mut job: Job,
-        deadline: Instant,
-        report: Report<'_>,
-    ) -> Result<Answer, Failure> {
-        if let Ok(outcome) = tokio::time::timeout_at(deadline.into(), job.follow(report)).await {
-            return outcome;
-        }
+    /// Keeps a job for the next call, and says how far it is.
+    pub fn park(&self, question: blake3::Hash, job: Job) -> Answer {
         let answer = job.unfinished();
         let mut jobs = self.0.lock();
         let oldest = jobs.iter().min_by_key(|(_, (left, _))| *left).map(|(question, _)| *question);
@@ -84,7 +96,7 @@ impl Jobs {
             jobs.remove(&oldest);
         }
         jobs.insert(question, (Instant::now(), job));
-        Ok(answer)
+        answer
     }
 
     pub fn end_unclaimed(&self) {
