@@ -13,8 +13,22 @@ use serde_json::{Value, json};
 use crate::Client;
 
 /// The kinds of file whose edits the compiler can notice.
-const COMPILED: [&str; 9] =
-    ["cs", "razor", "cshtml", "csproj", "props", "targets", "projitems", "editorconfig", "globalconfig"];
+const COMPILED: [&str; 14] = [
+    "cs",
+    "razor",
+    "cshtml",
+    "resx",
+    "proto",
+    "xaml",
+    "csproj",
+    "props",
+    "targets",
+    "projitems",
+    "rsp",
+    "editorconfig",
+    "globalconfig",
+    "ruleset",
+];
 const MOST_ERRORS: usize = 10;
 
 #[derive(Deserialize)]

@@ -3,14 +3,10 @@
 
 #[path = "../../daemon/server/src/building/output.rs"]
 mod output;
-#[path = "../../daemon/server/src/host/protocol.rs"]
-pub mod protocol;
+#[path = "../../daemon/server/src/findings.rs"]
+pub mod findings;
 #[path = "../../daemon/server/src/testing/trx.rs"]
 mod trx;
-
-mod host {
-    pub use crate::protocol;
-}
 
 fn build(printed: &str) {
     let found = output::findings(printed, "Top.csproj");

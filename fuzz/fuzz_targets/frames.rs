@@ -1,6 +1,8 @@
 //! Whatever a compiler host might write to its output.
 #![no_main]
 
+#[path = "../../daemon/server/src/findings.rs"]
+pub mod findings;
 #[path = "../../daemon/server/src/host/frames.rs"]
 mod frames;
 #[path = "../../daemon/server/src/host/protocol.rs"]

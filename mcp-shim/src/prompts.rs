@@ -24,8 +24,8 @@ const RECIPES: &[Recipe] = &[
         description: "Fix a compiler error, and prove the fix before writing it.",
         inputs: &[Input { name: "error", description: "The compiler's message.", default: Some("not given") }],
         steps: "Fix the build.\n\
-            1. fuse_check with full=true lists the errors, with verified repairs where there are any.\n\
-            2. For the rest, read the code with fuse_context, and a type's real API with fuse_find kind=signatures.\n\
+            1. fuse_check with full=true lists the errors.\n\
+            2. Read the code with fuse_context, and a type's real API with fuse_find kind=signatures.\n\
             3. fuse_check your edits until they mend the error and introduce none.\n\
             4. fuse_workspace action=apply with the editId and write=true, then fuse_test.",
     },

@@ -36,7 +36,7 @@ impl Failure {
         Self::new(INTERNAL, message)
     }
 
-    /// Whether the request was at fault, so that repeating it cannot help.
+    /// Whether the cause lies with the request or the files, and not with the daemon.
     pub fn is_bad_request(&self) -> bool {
         self.code != INDEX_BUSY && self.code != INTERNAL
     }

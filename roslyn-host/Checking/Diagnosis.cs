@@ -10,7 +10,8 @@ internal static class Diagnosis
     public static IEnumerable<Issue> Of(SolutionView view, Target target, bool analyzers)
     {
         var compiled = view.Get(target);
-        var issues = Compiler(view, target).Issues.Concat(Issue.From(compiled.GeneratorDiagnostics.Concat(target.Arguments.Errors), Phase.Plugin));
+        var issues = Compiler(view, target).Issues.Concat(Issue.From(compiled.GeneratorDiagnostics.Concat(target.Arguments.Errors), Phase.Plugin))
+            .Concat(AbsentSources(compiled, view.Solution.Places));
         return analyzers && Analyzers(view, target) is var found ? issues.Concat(found.ByFile).Concat(found.ByProject) : issues;
     }
 
@@ -35,7 +36,7 @@ internal static class Diagnosis
     public static Finding[] Findings(LoadedProject project, Places places, IEnumerable<(Issue Issue, Target Target)> found, Func<Issue, Target, Repair[]>? repairs = null) =>
     [
         .. from pair in found
-           group pair by (pair.Issue.Id, pair.Issue.Shown, pair.Issue.Message) into same
+           group pair by (pair.Issue.Id, pair.Issue.IsError, pair.Issue.Shown, pair.Issue.Message) into same
            let issue = same.First().Issue
            let path = places.Display(string.IsNullOrEmpty(issue.Shown.Path) ? project.Model.Path : issue.Shown.Path)
            select new Finding(
@@ -49,4 +50,10 @@ internal static class Diagnosis
                Places.Digest(issue.Place),
                repairs?.Invoke(issue, same.First().Target) ?? []),
     ];
+
+    // The compiler's driver reports these, and no compilation does.
+    private static IEnumerable<Issue> AbsentSources(Compiled compiled, Places places) =>
+        from path in compiled.Target.NamedSources
+        where !compiled.Sources.ContainsKey(path) && !Places.IsUnder(path, places.Cache)
+        select new Issue(Phase.Plugin, "CS2001", true, $"Source file '{places.Display(path)}' could not be found.", null, default, default, "");
 }

@@ -56,7 +56,7 @@ internal sealed class Loader(Places places)
             var configs = others.Found.Where(path => Path.GetFileName(path) == ".editorconfig").ToList();
             configs.ForEach(project.Inputs.Read);
             string[] arguments = [.. commandLine.Arguments, .. configs.Select(path => $"/analyzerconfig:\"{path}\"")];
-            targets.Add(new TargetModel(EvaluatedProject.FrameworkOf(target), arguments, commandLine.Links, Search(target, SourcePatterns(target)), others));
+            targets.Add(new TargetModel(EvaluatedProject.FrameworkOf(target), arguments, commandLine.Links, Search(target, SourcePatterns(target)), others, Packages.Folder(target)));
         }
 
         return new ProjectModel(project.Path, [.. targets], [.. missing.Distinct()], project.Inputs.Stamps(started));
@@ -64,12 +64,23 @@ internal sealed class Loader(Places places)
 
     private static FilePattern[] SourcePatterns(Project target) => Patterns(target, "Compile");
 
-    private static FilePattern[] OtherPatterns(Project target)
+    private FilePattern[] OtherPatterns(Project target)
     {
         string[] excludes = [.. target.GetPropertyValue("DefaultItemExcludes").Split(';', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries), "**/.*/**"];
         string[] shaping = ["**/*.razor", "**/*.cshtml", "**/*.resx", "**/*.xaml", "**/.editorconfig", "**/.globalconfig"];
-        return [.. Patterns(target, "AdditionalFiles"), .. Patterns(target, "Protobuf"), .. shaping.Select(include => new FilePattern(include, excludes))];
+        string[] itemTypes = ["AdditionalFiles", "Protobuf", "Reference", "ProjectReference", "Analyzer"];
+        return [.. itemTypes.SelectMany(type => Patterns(target, type)), .. ImportPatterns(target), .. shaping.Select(include => new FilePattern(include, excludes))];
     }
+
+    private IEnumerable<FilePattern> ImportPatterns(Project target) =>
+        from file in target.Imports.Select(import => import.ImportedProject).Prepend(target.Xml)
+        where !Places.IsUnder(file.FullPath, places.DotnetRoot) && !Places.IsUnder(file.FullPath, places.Cache)
+        from import in file.Imports
+        from written in target.ExpandString(import.Project.Replace("$(MSBuildThisFileDirectory)", file.DirectoryPath + "/", StringComparison.OrdinalIgnoreCase)).Split(';')
+        let pattern = Path.Combine(file.DirectoryPath, written.Trim().Replace('\\', '/'))
+        // A property that is not set leaves a pattern at the root of the disk.
+        where pattern.Contains('*') && !pattern.StartsWith("/*", StringComparison.Ordinal)
+        select new FilePattern(pattern, []);
 
     private static FilePattern[] Patterns(Project target, string itemType) =>
         [.. target.GetAllGlobs(itemType).SelectMany(glob => glob.IncludeGlobs.Select(include => new FilePattern(include, [.. glob.Excludes, .. glob.Removes])))];

@@ -12,7 +12,7 @@ internal sealed record ProjectModel(string Path, TargetModel[] Targets, Missing[
 /// <param name="Sources">The patterns that find its C# files.</param>
 /// <param name="Others">The patterns that find the other files which shape the command line.</param>
 internal sealed record TargetModel(
-    string Framework, string[] Arguments, ProjectLink[] Links, FileSearch Sources, FileSearch Others);
+    string Framework, string[] Arguments, ProjectLink[] Links, FileSearch Sources, FileSearch Others, string PackagesFolder);
 
 /// <summary>A use of another project's output, as a reference or as an analyzer.</summary>
 internal sealed record ProjectLink(string Path, string Framework, bool IsAnalyzer, string[] Aliases);

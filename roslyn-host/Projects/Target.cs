@@ -11,6 +11,7 @@ internal sealed class Target
     private readonly Lazy<CSharpCommandLineArguments> arguments;
     private readonly Lazy<FileMatcher> sources;
     private readonly Lazy<FileMatcher> others;
+    private string[]? named;
     private (SortedSet<string> Found, List<string> Sources)? listed;
 
     public Target(LoadedProject project, TargetModel model, Target? previous)
@@ -37,6 +38,13 @@ internal sealed class Target
     public CompilerLedger? Ledger { get; set; }
 
     public AnalyzerLedger? AnalyzerLedger { get; set; }
+
+    /// <summary>The sources that the project names one by one, and whether or not they exist.</summary>
+    public string[] NamedSources => named ??=
+    [
+        .. Arguments.SourceFiles.Select(file => Path.GetFullPath(file.Path)).Where(path => !sources.Value.Matches(path))
+            .Except(Project.Model.Inputs.Select(probed => probed.Path), Places.PathComparer),
+    ];
 
     /// <summary>The command line's C# files, with those that the patterns have gained or lost since.</summary>
     public List<string> Sources(Solution solution)

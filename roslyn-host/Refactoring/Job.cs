@@ -58,7 +58,7 @@ internal sealed class Job(SolutionView disk, RefactorParams request)
         ? throw new Refusal($"it touches {disk.Solution.Places.Display(target.Project.Model.Path)}, which is not exact: {missing.Cause}; remedy: {missing.Remedy}")
         : disk.Get(target);
 
-    /// <summary>The targets that can see some declarations, or are seen from them.</summary>
+    /// <summary>The targets that compile some files, or build on one that does.</summary>
     public List<Target> Around(IEnumerable<string> paths)
     {
         var declaring = Targets.Where(target => paths.Any(path => target.Reads(path, disk.Solution))).ToHashSet();

@@ -1,6 +1,5 @@
 using Fuse.Host.Checking;
 using Fuse.Host.Compiling;
-using Fuse.Host.Loading;
 using Fuse.Host.Projects;
 using Fuse.Host.Protocol;
 using Microsoft.CodeAnalysis;
@@ -52,7 +51,7 @@ internal sealed class PackageUpgrade(Solution solution, UpgradeParams request, C
         // NuGet writes 1.2 as 1.2.0, and drops a fourth part that is 0.
         var (numbers, label) = version.Split('+')[0].ToLowerInvariant().Split('-', 2) is [var first, .. var rest] ? (first, string.Concat(rest.Select(part => "-" + part))) : ("", "");
         var normal = Version.TryParse(numbers.Contains('.') ? numbers : numbers + ".0", out var v) ? $"{v.Major}.{v.Minor}.{Math.Max(0, v.Build)}{(v.Revision > 0 ? $".{v.Revision}" : "")}{label}" : version;
-        return Path.Combine(Packages.Folder(Places.FolderOf(target.Project.Model.Path)), request.Package.ToLowerInvariant(), normal);
+        return Path.Combine(target.Model.PackagesFolder, request.Package.ToLowerInvariant(), normal);
     }
 
     private IEnumerable<string> Used(Target target) => target.Arguments.MetadataReferences.Select(reference => reference.Reference).Where(path => Places.IsUnder(path, FolderOf(target)));

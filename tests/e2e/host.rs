@@ -157,6 +157,10 @@ fn the_host_answers_the_golden_frames() {
         ] {
             reply.pointer_mut(pointer).into_iter().for_each(|value| *value = "*".into());
         }
+        if let Some(Value::Array(inputs)) = reply.pointer_mut("/result/inputs") {
+            assert!(inputs.contains(&sandbox.root.join("A/A.csproj").to_str().into()));
+            inputs.clear();
+        }
         assert_eq!(reply, exchange["reply"]);
     }
     drop(input);

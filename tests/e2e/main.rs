@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod applying;
+mod build_inputs;
 mod building;
 mod checking;
 mod cli;

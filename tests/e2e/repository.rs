@@ -83,7 +83,7 @@ fn a_repository_can_grant_nothing_and_a_wrong_key_is_named() {
         ("untrusted = []", "unknown field `untrusted`"),
         ("solution = '../Other.slnx'", "is outside the workspace"),
         ("solution = 'Deep.slnx'", "nested too deeply"),
-        ("solution = 'Deep.slnf'", "nested too deeply"),
+        ("solution = 'Deep.slnf'", "nesting depth exceeded"),
         ("solution = 'Absent.sln'", "the solution Absent.sln"),
         ("solution = \"src\\A.sln\"", "in 'single quotes'"),
         ("configuration = 'a;b=$(c)'", "must be a name such as Release"),

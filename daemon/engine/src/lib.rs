@@ -5,6 +5,7 @@ pub mod context;
 pub mod csharp;
 pub mod edits;
 pub mod facts;
+pub mod formats;
 pub mod graph;
 pub mod history;
 pub mod index;

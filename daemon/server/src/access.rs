@@ -62,7 +62,7 @@ pub fn relative(path: &Path, root: &Path) -> Option<String> {
 }
 
 /// The work tree around a folder, else the folder itself. A repository of dotfiles in the home folder does not count.
-pub fn root_around(folder: &Path) -> PathBuf {
+fn root_around(folder: &Path) -> PathBuf {
     let work_tree = folder.ancestors().find(|above| above.join(".git").exists());
     work_tree.filter(|root| !is_too_wide(root)).unwrap_or(folder).to_owned()
 }

@@ -8,6 +8,7 @@ mod config;
 mod daemon;
 mod database;
 mod editing;
+mod findings;
 mod git;
 mod grpc;
 mod host;

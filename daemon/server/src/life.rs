@@ -58,7 +58,7 @@ fn run(options: &Options) -> anyhow::Result<ExitCode> {
     // Held until the process is gone, since the store and the socket stay open until then.
     std::mem::forget(lock);
     logging::start(&home)?;
-    editing::finish_interrupted(&home);
+    editing::undo_interrupted(&home);
     let config = Config::read(&home.config_file())?;
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
     runtime.block_on(serve(Arc::new(Daemon::new(home, config)), options.auto_started))?;

@@ -18,7 +18,7 @@ mod os;
 
 pub use events::FileEvents;
 pub use os::{
-    change_stamp, copy_executable_bits, copy_owner, delivers_file_events, ensure_private_folder, folder_identity,
+    change_stamp, copy_executable_bits, copy_owner, delivers_file_events, ensure_private_folder, file_identity,
     kill_process_tree, lead_process_tree, leave_parent, link, prepare_detached, system_dotnet_roots, termination,
     tied_to_input,
 };

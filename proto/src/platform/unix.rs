@@ -99,9 +99,9 @@ pub fn change_stamp(file: &Metadata) -> i64 {
     file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec())
 }
 
-/// Changes when another folder takes this one's place.
-pub fn folder_identity(folder: &Metadata) -> u64 {
-    folder.ino()
+/// Changes when another file or folder takes this one's place.
+pub fn file_identity(file: &Metadata) -> u64 {
+    file.ino()
 }
 
 /// False on file systems that other machines write to, such as a container's mount of its host.

@@ -79,9 +79,9 @@ pub fn change_stamp(file: &Metadata) -> i64 {
     since.and_then(|since| i64::try_from(since.as_nanos()).ok()).unwrap_or(i64::MAX)
 }
 
-/// Changes when another folder takes this one's place.
-pub fn folder_identity(folder: &Metadata) -> u64 {
-    std::os::windows::fs::MetadataExt::creation_time(folder)
+/// Changes when another file or folder takes this one's place.
+pub fn file_identity(file: &Metadata) -> u64 {
+    std::os::windows::fs::MetadataExt::creation_time(file)
 }
 
 pub fn delivers_file_events(_folder: &Path) -> bool {

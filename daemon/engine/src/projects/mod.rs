@@ -1,11 +1,13 @@
 //! The workspace's C# projects: which files each compiles, and which others it can see.
 
 mod condition;
+mod inputs;
 mod project_file;
 
 use std::sync::Arc;
 
 use imbl::OrdMap;
+pub use inputs::{becomes_source, is_source, shapes_builds, shapes_projects};
 use project_file::{ProjectFile, folders_upward};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -106,6 +108,11 @@ impl Project {
         &self.file.packages
     }
 
+    pub fn has_several_frameworks(&self) -> bool {
+        self.file.property("TargetFrameworks").contains([';', '$'])
+            || self.loaded.as_ref().is_some_and(|loaded| loaded.frameworks.len() > 1)
+    }
+
     pub fn folder(&self) -> &str {
         folder_of(&self.path)
     }
@@ -128,11 +135,6 @@ pub struct Projects {
     by_folder: FxHashMap<String, Vec<ProjectId>>,
     /// The files whose owners differ from what the project files suggest.
     corrections: FxHashMap<Arc<str>, Box<[ProjectId]>>,
-}
-
-/// Whether a change to this file can change the projects.
-pub fn shapes_projects(path: &str) -> bool {
-    matches!(extension_of(path).as_str(), "csproj" | "props" | "targets" | "projitems")
 }
 
 impl Projects {
@@ -205,10 +207,9 @@ impl Projects {
         if let Some(known) = self.corrections.get(path) {
             return known.clone();
         }
-        let is_source = extension_of(path) == "cs";
         let nearest = folders_upward(folder_of(path)).find_map(|folder| self.by_folder.get(folder));
         let mut owners: Vec<_> = nearest.into_iter().flatten().copied().collect();
-        if is_source {
+        if extension_of(path) == "cs" {
             owners.retain(|&id| {
                 self.all[id].compiles_its_folder() && !self.all[id].file.removes.iter().any(|glob| glob.is_match(path))
             });

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use globset::{GlobBuilder, GlobMatcher};
 use imbl::OrdMap;
 use roxmltree::Node;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::condition;
+use crate::formats::parse_xml;
 use crate::index::{File, extension_of, file_name_of, folder_of};
 
 const MAX_IMPORT_DEPTH: usize = 8;
@@ -20,6 +21,8 @@ type Files = OrdMap<Arc<str>, Arc<File>>;
 #[derive(Default)]
 pub struct ProjectFile {
     folder: String,
+    /// In the pass that is running. MSBuild skips a second import of a file.
+    imported: FxHashSet<String>,
     pub sdk: String,
     /// By lower-case name.
     properties: FxHashMap<String, String>,
@@ -56,6 +59,7 @@ impl ProjectFile {
         ];
         for pass in [Pass::Properties, Pass::Items] {
             chain.iter().flatten().for_each(|file| project.import(file, files, pass, 0));
+            project.imported.clear();
         }
         project
     }
@@ -65,8 +69,11 @@ impl ProjectFile {
     }
 
     fn import(&mut self, path: &str, files: &Files, pass: Pass, depth: usize) {
-        let Some(file) = files.get(path).filter(|_| depth < MAX_IMPORT_DEPTH) else { return };
-        let Ok(xml) = roxmltree::Document::parse(file.text().as_str().trim_start()) else { return };
+        let Some(file) = files.get(path).filter(|_| depth < MAX_IMPORT_DEPTH && self.imported.insert(path.to_owned()))
+        else {
+            return;
+        };
+        let Ok(xml) = parse_xml(file.text().as_str().trim_start()) else { return };
         let here = folder_of(path);
         for element in xml
             .descendants()

@@ -1,14 +1,13 @@
 //! JSON and XML without their comments and layout. Every value stays as it is written.
 
-use jsonc_parser::Scanner;
 use jsonc_parser::tokens::Token;
-use roxmltree::{Document, Node};
+use jsonc_parser::{Scanner, ScannerOptions};
+use roxmltree::Node;
 
-/// The XML parser recurses.
-const MAX_XML_DEPTH: usize = 256;
+use crate::formats::parse_xml;
 
 pub fn json(text: &str) -> Option<String> {
-    let (mut scanner, mut compact) = (Scanner::new(text), String::new());
+    let (mut scanner, mut compact) = (Scanner::new(text, &ScannerOptions::default()), String::new());
     while let Some(token) = scanner.scan().ok()? {
         let written = text.get(scanner.token_start()..scanner.token_end())?;
         match token {
@@ -28,16 +27,7 @@ pub fn json(text: &str) -> Option<String> {
 }
 
 pub fn xml(text: &str) -> Option<String> {
-    let mut depth = 0_usize;
-    for tag in text.split('<').skip(1).map(|rest| rest.split('>').next().unwrap_or(rest)) {
-        depth = if tag.starts_with('/') {
-            depth.saturating_sub(1)
-        } else {
-            depth + usize::from(!tag.ends_with('/') && !tag.starts_with(['!', '?']))
-        };
-        (depth <= MAX_XML_DEPTH).then_some(())?;
-    }
-    let document = Document::parse(text).ok()?;
+    let document = parse_xml(text).ok()?;
     let is_blank =
         |node: Node| text[node.range()].trim().is_empty() && node.text().is_some_and(|text| text.trim().is_empty());
     let is_layout = |node: Node| {

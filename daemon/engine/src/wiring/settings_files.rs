@@ -2,12 +2,10 @@
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
-use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use jsonc_parser::{CollectOptions, parse_to_ast};
 
+use crate::formats::json_options;
 use crate::index::{File, Index, file_name_of};
-
-/// Deeper files are not parsed, since the parser recurses. The configuration system refuses them too.
-const MAX_DEPTH: usize = 64;
 
 /// `a:b`, `A__B` and `A:B` are one section.
 pub fn normalized(section: &str) -> String {
@@ -29,22 +27,14 @@ pub fn read(index: &Index) -> SettingsFiles<'_> {
     };
     let mut found = SettingsFiles::default();
     for file in index.catalogue.files_named_like("appsettings").into_iter().filter(is_settings) {
-        let text = Some(file.text().as_str()).filter(|text| is_shallow(text) && file.content.skipped.is_none());
-        match text.map(|text| parse_to_ast(text, &CollectOptions::default(), &ParseOptions::default())) {
+        let text = Some(file.text().as_str()).filter(|_| file.content.skipped.is_none());
+        match text.map(|text| parse_to_ast(text, &CollectOptions::default(), &json_options())) {
             Some(Ok(parsed)) => parsed.value.iter().for_each(|root| collect(file, root, "", &mut found.keys)),
             Some(Err(error)) => found.unreadable.push((file, file.text().line_at(error.range().start as u32))),
             None => found.unreadable.push((file, 1)),
         }
     }
     found
-}
-
-fn is_shallow(text: &str) -> bool {
-    let step = |depth: usize, c: char| {
-        Some((depth + usize::from("{[".contains(c))).saturating_sub(usize::from("}]".contains(c))))
-            .filter(|depth| *depth <= MAX_DEPTH)
-    };
-    text.chars().try_fold(0, step).is_some()
 }
 
 fn collect<'s>(file: &'s File, value: &Value, section: &str, found: &mut Vec<(&'s File, String, u32)>) {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio::task::block_in_place;
 
 use super::Request;
-use super::check::whole_content;
+use super::drafts::whole_content;
 use crate::access::Place;
 use crate::editing::{Draft, DraftFile, Write, sha256, write_all};
 

@@ -6,16 +6,17 @@ use fuse_engine::graph::{Graph, Snapshot};
 use fuse_engine::index::{Index, extension_of};
 use fuse_engine::projects::Tier;
 use fuse_engine::query::choose;
-use fuse_engine::source::{Text, decode};
+use fuse_engine::source::Text;
 use fuse_engine::{csharp, introduced_faults};
 use fuse_proto::{self as proto, Answer, Failure};
 use tokio::task::block_in_place;
 
+use super::drafts::whole_content;
 use super::verdict::{Grade, Verdict};
 use super::{Report, Request, refusal};
 use crate::building::Feeds;
-use crate::editing::{Draft, Form, Proposal, forms_from_json};
-use crate::host::protocol::{Finding, ProjectVerdict, Severity};
+use crate::editing::{Draft, Form, forms_from_json};
+use crate::findings::{Finding, ProjectVerdict, Severity};
 
 pub struct Options {
     pub analyzers: bool,
@@ -34,12 +35,6 @@ pub async fn answer(request: &Request, check: proto::Check, report: Report<'_>) 
     let verdict =
         judge(request, &snapshot, &draft, &Options { analyzers: !check.skip_analyzers, always_builds }, report).await?;
     Ok(request.reply(&verdict, verdict.outcome()))
-}
-
-pub fn whole_content(edit: proto::Edit) -> Result<Form, Failure> {
-    let content =
-        edit.content.ok_or_else(|| Failure::validation(format!("give the proposed content of {}", edit.file)))?;
-    Ok(Form::Content { file: edit.file, content: decode(&content) })
 }
 
 pub async fn judge(
@@ -143,33 +138,4 @@ fn syntax_errors(index: &Index, draft: &Draft) -> Vec<Finding> {
         }
     }
     found
-}
-
-impl Request {
-    pub(super) fn draft(&self, mut draft: Draft, snapshot: &Snapshot, forms: Vec<Form>) -> Result<Draft, Failure> {
-        block_in_place(|| forms.into_iter().try_for_each(|form| draft.apply(&self.place, snapshot, form)))?;
-        if draft.files.is_empty() {
-            Err(Failure::validation("give a file and its proposed content, or edits"))
-        } else {
-            Ok(draft)
-        }
-    }
-
-    /// Gives the draft's `editId`.
-    pub(super) fn keep(&self, draft: &Draft) -> Result<String, Failure> {
-        let proposal = Proposal::of(draft)?;
-        let id = proposal.id();
-        self.services.sessions.proposals.put(&self.place.root, &id, proposal);
-        Ok(id)
-    }
-
-    pub(super) fn kept_draft(&self, id: &str) -> Result<Draft, Failure> {
-        let unknown = || {
-            Failure::validation(format!(
-                "this workspace has no edit {}; one is kept for a day, so check it again",
-                fuse_engine::source::shorten(id, 40)
-            ))
-        };
-        self.services.sessions.proposals.get(&self.place.root, id.trim()).ok_or_else(unknown)?.draft(&self.place)
-    }
 }

@@ -4,7 +4,7 @@ use fuse_engine::query::count;
 use fuse_proto::{Answer, Caller, Outcome, VERSION};
 use serde::Serialize;
 
-use super::status::IndexState;
+use super::index_state::IndexState;
 use crate::access::Place;
 use crate::daemon::Daemon;
 use crate::janitor::resident_bytes;

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use fuse_engine::index::{Index, extension_of, file_name_of};
-use fuse_engine::projects::{Missing, Tier, shapes_projects};
+use fuse_engine::index::{Index, extension_of};
+use fuse_engine::projects::{Missing, Tier, becomes_source, shapes_builds};
 use fuse_engine::query::{Answer as Renderable, Asker, Page, count};
 use fuse_proto::{self as proto, Answer, Failure};
 use serde::Serialize;
@@ -12,7 +12,7 @@ use tokio::task::block_in_place;
 
 use super::Request;
 use super::verdict::{Grade, Judgement, Verdict};
-use crate::host::protocol::{Finding, ProjectVerdict};
+use crate::findings::{Finding, ProjectVerdict};
 use crate::sessions::{Baseline, Known, or_default, validate_id};
 
 const MOST_RESOLVED_ROWS: usize = 10;
@@ -117,15 +117,18 @@ fn subtract(project: &mut ProjectVerdict, known: &[Known]) -> Vec<Finding> {
 /// What the last commit had. Where that cannot be told, the baseline is empty and every error counts.
 async fn at_head(request: &Request, index: &Index, survey: &[ProjectVerdict]) -> Baseline {
     let Ok((snapshot, differences)) = request.changes_since("HEAD").await else { return Baseline::default() };
-    let shapes = |path: &str| {
-        shapes_projects(path)
-            || [".editorconfig", ".globalconfig", "global.json", "Directory.Build.rsp"].contains(&file_name_of(path))
+    // The host can be given any file's earlier text, but has only the command lines of the projects as they are now.
+    let is_off_command_line = |path: &str| {
+        extension_of(path) != "cs"
+            && !request.place.root.join(path).exists()
+            && !index.projects.owners_of(path).is_empty()
     };
-    if differences.keys().any(|path| shapes(path)) {
+    if differences.keys().any(|path| shapes_builds(path) || becomes_source(path) || is_off_command_line(path)) {
         return Baseline::default();
     }
-    let sources = differences.iter().filter(|(path, _)| ["cs", "razor", "cshtml"].contains(&&*extension_of(path)));
-    let Ok(compared) = block_in_place(|| request.workspace.compare(&snapshot, &request.services.store, sources)) else {
+    let Ok(compared) =
+        block_in_place(|| request.workspace.compare(&snapshot, &request.services.store, differences.iter()))
+    else {
         return Baseline::default();
     };
     let then = compared.before.index();

@@ -6,7 +6,9 @@ mod check;
 mod daemon_status;
 mod delta;
 mod doctor;
+mod drafts;
 mod everywhere;
+mod index_state;
 mod localize;
 mod long_calls;
 mod queries;
@@ -28,11 +30,13 @@ use fuse_engine::query::{Answer as Renderable, Asker, QueryError};
 use fuse_engine::redaction;
 use fuse_proto::question::Query;
 use fuse_proto::{Answer, Caller, Failure, Outcome, Progress, Question};
+use index_state::IndexState;
 use serde::Serialize;
-use status::IndexState;
+use tokio::task::block_in_place;
 
 use crate::access::Place;
 use crate::daemon::Daemon;
+use crate::git::{self, Differences};
 use crate::replies::{Report, panicked, refusal};
 use crate::services::Services;
 use crate::workspace::Workspace;
@@ -55,7 +59,7 @@ pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> 
     let query = match query {
         Query::DaemonStatus(_) => return Ok(daemon_status::answer(daemon, &caller)),
         Query::Reduce(reduce) => {
-            return tokio::task::block_in_place(|| reduce::answer(&caller, &question.path, reduce));
+            return block_in_place(|| reduce::answer(&caller, &question.path, reduce));
         }
         other => other,
     };
@@ -75,7 +79,8 @@ pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> 
 
 async fn within_workspace(request: Request, query: Query, report: Report<'_>) -> Result<Answer, Failure> {
     match query {
-        Query::DaemonStatus(_) | Query::Reduce(_) | Query::Status(_) => status::status(&request).await,
+        Query::DaemonStatus(_) | Query::Reduce(_) => Err(Failure::internal("this request needs no workspace")),
+        Query::Status(_) => status::status(&request).await,
         Query::Index(index) => status::index(&request, index, report).await,
         Query::Doctor(doctor) => doctor::answer(&request, doctor.refresh).await,
         Query::Map(map) => queries::map(&request, map).await,
@@ -117,6 +122,18 @@ impl Request {
                 "{done} of {total} files are read so far; ask again, or wait with `fusectl index`"
             ))
         })?
+    }
+
+    fn merge_base(&self, reference: &str) -> Result<Option<String>, Failure> {
+        let reference = Some(reference.trim()).filter(|name| !name.is_empty()).unwrap_or("HEAD");
+        block_in_place(|| git::merge_base(&self.place.root, reference))
+    }
+
+    /// The files now, and those of them that differ from the merge base with a ref.
+    async fn changes_since(&self, reference: &str) -> Result<(Arc<Snapshot>, Arc<Differences>), Failure> {
+        let base = self.merge_base(reference)?;
+        let snapshot = self.snapshot().await?;
+        Ok((snapshot, block_in_place(|| self.workspace.differences(base.as_deref()))?))
     }
 
     /// Runs an engine query off the async threads, and renders its answer.

@@ -172,12 +172,7 @@ fn verified(
         let path = request.place.file(&request.place.root.join(&file.path).to_string_lossy())?;
         draft.set(&request.place, &path, file.text)?;
     }
-    for (path, file) in &draft.files {
-        if snapshot.index().file(path).is_some_and(|seen| Some(seen.text().as_str()) != file.original_text().as_deref())
-        {
-            return Err(Failure::conflict(format!("{path} changed meanwhile; ask again")));
-        }
-    }
+    draft.files.iter().try_for_each(|(path, file)| file.confirm(path, snapshot.index()))?;
     // A new file is made from an old one, and is saved as that is.
     let mut originals = draft.files.values().filter_map(|file| file.original.as_deref());
     if originals.any(|bytes| bytes.starts_with(BYTE_ORDER_MARK.as_bytes())) {

@@ -14,9 +14,9 @@ use tokio::task::block_in_place;
 
 use super::Request;
 use super::delta::delta;
-use super::status::IndexState;
+use super::index_state::IndexState;
 use super::verdict::Judgement;
-use crate::git::{self, Differences};
+use crate::git::Differences;
 use crate::workspace::KeptReview;
 
 const DEFAULT_MOST_FILES: u32 = 150;
@@ -56,20 +56,6 @@ pub async fn answer(request: &Request, wanted: proto::Review) -> Result<Answer, 
     let asker = request.asker.clone();
     let packing = tokio::task::spawn_blocking(move || kept.review.answer(kept.after.index(), &asker, &options, &state));
     Ok(request.deliver(packing.await.map_err(|_| super::panicked())?, &presentation.session))
-}
-
-impl Request {
-    pub(super) fn merge_base(&self, reference: &str) -> Result<Option<String>, Failure> {
-        let reference = Some(reference.trim()).filter(|name| !name.is_empty()).unwrap_or("HEAD");
-        block_in_place(|| git::merge_base(&self.place.root, reference))
-    }
-
-    /// The files now, and those of them that differ from the merge base with a ref.
-    pub(super) async fn changes_since(&self, reference: &str) -> Result<(Arc<Snapshot>, Arc<Differences>), Failure> {
-        let base = self.merge_base(reference)?;
-        let snapshot = self.snapshot().await?;
-        Ok((snapshot, block_in_place(|| self.workspace.differences(base.as_deref()))?))
-    }
 }
 
 async fn reviewed(

@@ -1,10 +1,9 @@
-//! `status` and `index`, and the index line that every answer carries.
+//! `status` and `index`.
 
-use std::fmt::{self, Display};
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use fuse_engine::index::{Index, extension_of};
+use fuse_engine::index::extension_of;
 use fuse_engine::projects::Tier;
 use fuse_engine::query::{Answer as Renderable, Asker, count};
 use fuse_proto::{self as proto, Answer, Failure, Outcome, Progress};
@@ -18,44 +17,6 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// `status` reports on work rather than waiting for it.
 const STATUS_PATIENCE: Duration = Duration::from_secs(5);
 pub const CONFIRM_PATIENCE: Duration = Duration::from_millis(500);
-
-#[derive(Serialize)]
-pub struct IndexState {
-    state: &'static str,
-    mode: &'static str,
-    files: usize,
-}
-
-impl IndexState {
-    pub fn of(workspace: &Workspace, index: &Index) -> Self {
-        let tiers = || index.projects.all.iter().map(|project| project.tier());
-        let may_improve =
-            !workspace.is_bound(index) && !index.projects.all.is_empty() && workspace.compiler.why_off().is_none();
-        Self {
-            state: if index.revision == 0 {
-                "building"
-            } else if may_improve {
-                "upgrading"
-            } else {
-                "ready"
-            },
-            mode: if tiers().all(|tier| tier == Tier::Unloaded) {
-                "syntax"
-            } else if tiers().all(|tier| tier == Tier::Exact) {
-                "semantic"
-            } else {
-                "partial"
-            },
-            files: index.files.len(),
-        }
-    }
-}
-
-impl Display for IndexState {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}, {}, {}", self.state, self.mode, count(self.files, "file"))
-    }
-}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

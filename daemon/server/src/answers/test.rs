@@ -10,7 +10,7 @@ use serde::Serialize;
 use tokio::task::block_in_place;
 
 use super::{Report, Request, refusal};
-use crate::host::protocol::Finding;
+use crate::findings::Finding;
 use crate::testing::{Run, TestOutcome, TestResult};
 
 const DEFAULT_ROWS: u32 = 20;

@@ -5,12 +5,13 @@ use std::fmt::{self, Display};
 
 use fuse_engine::projects::{Missing, Tier};
 use fuse_engine::query::{Answer as Renderable, Asker, Page, count};
-use fuse_proto::{self as proto, Answer, Failure, Outcome};
+use fuse_proto::{self as proto, Answer, Failure};
 use serde::Serialize;
 
 use super::Request;
 use super::verdict::Judgement;
-use crate::host::protocol::{ApiChange, Finding, Upgrade};
+use crate::findings::Finding;
+use crate::host::protocol::{ApiChange, Upgrade};
 
 const DEFAULT_ROWS: usize = 50;
 const MAX_NAME_BYTES: usize = 200;
@@ -59,10 +60,10 @@ pub async fn answer(request: &Request, wanted: &proto::Upgrade) -> Result<Answer
     found.missing.extend(unjudged);
     let mut errors: Vec<_> = exact.iter().flat_map(|project| project.introduced.clone()).collect();
     errors.sort();
-    let (verdict, outcome) = match (errors.is_empty(), found.missing.is_empty()) {
-        (false, _) => (Judgement::Errors, Outcome::Negative),
-        (true, false) => (Judgement::Unknown, Outcome::Abstained),
-        (true, true) => (Judgement::Clean, Outcome::Answered),
+    let verdict = match (errors.is_empty(), found.missing.is_empty()) {
+        (false, _) => Judgement::Errors,
+        (true, false) => Judgement::Unknown,
+        (true, true) => Judgement::Clean,
     };
     // Of a long list, the changes that the errors speak of are those to show.
     let words: HashSet<_> =
@@ -85,7 +86,7 @@ pub async fn answer(request: &Request, wanted: &proto::Upgrade) -> Result<Answer
         missing: found.missing,
         left_out: page.left_out,
     };
-    Ok(request.reply(&breakage, outcome))
+    Ok(request.reply(&breakage, verdict.outcome()))
 }
 
 impl Display for ApiChange {

@@ -1,16 +1,13 @@
 //! The answer of `check` and `gate`: the projects' verdicts, merged into one.
 
-use std::fmt::{self, Display};
-
 use fuse_engine::index::file_name_of;
 use fuse_engine::projects::{Missing, Tier};
 use fuse_engine::query::{Answer, Asker, Page, count};
 use fuse_proto::Outcome;
 use serde::Serialize;
-use serde_json::json;
 
 use super::Request;
-use crate::host::protocol::{Finding, ProjectVerdict};
+use crate::findings::{Finding, ProjectVerdict};
 
 const MOST_ROWS: usize = 50;
 const MOST_PREEXISTING_ROWS: usize = 5;
@@ -68,6 +65,16 @@ impl Judgement {
             Tier::Exact if project.introduced.iter().any(Finding::is_error) => Self::Errors,
             Tier::Exact => Self::Clean,
             _ => Self::Unknown,
+        }
+    }
+}
+
+impl Judgement {
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::Clean => Outcome::Answered,
+            Self::Errors => Outcome::Negative,
+            Self::Unknown => Outcome::Abstained,
         }
     }
 }
@@ -142,11 +149,7 @@ impl Verdict {
     }
 
     pub fn outcome(&self) -> Outcome {
-        match self.verdict {
-            Judgement::Clean => Outcome::Answered,
-            Judgement::Errors => Outcome::Negative,
-            Judgement::Unknown => Outcome::Abstained,
-        }
+        self.verdict.outcome()
     }
 
     pub fn headline(&self) -> String {
@@ -202,30 +205,6 @@ fn listed(names: Vec<&str>) -> String {
     match names.split_at_checked(MOST_NAMES) {
         Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
         _ => names.join(", "),
-    }
-}
-
-impl Display for Finding {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let severity = if self.is_error() { "error" } else { "warning" };
-        // The compiler's guesses at a cure cost more tokens than its finding.
-        let message = [" and no accessible extension method", " (are you missing"]
-            .iter()
-            .fold(&*self.message, |message, tail| message.split(tail).next().unwrap_or(message));
-        write!(out, "{}:{}:{} {severity} {}: {message}", self.path, self.line, self.column, self.id)?;
-        if !self.frameworks.is_empty() {
-            write!(out, " [{}]", self.frameworks.join(", "))?;
-        }
-        self.repairs.iter().try_for_each(|repair| {
-            let edit = json!({"file": repair.file, "oldText": repair.old_text, "newText": repair.new_text});
-            let id = repair.edit_id.as_ref().map(|id| format!(", editId {id}")).unwrap_or_default();
-            write!(
-                out,
-                "\n repair ({}{id}): {} {edit}",
-                if repair.verified { "verified" } else { "unverified" },
-                repair.title
-            )
-        })
     }
 }
 

@@ -105,7 +105,7 @@ impl Dotnet<'_> {
         let packages =
             listed.split_once("global-packages: ").and_then(|(_, rest)| rest.lines().next()).unwrap_or_default().trim();
         let (config, nothing) = (self.cache.join("offline.config"), self.cache.join("no-packages"));
-        super::mirror::write_if_different(&config, NO_FEEDS.as_bytes())?;
+        super::files::write_if_different(&config, NO_FEEDS.as_bytes())?;
         fs::create_dir_all(&nothing)?;
         let source = if Path::new(packages).is_dir() { packages.into() } else { nothing.to_string_lossy() };
         let properties = [

@@ -1,6 +1,6 @@
 //! A copy of a workspace in the cache, with proposed edits on top.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::{self, File, Metadata};
 use std::io;
@@ -8,8 +8,10 @@ use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use fuse_engine::index::{Index, extension_of};
+use fuse_engine::projects::shapes_builds;
 use fuse_proto::platform;
 
+use super::files::{Overlay, remove, write_if_different};
 use super::{pruning, surroundings};
 use crate::access::relative;
 
@@ -19,9 +21,6 @@ const OUTPUT: [&str; 4] = ["bin", "obj", "artifacts", "node_modules"];
 /// An ignored file larger than this is taken for output, not input.
 const MAX_IGNORED_BYTES: u64 = 32 << 20;
 const MAX_TOTAL_BYTES: u64 = 8 << 30;
-
-/// New bytes by path; `None` deletes the file.
-pub type Overlay = BTreeMap<String, Option<Vec<u8>>>;
 
 type Stamp = (u64, i64);
 
@@ -58,7 +57,7 @@ impl Mirror {
         self.must_recompile |= surroundings::copy(&self.source, &self.root, &self.top, index, overlay)?;
         self.sync_folder("", index, overlay)?;
         for (path, bytes) in overlay.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?))) {
-            self.must_recompile |= write_if_different(&self.root.join(path), bytes)? && shapes_builds(path);
+            self.must_recompile |= write_if_different(&self.root.join(path), bytes)? && goes_unnoticed(path);
         }
         if self.must_recompile {
             for project in
@@ -139,7 +138,7 @@ impl Mirror {
         }
         // What cannot be read here could not be by a build either.
         let Ok(bytes) = fs::read(self.source.join(path)) else { return Ok(()) };
-        self.must_recompile |= write_if_different(&to, &bytes)? && shapes_builds(path);
+        self.must_recompile |= write_if_different(&to, &bytes)? && goes_unnoticed(path);
         platform::copy_executable_bits(found, &to)?;
         if crate::stamps::is_settled(found) {
             self.equal.insert(to.clone(), (stamp(found), stamp(&fs::metadata(to)?)));
@@ -148,20 +147,7 @@ impl Mirror {
     }
 }
 
-fn shapes_builds(path: &str) -> bool {
-    ["rsp", "props", "targets", "editorconfig", "globalconfig", "ruleset"].contains(&&*extension_of(path))
-}
-
-/// A file that is written has a fresh time stamp, so that no build takes it for compiled.
-pub fn write_if_different(path: &Path, bytes: &[u8]) -> io::Result<bool> {
-    if fs::read(path).is_ok_and(|there| there == bytes) {
-        return Ok(false);
-    }
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let _ = fs::remove_file(path);
-    fs::write(path, bytes).map(|()| true)
-}
-
-pub fn remove(path: &Path) -> io::Result<()> {
-    if fs::symlink_metadata(path)?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+/// A build sees a changed project file by itself.
+fn goes_unnoticed(path: &str) -> bool {
+    shapes_builds(path) && extension_of(path) != "csproj"
 }

@@ -1,6 +1,7 @@
 //! Real builds. They run in a mirror, because a build writes into its tree and trusts time stamps.
 
 mod dotnet;
+mod files;
 mod mirror;
 mod output;
 mod pruning;

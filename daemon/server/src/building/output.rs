@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use fuse_engine::source::shorten;
 use regex::Regex;
 
-use crate::host::protocol::{Finding, Severity};
+use crate::findings::{Finding, Severity};
 
 const MAX_MESSAGE_BYTES: usize = 1_000;
 const LINE: &str = r"^\s*(?:\d+>)?(?P<path>.*?)(?:\((?P<line>\d+)(?:-\d+)?(?:,(?P<column>\d+))?[\d,-]*\))? ?: (?:[\w ]+ )?(?P<severity>error|warning) ?(?P<id>\w*) ?: (?P<message>.*?)(?: \[(?P<project>[^\[]*?proj)(?:::[^\[]*?TargetFramework=(?P<framework>[^;\] ]+)[^\[]*?|::[^\[]*?)?\])?\s*$";

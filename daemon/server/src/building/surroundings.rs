@@ -9,7 +9,7 @@ use fuse_engine::projects::shapes_projects;
 use fuse_engine::source::decode;
 use fuse_proto::platform;
 
-use super::mirror::{Overlay, remove, write_if_different};
+use super::files::{Overlay, remove, write_if_different};
 
 const SEARCHED_UPWARD: [&str; 8] = [
     "directory.build.props",

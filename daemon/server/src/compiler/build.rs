@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, HashMap};
 use std::{fs, io};
 
 use fuse_engine::edits::hunks;
-use fuse_engine::index::{Index, extension_of, file_name_of, folder_of, is_within};
+use fuse_engine::index::{Index, folder_of};
 use fuse_engine::projects::{Missing, Tier};
 use fuse_engine::source::{Text, decode, shorten};
 use fuse_proto::{Failure, Progress};
 use tokio::task::block_in_place;
 
 use super::Compiler;
+use super::affected::projects_to_build;
 use crate::building::{Dotnet, Feeds, Mirror, findings};
 use crate::editing::Draft;
+use crate::findings::{Finding, ProjectVerdict, Severity};
 use crate::host::Toolchain;
-use crate::host::protocol::{Finding, ProjectVerdict, Severity};
 use crate::replies::Report;
 
 /// These say that a feed or a package is out of reach, which is no fault of an edit.
@@ -25,7 +26,7 @@ const NOT_ON_MACHINE: [&str; 7] = ["NU1100", "NU1101", "NU1102", "NU1103", "NU16
 pub type Built = Result<Vec<Finding>, Missing>;
 
 impl Compiler {
-    /// A verdict for each topmost project that the edit can break. Those of the exact tier are the build's.
+    /// A verdict for each project that had to be built. Those of the exact tier are the build's.
     pub async fn check_by_building(
         &self,
         index: &Index,
@@ -40,7 +41,7 @@ impl Compiler {
             .map(|(path, file)| Ok((path.clone(), file.bytes(path)?)))
             .collect::<Result<_, Failure>>()?;
         let after = block_in_place(|| draft.over(index));
-        let (projects, touched) = topmost_affected(index, &after, draft);
+        let (projects, touched) = projects_to_build(index, &after, draft);
         if projects.is_empty() {
             let cause = format!("no project builds {}", draft.files.keys().next().map_or("it", |path| path));
             return Ok(vec![ProjectVerdict::unjudged(
@@ -181,55 +182,4 @@ fn compare(
         }),
         _ => Ok(verdict),
     }
-}
-
-/// The affected projects that no other affected one builds anyway, and those that have an edited file.
-fn topmost_affected(before: &Index, after: &Index, draft: &Draft) -> (Vec<String>, Vec<String>) {
-    let is_touched = |index: &Index, id: usize| {
-        let project = &index.projects.all[id];
-        let names = |path: &str| {
-            index.file(&project.path).is_some_and(|file| file.text().as_str().contains(file_name_of(path)))
-        };
-        draft.files.keys().any(|path| match &*extension_of(path) {
-            "props" | "targets" | "projitems" if !file_name_of(path).starts_with("Directory.") => true,
-            "props" | "targets" | "rsp" | "editorconfig" | "globalconfig" | "ruleset" | "config" | "json"
-                if is_within(project.folder(), folder_of(path)) =>
-            {
-                true
-            }
-            "csproj" => *path == *project.path || names(path),
-            _ => index.projects.owners_of(path).contains(&id) || names(path),
-        })
-    };
-    let projects = &after.projects.all;
-    let touched: Vec<_> = (0..projects.len())
-        .filter(|&id| {
-            is_touched(after, id) || before.projects.find(&projects[id].path).is_some_and(|old| is_touched(before, old))
-        })
-        .collect();
-    // The project files name every reference, those to generators too.
-    let references = |path: &str, other: &str| {
-        after.file(path).is_some_and(|file| file.text().as_str().contains(file_name_of(other)))
-    };
-    let mut affected: Vec<_> = touched.iter().map(|&id| &*projects[id].path).collect();
-    let all: Vec<_> = after
-        .files
-        .keys()
-        .map(|path| &**path)
-        .filter(|path| ["csproj", "fsproj", "vbproj"].contains(&&*extension_of(path)))
-        .collect();
-    affected.extend(all.iter().filter(|path| {
-        extension_of(path) != "csproj" && draft.files.keys().any(|edited| is_within(edited, folder_of(path)))
-    }));
-    let sees = |path: &str, other: &str| {
-        after.projects.find(path).zip(after.projects.find(other)).is_some_and(|(a, b)| a != b && projects[a].sees(b))
-    };
-    while let Some(next) = all
-        .iter()
-        .find(|path| !affected.contains(path) && affected.iter().any(|used| sees(path, used) || references(path, used)))
-    {
-        affected.push(next);
-    }
-    let topmost = affected.iter().filter(|path| !affected.iter().any(|other| sees(other, path) && !sees(path, other)));
-    (topmost.map(ToString::to_string).collect(), touched.iter().map(|&id| projects[id].path.to_string()).collect())
 }

@@ -5,7 +5,8 @@ use fuse_engine::projects::{Missing, Tier};
 
 use super::{Compiler, missing_for};
 use crate::editing::Draft;
-use crate::host::protocol::{Check, Checked, FileText, ProjectVerdict};
+use crate::findings::ProjectVerdict;
+use crate::host::protocol::{Check, Checked, FileText};
 use crate::host::{HostError, Toolchain};
 
 #[derive(Default)]

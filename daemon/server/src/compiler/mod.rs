@@ -1,5 +1,6 @@
 //! A workspace's compiler: one supervised host for each SDK that its projects use.
 
+mod affected;
 mod binding;
 mod build;
 mod check;
@@ -26,17 +27,20 @@ use supervisor::Supervisor;
 
 use crate::building::Mirror;
 use crate::host::protocol::{Load, Loaded};
-use crate::host::{Choice, Host, HostError, Sdk, Sdks, Toolchain};
+use crate::host::{Choice, Host, HostError, Sdk, Sdks, Toolchain, build_settings};
 use crate::services::Services;
 
 const LOAD_DEADLINE: Duration = Duration::from_secs(15 * 60);
+
+/// An SDK, and the callers' build settings.
+type HostKey = (Sdk, [String; 2]);
 
 pub struct Compiler {
     root: PathBuf,
     services: Arc<Services>,
     /// The one that background loads use: that of the last caller who had an SDK.
     toolchain: Mutex<Toolchain>,
-    supervisors: Mutex<BTreeMap<Sdk, Arc<Supervisor>>>,
+    supervisors: Mutex<BTreeMap<HostKey, Arc<Supervisor>>>,
     pub rounds: Rounds,
     /// What the last load read or looked for, in the workspace or outside it.
     inputs: Mutex<Vec<PathBuf>>,
@@ -195,7 +199,7 @@ impl Compiler {
         index: &Index,
         projects: &[String],
     ) -> Result<Arc<Host>, HostError> {
-        let supervisor = self.supervisors.lock().entry(sdk.clone()).or_default().clone();
+        let supervisor = self.supervisors.lock().entry((sdk.clone(), build_settings(toolchain))).or_default().clone();
         let host = supervisor.host(Host::start(sdk, &self.root, self.services.home.cache_folder(), toolchain)).await?;
         tokio::task::block_in_place(|| host.sync(index, projects));
         Ok(host)

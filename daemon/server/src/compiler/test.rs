@@ -11,8 +11,8 @@ use tokio::task::block_in_place;
 use super::Compiler;
 use super::build::mirror_failed;
 use crate::building::{Dotnet, Feeds, Mirror};
+use crate::findings::Finding;
 use crate::host::Toolchain;
-use crate::host::protocol::Finding;
 use crate::replies::Report;
 use crate::testing::{Run, Runner};
 

@@ -47,6 +47,16 @@ impl DraftFile {
         self.original.as_deref().map(decode)
     }
 
+    /// New text that was worked out from an index would undo a save that came after it.
+    pub fn confirm(&self, path: &str, index: &Index) -> Result<(), Failure> {
+        match index.file(path) {
+            Some(seen) if Some(seen.text().as_str()) != self.original_text().as_deref() => {
+                Err(Failure::conflict(format!("{path} changed meanwhile; ask again")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// What would be written, in the file's own encoding.
     pub fn bytes(&self, path: &str) -> Result<Option<Vec<u8>>, Failure> {
         let encoded = self.text.as_ref().map(|text| encode_like(self.original.as_deref().unwrap_or_default(), text));
@@ -73,6 +83,9 @@ impl Draft {
                 } else {
                     replace(&Graph::new(&self.over(snapshot.index())))
                 }?;
+                if !self.files.contains_key(&path) {
+                    self.file(place, &path)?.confirm(&path, snapshot.index())?;
+                }
                 (path, Some(text))
             }
             Form::Delete { file } => {

@@ -8,4 +8,4 @@ mod writing;
 pub use draft::{Draft, DraftFile};
 pub use forms::{Form, candidates_from_json, forms_from_json};
 pub use proposal::{Proposal, sha256};
-pub use writing::{Write, finish_interrupted, write_all};
+pub use writing::{Write, undo_interrupted, write_all};

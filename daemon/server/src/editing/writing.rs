@@ -39,25 +39,22 @@ pub fn write_all(home: &Home, writes: Vec<Write>) -> Result<(), Failure> {
     let bytes = postcard::to_stdvec(&journal).map_err(Failure::internal)?;
     let outcome =
         write_synced(&record, &bytes).map_err(|error| failed(&record, &error)).and_then(|()| journal.carry_out());
-    if outcome.is_err() {
-        journal.undo();
-    }
-    journal.writes.iter().for_each(|write| drop(fs::remove_file(write.beside("old"))));
+    let aftermath = journal.close(outcome.is_err());
     let _ = fs::remove_file(record);
-    outcome
+    outcome.map_err(|failure| Failure { message: format!("{}; {aftermath}", failure.message), ..failure })
 }
 
 /// Undoes the writes that an earlier daemon did not live to finish.
-pub fn finish_interrupted(home: &Home) {
+pub fn undo_interrupted(home: &Home) {
     // A journal that is not whole was being written itself, before any file was touched.
     if let Some(journal) =
         fs::read(home.journal_file()).ok().and_then(|bytes| postcard::from_bytes::<Journal>(&bytes).ok())
     {
-        if !journal.writes.iter().all(|write| fs::read(&write.path).ok() == write.after) {
-            tracing::warn!("undoing an apply of {} files that was interrupted", journal.writes.len());
-            journal.undo();
+        let is_half_done = !journal.writes.iter().all(|write| fs::read(&write.path).ok() == write.after);
+        let aftermath = journal.close(is_half_done);
+        if is_half_done {
+            tracing::warn!("an apply of {} files was interrupted, and is undone; {aftermath}", journal.writes.len());
         }
-        journal.writes.iter().for_each(|write| drop(fs::remove_file(write.beside("old"))));
     }
     let _ = fs::remove_file(home.journal_file());
 }
@@ -65,10 +62,14 @@ pub fn finish_interrupted(home: &Home) {
 impl Journal {
     fn carry_out(&self) -> Result<(), Failure> {
         for write in &self.writes {
-            write.after.iter().try_for_each(|bytes| write.stage(bytes)).map_err(|error| failed(&write.path, &error))?;
+            write
+                .after
+                .iter()
+                .try_for_each(|bytes| write.stage(bytes).and_then(|()| write.back_up()))
+                .map_err(|error| failed(&write.path, &error))?;
         }
         if let Some(changed) = self.writes.iter().find(|write| fs::read(&write.path).ok() != write.before) {
-            return Err(Failure::conflict(format!("{} has just changed; nothing was written", changed.path.display())));
+            return Err(Failure::conflict(format!("{} has just changed", changed.path.display())));
         }
         for write in &self.writes {
             // A deleted file is kept aside until all is done, so that it can come back with its mode.
@@ -82,26 +83,49 @@ impl Journal {
         Ok(())
     }
 
-    fn undo(&self) {
+    /// Removes what was put beside the files, but for the old content of any that could not be restored.
+    fn close(&self, undoes: bool) -> String {
+        let mut left = Vec::new();
         for write in &self.writes {
-            let undone = match &write.before {
-                // It was not reached, or someone has changed it since.
-                _ if fs::read(&write.path).ok() != write.after => Ok(()),
-                None => fs::remove_file(&write.path),
-                Some(_) if write.after.is_none() => fs::rename(write.beside("old"), &write.path),
-                Some(bytes) => write.stage(bytes).and_then(|()| fs::rename(write.beside("new"), &write.path)),
-            };
-            undone
-                .err()
-                .iter()
-                .for_each(|error| tracing::error!("{} could not be restored: {error}", write.path.display()));
+            let old = write.beside("old");
+            match if undoes { write.undo() } else { Ok(()) } {
+                Ok(()) => drop(fs::remove_file(old)),
+                Err(error) => {
+                    let kept = if old.exists() { format!(", and is kept as {}", old.display()) } else { String::new() };
+                    left.push(format!("{} could not be restored ({error}){kept}", write.path.display()));
+                }
+            }
             let _ = fs::remove_file(write.beside("new"));
         }
-        self.new_folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        self.new_folders.iter().filter(|_| undoes).for_each(|folder| drop(fs::remove_dir(folder)));
+        if left.is_empty() { "no file was changed".to_owned() } else { left.join("; ") }
     }
 }
 
 impl Write {
+    fn undo(&self) -> io::Result<()> {
+        match &self.before {
+            // It was not reached, or someone has changed it since.
+            _ if fs::read(&self.path).ok() != self.after => Ok(()),
+            None => fs::remove_file(&self.path),
+            Some(bytes) if fs::read(self.beside("old")).is_ok_and(|kept| kept == *bytes) => {
+                fs::rename(self.beside("old"), &self.path)
+            }
+            Some(bytes) => self.stage(bytes).and_then(|()| fs::rename(self.beside("new"), &self.path)),
+        }
+    }
+
+    /// Undoing then needs no room on the disk.
+    fn back_up(&self) -> io::Result<()> {
+        let old = self.beside("old");
+        let _ = fs::remove_file(&old);
+        if !self.path.exists() {
+            Ok(())
+        } else {
+            fs::hard_link(&self.path, &old).or_else(|_| fs::copy(&self.path, &old).map(drop))
+        }
+    }
+
     fn beside(&self, suffix: &str) -> PathBuf {
         let digest = blake3::hash(self.path.as_os_str().as_encoded_bytes()).to_hex();
         self.path.with_file_name(format!(".fuse-{}.{suffix}", &digest[..12]))
@@ -129,5 +153,5 @@ fn write_synced(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 fn failed(path: &Path, error: &io::Error) -> Failure {
-    Failure::internal(format!("{} cannot be written: {error}; no file was changed", path.display()))
+    Failure::internal(format!("{} cannot be written: {error}", path.display()))
 }

@@ -51,32 +51,21 @@ pub fn merge_base(root: &Path, reference: &str) -> Result<Option<String>, Failur
 pub fn differences(git: &Git, base: Option<&str>) -> Result<Differences, Failure> {
     let (tracked, others) = thread::scope(|scope| {
         let others = scope.spawn(|| {
-            git.run(
-                &[
-                    "ls-files",
-                    "-z",
-                    "--exclude-standard",
-                    "--others",
-                    if base.is_some() { "--others" } else { "--cached" },
-                ],
-                b"",
-            )
+            let listing = ["ls-files", "-z", "--exclude-standard", "--others"];
+            git.run(&listing.into_iter().chain(base.is_none().then_some("--cached")).collect::<Vec<_>>())
         });
         let tracked = base.map(|base| {
-            git.run(
-                &[
-                    "diff",
-                    "--raw",
-                    "-z",
-                    "--no-abbrev",
-                    "--no-renames",
-                    "--no-ext-diff",
-                    "--ignore-submodules=dirty",
-                    base,
-                    "--",
-                ],
-                b"",
-            )
+            git.run(&[
+                "diff",
+                "--raw",
+                "-z",
+                "--no-abbrev",
+                "--no-renames",
+                "--no-ext-diff",
+                "--ignore-submodules=dirty",
+                base,
+                "--",
+            ])
         });
         (tracked.transpose(), others.join().unwrap_or_else(|_| Err("git could not be read".to_owned())))
     });
@@ -110,7 +99,7 @@ pub fn blobs(root: &Path, ids: &[&str]) -> Result<Vec<Vec<u8>>, Failure> {
         let bytes = if id.is_empty() {
             Ok(vec![0])
         } else {
-            quickly().map_or_else(|| Git::new(root).run(&["cat-file", "blob", id], b""), Ok)
+            quickly().map_or_else(|| Git::new(root).run(&["cat-file", "blob", id]), Ok)
         };
         let bytes = bytes.map_err(|cause| {
             Failure::validation(format!("the earlier content is not in this clone ({cause}); `git diff` fetches it"))

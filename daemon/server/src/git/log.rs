@@ -8,7 +8,7 @@ const MOST_COMMITS: &str = "--max-count=4000";
 
 /// The history up to `head`. An `earlier` one is built on if its commit is an ancestor.
 pub fn read_history(git: &Git, head: &str, earlier: Option<(&str, &History)>) -> History {
-    let earlier = earlier.filter(|(commit, _)| git.run(&["merge-base", "--is-ancestor", commit, head], b"").is_ok());
+    let earlier = earlier.filter(|(commit, _)| git.run(&["merge-base", "--is-ancestor", commit, head]).is_ok());
     let range = earlier.map_or_else(|| head.to_owned(), |(commit, _)| format!("{commit}..{head}"));
     let mut history = earlier.map(|(_, known)| known.clone()).unwrap_or_default();
     // Finding renames would read blobs, which a partial clone lacks.

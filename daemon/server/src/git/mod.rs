@@ -43,12 +43,7 @@ pub fn tracked_files(root: &Path) -> BTreeSet<String> {
         Ok(index) => index.iter().map(|entry| text(&entry.path)).collect(),
         Err(_) => {
             // libgit2 cannot read reftable or SHA-256 repositories, nor a sparse or split index.
-            Git::new(root)
-                .run(&["ls-files", "-z"], b"")
-                .unwrap_or_default()
-                .split(|&byte| byte == 0)
-                .map(text)
-                .collect()
+            Git::new(root).run(&["ls-files", "-z"]).unwrap_or_default().split(|&byte| byte == 0).map(text).collect()
         }
     }
 }

@@ -1,9 +1,7 @@
 //! The `git` program, for what libgit2 cannot read or misreads.
 
-use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::thread;
 
 pub struct Git<'a> {
     root: &'a Path,
@@ -16,7 +14,7 @@ impl<'a> Git<'a> {
         Self { root, settings: vec!["core.fsmonitor=false".to_owned(), "log.showSignature=false".to_owned()] }
     }
 
-    /// So are its filters, which git runs to compare a file with the index.
+    /// Filters are programs that the repository names, which git runs to compare a file with the index.
     pub fn without_filters(mut self) -> Self {
         let names = self.text(&["config", "--name-only", "--get-regexp", r"^filter\."]).unwrap_or_default();
         self.settings.extend(
@@ -26,11 +24,11 @@ impl<'a> Git<'a> {
     }
 
     pub fn text(&self, arguments: &[&str]) -> Result<String, String> {
-        self.run(arguments, b"").map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned())
+        self.run(arguments).map(|bytes| String::from_utf8_lossy(&bytes).trim_end().to_owned())
     }
 
     /// What it prints, or its complaint.
-    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>, String> {
+    pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>, String> {
         if !self.root.join(".git").exists() {
             return Err(format!("{} is not a git work tree", self.root.display()));
         }
@@ -45,15 +43,7 @@ impl<'a> Git<'a> {
             .env("GIT_NO_LAZY_FETCH", "1")
             .env("GIT_ALLOW_PROTOCOL", "")
             .env("LC_ALL", "C");
-        let mut run = || -> io::Result<_> {
-            let mut child = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-            let stdin = child.stdin.take().filter(|_| !input.is_empty());
-            thread::scope(|scope| {
-                stdin.into_iter().for_each(|mut stdin| drop(scope.spawn(move || stdin.write_all(input))));
-                child.wait_with_output()
-            })
-        };
-        let output = run().map_err(|error| format!("git does not start: {error}"))?;
+        let output = git.stdin(Stdio::null()).output().map_err(|error| format!("git does not start: {error}"))?;
         if output.status.success() {
             Ok(output.stdout)
         } else {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use fuse_engine::formats::parse_json;
 use fuse_engine::projects::Missing;
 use fuse_engine::source::decode;
 use semver::Version;
@@ -22,8 +23,7 @@ fn nearest_text(folder: &Path) -> Option<String> {
 }
 
 pub fn uses_testing_platform(folder: &Path) -> bool {
-    let json = nearest_text(folder)
-        .and_then(|text| jsonc_parser::parse_to_serde_value(&text, &jsonc_parser::ParseOptions::default()).ok()?);
+    let json = nearest_text(folder).and_then(|text| parse_json(&text).ok());
     json.is_some_and(|json| {
         json["test"]["runner"].as_str().is_some_and(|name| name.eq_ignore_ascii_case("Microsoft.Testing.Platform"))
     })
@@ -35,8 +35,8 @@ impl Pin {
     }
 
     fn parse(text: &str) -> Self {
-        let json = jsonc_parser::parse_to_serde_value(text, &jsonc_parser::ParseOptions::default());
-        let sdk = json.as_ref().map_or(&Value::Null, |json| json.as_ref().map_or(&Value::Null, |json| &json["sdk"]));
+        let json = parse_json(text);
+        let sdk = json.as_ref().map_or(&Value::Null, |json| &json["sdk"]);
         Self {
             written: if json.is_err() { Some(String::new()) } else { sdk["version"].as_str().map(str::to_owned) },
             roll_forward: sdk["rollForward"].as_str().unwrap_or("patch").to_ascii_lowercase(),

@@ -9,4 +9,4 @@ mod sdk;
 
 pub use global_json::uses_testing_platform;
 pub use process::{Host, HostError};
-pub use sdk::{Choice, Sdk, Sdks, Toolchain};
+pub use sdk::{CONFIGURATION, Choice, Sdk, Sdks, Toolchain, build_settings};

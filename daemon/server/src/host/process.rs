@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-use fuse_engine::index::{ContentHash, Index, extension_of};
+use fuse_engine::index::{ContentHash, Index};
+use fuse_engine::projects::is_source;
 use fuse_engine::source::shorten;
 use fuse_proto::platform;
 use parking_lot::Mutex;
@@ -20,7 +21,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::protocol::{self, FileText, Reply, Request};
 use super::{Sdk, Toolchain, frames, install};
-use crate::repository::CONFIGURATION;
 use crate::usage::Usage;
 
 const MAX_LOGGED_LINE_BYTES: u64 = 2_000;
@@ -64,9 +64,9 @@ pub struct Host {
 impl Host {
     pub async fn start(sdk: &Sdk, root: &Path, cache: &Path, toolchain: &Toolchain) -> anyhow::Result<Self> {
         let assembly = install::ensure(sdk, cache).await?;
-        // The host keeps its projects' command lines, which differ between build configurations.
-        let configuration = Path::new(toolchain.get(CONFIGURATION).map_or("", String::as_str));
-        let parts = [root, &sdk.folder(), configuration].map(|part| part.as_os_str().as_encoded_bytes()).concat();
+        let settings = super::build_settings(toolchain).join("\0");
+        let parts =
+            [root, &sdk.folder(), Path::new(&settings)].map(|part| part.as_os_str().as_encoded_bytes()).concat();
         let identity = blake3::hash(&parts);
         let own_cache = cache.join("projects").join(&identity.to_hex()[..16]);
         std::fs::create_dir_all(&own_cache)?;
@@ -130,9 +130,8 @@ impl Host {
         if index.revision < sent.revision || (index.revision == sent.revision && sent.projects == projects) {
             return;
         }
-        let is_compiled = |path: &str| matches!(extension_of(path).as_str(), "cs" | "razor" | "cshtml");
         // The host reads a skipped file from disk.
-        let sources = || index.files.values().filter(|file| is_compiled(&file.path) && file.content.skipped.is_none());
+        let sources = || index.files.values().filter(|file| is_source(&file.path) && file.content.skipped.is_none());
         let now: HashMap<_, _> = sources().map(|file| (file.path.clone(), file.content.hash)).collect();
         let before = std::mem::take(&mut sent.files);
         let changed = sources()
@@ -155,7 +154,8 @@ impl Host {
                 break;
             }
         }
-        *sent = Sent { revision: index.revision, projects: projects.to_vec(), files: now.clone() };
+        drop(files);
+        *sent = Sent { revision: index.revision, projects: projects.to_vec(), files: now };
     }
 
     /// Past the deadline the host is killed, since a generator that hangs heeds no cancellation.

@@ -1,8 +1,10 @@
 //! The messages of the host's protocol. Their twin is `roslyn-host/Protocol/Messages.cs`.
 
 use fuse_engine::edits::Site;
-use fuse_engine::projects::{LoadedProject, Missing, Tier};
+use fuse_engine::projects::{LoadedProject, Missing};
 use serde::{Deserialize, Serialize};
+
+use crate::findings::ProjectVerdict;
 
 #[derive(Serialize)]
 pub struct Request<'a, P> {
@@ -58,94 +60,6 @@ pub struct Check<'a> {
     pub edits: Vec<FileText<'a>>,
     pub analyzers: bool,
     pub repairs: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Finding {
-    pub severity: Severity,
-    pub path: String,
-    pub line: u32,
-    pub column: u32,
-    pub id: String,
-    pub message: String,
-    /// The target frameworks that have it, in a project with several.
-    pub frameworks: Vec<String>,
-    /// Tells it from its like elsewhere in the file, wherever lines move.
-    #[serde(skip_serializing)]
-    pub place: String,
-    pub repairs: Vec<Repair>,
-}
-
-/// An edit to the text as it was checked.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Repair {
-    pub title: String,
-    pub file: String,
-    pub old_text: String,
-    pub new_text: String,
-    /// It was compiled, and takes the error away without adding one.
-    pub verified: bool,
-    /// Of the checked edits with this one on top.
-    pub edit_id: Option<String>,
-}
-
-impl Finding {
-    pub fn new(severity: Severity, id: &str, (path, line, column): (&str, u32, u32), message: &str) -> Self {
-        let (id, path, message) = (id.to_owned(), path.to_owned(), message.to_owned());
-        Self {
-            severity,
-            path,
-            line,
-            column,
-            id,
-            message,
-            frameworks: Vec::new(),
-            place: String::new(),
-            repairs: Vec::new(),
-        }
-    }
-
-    pub fn is_error(&self) -> bool {
-        self.severity == Severity::Error
-    }
-
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        (&self.path, self.line, self.column, &self.message, &self.frameworks)
-            == (&other.path, other.line, other.column, &other.message, &other.frameworks)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Error,
-    Warning,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ProjectVerdict {
-    pub path: String,
-    pub tier: Tier,
-    pub missing: Vec<Missing>,
-    pub introduced: Vec<Finding>,
-    pub preexisting: Vec<Finding>,
-    pub skipped_rules: Vec<String>,
-}
-
-impl ProjectVerdict {
-    /// The path is empty when no project is to blame.
-    pub fn unjudged(path: &str, missing: Missing) -> Self {
-        Self {
-            path: path.to_owned(),
-            tier: Tier::Unloaded,
-            missing: vec![missing],
-            introduced: Vec::new(),
-            preexisting: Vec::new(),
-            skipped_rules: Vec::new(),
-        }
-    }
 }
 
 #[derive(Default, Deserialize)]
@@ -261,6 +175,7 @@ pub struct Upgraded {
 
 #[cfg(test)]
 mod tests {
+    use fuse_engine::projects::Tier;
     use serde_json::Value;
 
     use super::*;

@@ -16,6 +16,14 @@ const OLDEST_MAJOR: u64 = 8;
 /// A caller's `PATH`, `DOTNET_ROOT` and the like.
 pub type Toolchain = HashMap<String, String>;
 
+/// MSBuild takes a variable for the property of its name, in the host and in real builds alike.
+pub const CONFIGURATION: &str = "Configuration";
+
+/// What of a toolchain changes the projects' command lines. Callers who differ in it cannot share a host.
+pub fn build_settings(toolchain: &Toolchain) -> [String; 2] {
+    [CONFIGURATION, "NUGET_PACKAGES"].map(|name| toolchain.get(name).cloned().unwrap_or_default())
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Sdk {
     pub version: Version,

@@ -11,11 +11,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
 use crate::config::read_toml;
-use crate::host::Toolchain;
+use crate::host::{CONFIGURATION, Toolchain};
 
 const FILE: &str = "fuse.toml";
-/// MSBuild takes a variable for the property of its name, in the host and in real builds alike.
-pub const CONFIGURATION: &str = "Configuration";
 
 #[derive(Default, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]

@@ -5,14 +5,12 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
+use fuse_engine::formats::{parse_json, parse_xml};
 use fuse_engine::index::{extension_of, file_name_of, folder_of};
 use fuse_engine::projects::shapes_projects;
 use fuse_engine::source::decode;
 
 use crate::access::relative;
-
-/// Both parsers recurse.
-const MAX_DEPTH: usize = 200;
 
 /// Relative to the root, and in lower case.
 pub fn projects(root: &Path, name: &str) -> anyhow::Result<BTreeSet<String>> {
@@ -59,21 +57,14 @@ fn in_classic(text: &str) -> Vec<String> {
 }
 
 fn in_xml(text: &str) -> anyhow::Result<Vec<String>> {
-    let mut depth = 0_usize;
-    for tag in text.split('<').skip(1).filter(|tag| !tag.starts_with(['!', '?'])) {
-        let is_empty = tag.trim_end().ends_with("/>");
-        depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { depth + usize::from(!is_empty) };
-        ensure!(depth <= MAX_DEPTH, "it is nested too deeply");
-    }
-    let document = roxmltree::Document::parse(text)?;
+    let document = parse_xml(text).map_err(anyhow::Error::msg)?;
     let entries = document.descendants().filter(|node| node.has_tag_name("Project"));
     Ok(entries.filter_map(|entry| entry.attribute("Path")).map(str::to_owned).collect())
 }
 
 /// A filter names its projects as its solution does, from that one's folder.
 fn in_filter(text: &str) -> anyhow::Result<Vec<String>> {
-    ensure!(text.matches(['{', '[']).count() <= MAX_DEPTH, "it is nested too deeply");
-    let json = jsonc_parser::parse_to_serde_value(text, &Default::default())?.unwrap_or_default();
+    let json = parse_json(text).map_err(anyhow::Error::msg)?;
     let solution = json["solution"]["path"].as_str().context("it has no `solution.path`")?;
     let projects = json["solution"]["projects"].as_array().into_iter().flatten().filter_map(|path| path.as_str());
     Ok(projects.map(|project| format!("{solution}/../{project}")).collect())

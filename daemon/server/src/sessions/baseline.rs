@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use fuse_engine::index::{Index, extension_of, file_name_of};
-use fuse_engine::projects::{Tier, shapes_projects};
+use fuse_engine::index::{Index, extension_of};
+use fuse_engine::projects::{Tier, becomes_source, is_source, shapes_builds};
 use serde::{Deserialize, Serialize};
 
-use crate::host::protocol::{Finding, ProjectVerdict, Severity};
+use crate::findings::{Finding, ProjectVerdict, Severity};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Baseline {
@@ -72,9 +72,9 @@ fn input_digests(index: &Index) -> BTreeMap<String, u64> {
             let hash = blake3::keyed_hash(&file.content.hash, file.path.as_bytes());
             u64::from_le_bytes(std::array::from_fn(|at| hash.as_bytes()[at]))
         };
-        if ["cs", "razor", "cshtml", "resx", "proto", "xaml", "csproj"].contains(&&*extension_of(&file.path)) {
+        if is_source(&file.path) || becomes_source(&file.path) || extension_of(&file.path) == "csproj" {
             file.projects.iter().for_each(|&id| own[id] = own[id].wrapping_add(digest()));
-        } else if shapes_projects(&file.path) || [".editorconfig", "global.json"].contains(&file_name_of(&file.path)) {
+        } else if shapes_builds(&file.path) {
             shared = shared.wrapping_add(digest());
         }
     }

@@ -13,7 +13,7 @@ use fuse_engine::source::{decode, one_line, shorten};
 pub use trx::{TestOutcome, TestResult};
 
 use crate::building::{Dotnet, Mirror};
-use crate::host::protocol::Finding;
+use crate::findings::Finding;
 use crate::host::uses_testing_platform;
 
 const MOST_QUOTED_LINES: usize = 4;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use fuse_engine::source::decode;
 use fuse_proto::platform;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use crate::git::{self, GitFolders};
 
@@ -19,31 +19,40 @@ pub struct Ignores {
     outer: [Gitignore; 2],
     tracked: BTreeSet<String>,
     pub tracks_unwatched: bool,
-    /// Of git's index and `info/exclude`, which no watch covers.
-    stamps: [Option<(u64, i64)>; 2],
+    global_rules: PathBuf,
+    /// Of git's index, `info/exclude` and the global rules, which no watch covers.
+    stamps: [Option<(u64, i64)>; 3],
 }
 
 impl Ignores {
     pub fn new(root: &Path) -> Self {
-        let global = GitignoreBuilder::new(root).build_global().0;
         Self {
             root: root.to_owned(),
             git: GitFolders::of(root),
-            outer: [Gitignore::empty(), global],
+            outer: [Gitignore::empty(), Gitignore::empty()],
             tracked: BTreeSet::new(),
             tracks_unwatched: false,
-            stamps: [None; 2],
+            global_rules: gitconfig_excludes_path().unwrap_or_default(),
+            stamps: [None; 3],
+        }
+    }
+
+    /// The folder may have become a repository since it was opened.
+    pub fn look_for_repository(&mut self) {
+        if self.git.is_none() && self.root.join(".git/HEAD").exists() {
+            self.git = GitFolders::of(&self.root);
         }
     }
 
     /// Rereads git's own files if they changed, and gives the paths that may have come or gone with that.
     pub fn refresh(&mut self) -> Vec<String> {
-        let Some(git) = &self.git else { return Vec::new() };
-        let files = [git.own.join("index"), git.common.join("info").join("exclude")];
+        let (index, exclude) =
+            self.git.as_ref().map(|git| (git.own.join("index"), git.common.join("info/exclude"))).unzip();
+        let files = [index.unwrap_or_default(), exclude.unwrap_or_default(), self.global_rules.clone()];
         let stamps = files
             .each_ref()
             .map(|file| fs::metadata(file).ok().map(|found| (found.len(), platform::change_stamp(&found))));
-        let [old_index, old_exclude] = std::mem::replace(&mut self.stamps, stamps);
+        let [old_index, old_rules @ ..] = std::mem::replace(&mut self.stamps, stamps);
         let mut affected = Vec::new();
         if stamps[0] != old_index {
             let old = std::mem::replace(&mut self.tracked, git::tracked_files(&self.root));
@@ -53,8 +62,9 @@ impl Ignores {
                 .any(|path| path == ".gitmodules" || path.split('/').any(|part| NEVER_INDEXED.contains(&part)));
             affected.extend(old.symmetric_difference(&self.tracked).cloned());
         }
-        if stamps[1] != old_exclude {
-            self.outer[0] = read_rules(&self.root, &files[1]).unwrap_or_else(Gitignore::empty);
+        if stamps[1..] != old_rules {
+            self.outer =
+                [&files[1], &files[2]].map(|file| read_rules(&self.root, file).unwrap_or_else(Gitignore::empty));
             affected.push(".gitignore".to_owned());
         }
         affected

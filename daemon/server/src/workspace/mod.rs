@@ -49,8 +49,8 @@ pub struct Activity {
     pub folders: AtomicU64,
     /// Grows whenever any file may have changed.
     events: AtomicU64,
-    /// Whether git tracks something that no event tells of, such as a submodule.
-    tracks_unwatched: AtomicBool,
+    /// Whether git tracks something that no event tells of, such as a submodule or an excluded folder.
+    may_miss_changes: AtomicBool,
     /// The files that wait for their bindings, and those that the host has bound.
     pub unbound: AtomicU64,
     pub bound_by_host: AtomicU64,
@@ -100,7 +100,8 @@ pub struct Workspace {
     pub usage: Usage,
     pub jobs: Jobs,
     pub past: past::Past,
-    upkeep: [AbortHandle; 5],
+    committing_words: AbortHandle,
+    upkeep: [AbortHandle; 4],
 }
 
 impl Workspace {
@@ -136,8 +137,8 @@ impl Workspace {
             let _for_file_events = runtime.enter();
             Writer::new(parts).run(&inbox);
         })?;
+        let committing_words = tokio::spawn(upkeep::commit_words(link.clone(), activity.clone())).abort_handle();
         let upkeep = [
-            tokio::spawn(upkeep::commit_words(link.clone(), activity.clone())),
             tokio::spawn(upkeep::follow_projects(link.clone(), compiler.clone())),
             tokio::spawn(warmer::keep_warm(link.clone(), compiler.clone(), activity.clone())),
             tokio::spawn(upkeep::warm_graphs(link.clone(), activity.clone())),
@@ -152,6 +153,7 @@ impl Workspace {
             usage: Usage::default(),
             jobs: Jobs::default(),
             past: Default::default(),
+            committing_words,
             upkeep: upkeep.map(|task| task.abort_handle()),
         }))
     }
@@ -173,7 +175,7 @@ impl Workspace {
 
     /// Ranking from a large overlay would take as long as committing it, and keep more memory.
     pub async fn until_words_committed(&self, index: &Index) {
-        if index.uncommitted() > upkeep::OVERLAY_FILES && !self.upkeep[0].is_finished() {
+        if index.uncommitted() > upkeep::OVERLAY_FILES && !self.committing_words.is_finished() {
             self.activity.words_wanted.notify_one();
             let _ = self
                 .link
@@ -215,7 +217,7 @@ impl Workspace {
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        self.upkeep.iter().for_each(AbortHandle::abort);
+        self.upkeep.iter().chain([&self.committing_words]).for_each(AbortHandle::abort);
         self.link.send(Message::Stop);
     }
 }

@@ -86,7 +86,7 @@ impl Workspace {
             .differences
             .lock()
             .as_ref()
-            .filter(|(then, _)| *then == state && !self.activity.tracks_unwatched.load(Relaxed))
+            .filter(|(then, _)| *then == state && !self.activity.may_miss_changes.load(Relaxed))
         {
             return Ok(known.clone());
         }

@@ -15,7 +15,7 @@ use super::watcher::Watcher;
 use crate::repository::Settings;
 use crate::stamps::is_settled;
 
-pub const MAX_FILES: usize = 300_000;
+const MAX_FILES: usize = 300_000;
 
 struct Folder {
     rules: Option<Gitignore>,
@@ -23,8 +23,8 @@ struct Folder {
     is_ignored: bool,
 }
 
-/// Size and change time; `None` while too recent to vouch for the content.
-type Stamp = Option<(u64, i64)>;
+/// Size, change time and identity; `None` while too recent to vouch for the content.
+type Stamp = Option<(u64, i64, u64)>;
 
 pub struct Tree {
     root: PathBuf,
@@ -67,6 +67,7 @@ impl Tree {
 
     /// Looks at the paths that raised events, or with `sweep` at all. Gives the files that may differ from the index.
     pub fn examine(&mut self, events: BTreeSet<String>, sweep: bool) -> Result<BTreeSet<String>, Failure> {
+        self.ignores.look_for_repository();
         let from_git = self.ignores.refresh();
         // An event is reason enough to read a file: a write can keep both its size and its time stamp.
         let mut suspects: BTreeSet<_> = events.iter().filter(|path| self.holds(path)).cloned().collect();
@@ -168,11 +169,11 @@ impl Tree {
 }
 
 fn identity_of(folder: &Path) -> Option<u64> {
-    fs::metadata(folder).ok().map(|found| platform::folder_identity(&found))
+    fs::metadata(folder).ok().map(|found| platform::file_identity(&found))
 }
 
 fn stamp_of(file: &Metadata) -> Stamp {
-    is_settled(file).then(|| (file.len(), platform::change_stamp(file)))
+    is_settled(file).then(|| (file.len(), platform::change_stamp(file), platform::file_identity(file)))
 }
 
 /// Removes a path and everything below it.

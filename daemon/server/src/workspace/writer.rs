@@ -159,8 +159,8 @@ impl Writer {
         self.parts.activity.events.fetch_add(u64::from(sweeps || !self.dirty.is_empty()), Relaxed);
         let mut paths = self.tree.examine(std::mem::take(&mut self.dirty), sweeps)?;
         self.parts.activity.events.fetch_add(paths.len() as u64, Relaxed);
-        let tracks_unwatched = self.tree.ignores.tracks_unwatched || self.parts.settings.has_exclusions();
-        self.parts.activity.tracks_unwatched.store(tracks_unwatched, Relaxed);
+        let may_miss_changes = self.tree.ignores.tracks_unwatched || self.parts.settings.has_exclusions();
+        self.parts.activity.may_miss_changes.store(may_miss_changes, Relaxed);
         if replants {
             paths.extend(self.index.files.keys().map(ToString::to_string));
         }

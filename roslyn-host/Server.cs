@@ -1,8 +1,9 @@
 using System.Collections.Concurrent;
 using System.Text.Json;
 using System.Threading.Tasks;
+using Fuse.Host.Protocol;
 
-namespace Fuse.Host.Protocol;
+namespace Fuse.Host;
 
 /// <summary>Runs requests one at a time, in order, with background ones last. A background one that is running gives way.</summary>
 internal sealed class Server(FrameStream frames, Methods methods)

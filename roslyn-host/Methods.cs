@@ -4,11 +4,12 @@ using Fuse.Host.Binding;
 using Fuse.Host.Checking;
 using Fuse.Host.Compiling;
 using Fuse.Host.Projects;
+using Fuse.Host.Protocol;
 using Fuse.Host.Refactoring;
 using Fuse.Host.Upgrading;
 using Microsoft.CodeAnalysis;
 
-namespace Fuse.Host.Protocol;
+namespace Fuse.Host;
 
 /// <summary>What the daemon can ask.</summary>
 internal sealed class Methods(Places places)

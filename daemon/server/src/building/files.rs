@@ -1,0 +1,22 @@
+//! Changes to the mirror's files.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::{fs, io};
+
+/// New bytes by path; `None` deletes the file.
+pub type Overlay = BTreeMap<String, Option<Vec<u8>>>;
+
+/// A file that is written has a fresh time stamp, so that no build takes it for compiled.
+pub fn write_if_different(path: &Path, bytes: &[u8]) -> io::Result<bool> {
+    if fs::read(path).is_ok_and(|there| there == bytes) {
+        return Ok(false);
+    }
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let _ = fs::remove_file(path);
+    fs::write(path, bytes).map(|()| true)
+}
+
+pub fn remove(path: &Path) -> io::Result<()> {
+    if fs::symlink_metadata(path)?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+}
