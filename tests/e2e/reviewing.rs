@@ -122,3 +122,34 @@ fn a_byte_order_mark_is_a_change_of_the_first_line() {
     let shown = work.run(&["review"]).out;
     assert!(shown.contains("byte order mark removed") && shown.contains("-using System;\n+using System;"), "{shown}");
 }
+
+#[test]
+fn a_changed_constant_an_array_type_and_one_applications_lost_registration_are_named() {
+    let web = LIBRARY
+        .replace("NET.Sdk", "NET.Sdk.Web")
+        .replace("</Project>", r#"<ItemGroup><ProjectReference Include="../Lib/Lib.csproj" /></ItemGroup></Project>"#);
+    let program =
+        "var b = WebApplication.CreateBuilder(); b.Services.AddScoped<Till>(); b.Build().MapGet(Paths.Sum, () => 1);";
+    let sandbox = Sandbox::new().with_files(&[
+        ("Lib/Lib.csproj", LIBRARY),
+        ("Lib/Paths.cs", r#"public static class Paths { public const string Sum = "/sum"; }"#),
+        ("Lib/Till.cs", "public class Till { public int Total { get; } }"),
+        ("Api/Api.csproj", &web),
+        ("Api/Program.cs", program),
+        ("Admin/Admin.csproj", &web),
+        ("Admin/Program.cs", program),
+    ]);
+    sandbox.commit();
+    let after = |path: &str, old: &str, new: &str, list: &str| {
+        sandbox.git(&["checkout", "--quiet", "."]);
+        sandbox.write(path, sandbox.edited(path, old, new));
+        column(&sandbox.json(&["review"])[list], "name")
+    };
+    let routes = after("Lib/Paths.cs", "/sum", "/total", "wiringDelta");
+    assert!(
+        routes.len() == 2 && routes[0].starts_with("GET /sum") && routes[1].starts_with("GET /total"),
+        "{routes:?}"
+    );
+    assert_eq!(after("Lib/Till.cs", "int ", "int[] ", "apiDelta"), ["Till.Total"]);
+    assert_eq!(after("Api/Program.cs", "b.Services.AddScoped<Till>();", "", "wiringDelta"), ["Till (scoped) in Api"]);
+}

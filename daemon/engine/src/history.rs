@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::search::terms::{split_words, stem};
+use crate::index::terms::{split_words, stem};
 
 /// A sweeping commit says nothing about which files belong together.
 const MAX_COMMIT_FILES: usize = 60;

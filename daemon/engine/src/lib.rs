@@ -10,19 +10,23 @@ pub mod graph;
 pub mod history;
 pub mod index;
 pub mod languages;
+pub mod level;
 pub mod localize;
+pub mod paths;
 pub mod projects;
 pub mod query;
-pub mod reach;
+mod reach;
 pub mod redaction;
 pub mod reduction;
 pub mod review;
 pub mod search;
+pub mod snapshot;
 pub mod source;
+pub mod test_selection;
 pub mod tokens;
 mod wiring;
 
-pub use wiring::{Fault, introduced_faults, may_have_faults};
+pub use wiring::{Fault, Traces, WiredGraph, introduced_faults, may_have_faults, may_rewire};
 
 /// What a thread needs to run the engine, which recurses over code to a bounded but large depth.
 pub const STACK_BYTES: usize = 32 << 20;

@@ -74,7 +74,7 @@ impl Fuse for Service {
         let daemon = self.0.clone();
         let (events, mut receiver) = mpsc::unbounded_channel();
         tokio::spawn(async move {
-            let _in_use = daemon.usage.begin();
+            let (_in_use, began) = (daemon.usage.begin(), std::time::Instant::now());
             let report = |progress| drop(events.send(event::Kind::Progress(progress)));
             let work =
                 std::panic::AssertUnwindSafe(answers::answer(&daemon, request.into_inner(), &report)).catch_unwind();
@@ -91,6 +91,7 @@ impl Fuse for Service {
             if !daemon.services.sessions.is_saved() {
                 tokio::task::block_in_place(|| daemon.services.sessions.save());
             }
+            tracing::debug!("answered in {} µs", began.elapsed().as_micros());
             let _ = events.send(last);
         });
         let events = stream::poll_fn(move |context| receiver.poll_recv(context));

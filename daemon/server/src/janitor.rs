@@ -11,6 +11,7 @@ use crate::daemon::Daemon;
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(200);
 const QUIET: Duration = Duration::from_secs(1);
+const WORTH_TRIMMING_BYTES: u64 = 4 << 20;
 const BETWEEN_PRUNINGS: Duration = Duration::from_secs(3600);
 
 /// Returns when the daemon should end, with the reason.
@@ -22,7 +23,7 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
     let budget =
         config.host_memory_mb.map_or_else(|| machine_memory() / 4, |megabytes| megabytes.saturating_mul(1 << 20));
     let mut next_pruning = Instant::now();
-    let mut was_quiet = false;
+    let mut trimmed_to = 0;
     loop {
         if Instant::now() >= next_pruning {
             next_pruning = Instant::now() + BETWEEN_PRUNINGS;
@@ -39,12 +40,12 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
         if ends_when_idle && daemon.usage.is_idle_for(daemon_idle) {
             return "idle";
         }
-        // Once after each spell of work.
-        let quiet_for = daemon.usage.idle_for().unwrap_or_default();
-        if quiet_for >= QUIET && (!was_quiet || quiet_for < LONGEST_PAUSE) {
+        let own = resident_bytes(std::process::id());
+        trimmed_to = trimmed_to.min(own);
+        if daemon.usage.is_idle_for(QUIET) && own > trimmed_to + WORTH_TRIMMING_BYTES {
             tokio::task::block_in_place(allocator::release_free_pages);
+            trimmed_to = resident_bytes(std::process::id());
         }
-        was_quiet = quiet_for >= QUIET;
         daemon.services.sessions.expire();
         daemon.workspaces().iter().for_each(|workspace| workspace.jobs.end_unclaimed());
         daemon.drop_workspaces(|workspace| workspace.usage.is_idle_for(workspace_idle));

@@ -18,8 +18,8 @@ use render::Document;
 pub use render::{Format, Packed, Presentation};
 use serde::Serialize;
 
-use crate::graph::Graph;
 use crate::query::{Asker, QueryError, ResolveKind};
+use crate::wiring::WiredGraph;
 
 pub const MAX_DEPTH: u32 = 6;
 pub const MAX_SEEDS: usize = 200;
@@ -42,7 +42,7 @@ pub struct Request {
 
 /// It is rendered here, because its size counts the envelope and the index's `state` too.
 pub fn context(
-    graph: &Graph,
+    graph: &WiredGraph,
     asker: &Asker,
     request: &Request,
     state: &(impl Serialize + std::fmt::Display),

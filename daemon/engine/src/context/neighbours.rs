@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use super::candidate::{Candidate, Role};
 use super::excerpt::Tier;
 use crate::facts::{Modifier, SymbolKind};
-use crate::graph::{Graph, Type};
+use crate::graph::Type;
 use crate::index::Symbol;
 use crate::query::running_types;
+use crate::wiring::WiredGraph;
 use crate::wiring::edges;
 
 /// Below this a neighbour is only named.
@@ -35,7 +36,7 @@ fn natural_tier(candidate: &Candidate) -> Option<Tier> {
 }
 
 /// One candidate for each file: the seeds, then the rest by falling score.
-pub fn expand<'s>(graph: &Graph<'s>, folder: &str, seeds: Vec<Candidate<'s>>, depth: u32) -> Vec<Candidate<'s>> {
+pub fn expand<'s>(graph: &WiredGraph<'s>, folder: &str, seeds: Vec<Candidate<'s>>, depth: u32) -> Vec<Candidate<'s>> {
     let mut found: Vec<Candidate> = Vec::new();
     let mut by_path: FxHashMap<&str, usize> = FxHashMap::default();
     let mut frontier = seeds;
@@ -46,6 +47,7 @@ pub fn expand<'s>(graph: &Graph<'s>, folder: &str, seeds: Vec<Candidate<'s>>, de
             let at = *by_path.entry(&candidate.file.path).or_insert(found.len());
             match found.get_mut(at) {
                 None => found.push(candidate),
+                Some(known) if hop == 0 && candidate.symbols.is_empty() => known.symbols.clear(),
                 Some(known) if at >= first_new && !known.symbols.is_empty() => known.symbols.extend(
                     candidate.symbols.iter().filter(|symbol| !known.symbols.contains(symbol)).collect::<Vec<_>>(),
                 ),
@@ -66,7 +68,13 @@ pub fn expand<'s>(graph: &Graph<'s>, folder: &str, seeds: Vec<Candidate<'s>>, de
     found
 }
 
-fn step<'s>(graph: &Graph<'s>, folder: &str, from: &Candidate<'s>, symbol: Symbol<'s>, next: &mut Vec<Candidate<'s>>) {
+fn step<'s>(
+    graph: &WiredGraph<'s>,
+    folder: &str,
+    from: &Candidate<'s>,
+    symbol: Symbol<'s>,
+    next: &mut Vec<Candidate<'s>>,
+) {
     let mut add = |mut ends: Vec<Symbol<'s>>, role: Role, weight: f32, verb: &str| {
         ends.retain(|end| !std::ptr::eq(end.file, symbol.file));
         ends.sort();

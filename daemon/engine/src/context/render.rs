@@ -9,7 +9,7 @@ use super::candidate::{Candidate, Role};
 use super::coverage::{Coverage, Sent};
 use super::excerpt::{Excerpt, Tier};
 use super::markup::{attribute, character_data, code_block, code_span, element_text};
-use crate::index::extension_of;
+use crate::paths::extension_of;
 use crate::query::Asker;
 use crate::tokens::count_tokens;
 

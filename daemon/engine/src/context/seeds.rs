@@ -2,17 +2,17 @@
 
 use super::candidate::{Candidate, Role};
 use super::{MAX_SEEDS, Request};
-use crate::graph::Graph;
 use crate::index::Symbol;
 use crate::localize::{self, Grade, Localization, localize};
 use crate::query::{Asker, Location, QueryError, resolve, running_types, types_named, validate_query};
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 
 const MAX_MATCHES: usize = 20;
 
 /// The seeds, and a note for each name that matched nothing or several things.
 pub fn find<'s>(
-    graph: &Graph<'s>,
+    graph: &WiredGraph<'s>,
     asker: &Asker,
     request: &Request,
 ) -> Result<(Vec<Candidate<'s>>, Vec<String>), QueryError> {
@@ -124,7 +124,7 @@ pub fn find<'s>(
 }
 
 /// The likeliest files are seeds; the others come as their neighbours would.
-fn from_task<'s>(graph: &Graph<'s>, found: &Localization) -> Vec<Candidate<'s>> {
+fn from_task<'s>(graph: &WiredGraph<'s>, found: &Localization) -> Vec<Candidate<'s>> {
     const MOST_SEEDS: usize = 3;
     const SMALL_FILE_BYTES: usize = 6_000;
     let best = found.candidates.first().map_or(1.0, |first| first.score);

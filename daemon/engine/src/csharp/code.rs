@@ -32,7 +32,7 @@ impl Builder<'_> {
             });
         }
         let field = |role| syntax.field(role);
-        let operator = || field("operator").or(syntax.tokens().next()).map_or("", Syntax::kind);
+        let operator = || field("operator").or(syntax.all_children().next()).map_or("", Syntax::kind);
         match syntax.kind() {
             "identifier" | "generic_name" | "predefined_type" => self.name(Kind::Name, Some(syntax), |_| {}),
             "member_access_expression" => {
@@ -226,7 +226,7 @@ impl Builder<'_> {
     /// A pattern, `out` argument or query clause: the variable, then whatever else it holds.
     fn introduces_local(&mut self, syntax: Syntax) {
         self.node(Kind::Other, "", syntax.start(), |b| {
-            for name in syntax.tokens().filter(|part| part.role() == "name") {
+            for name in syntax.all_children().filter(|part| part.role() == "name") {
                 b.node(Kind::Local, b.identifier(name), name.start(), |b| b.lower_or_blank(syntax.field("type")));
             }
             b.lower_all(syntax.children().filter(|part| !matches!(part.role(), "name" | "type")));

@@ -17,6 +17,12 @@ pub struct Place<'t> {
     nesting: u32,
 }
 
+impl Place<'_> {
+    pub fn deeper(self) -> Option<Self> {
+        (self.nesting < MAX_NESTING).then_some(Self { nesting: self.nesting + 1, ..self })
+    }
+}
+
 /// What is known of a declaration before its parts are read.
 pub struct Head<'n> {
     pub kind: SymbolKind,
@@ -62,13 +68,10 @@ impl Builder<'_> {
         }
     }
 
-    pub fn members<'t>(&mut self, list: Syntax<'t>, mut place: Place<'t>) {
-        place.nesting += 1;
-        if place.nesting > MAX_NESTING {
-            return;
-        }
+    pub fn members<'t>(&mut self, list: Syntax<'t>, place: Place<'t>) {
+        let Some(mut place) = place.deeper() else { return };
         let mut previous: Option<Syntax> = None;
-        for child in list.tokens() {
+        for child in list.all_children() {
             match child.kind() {
                 "using_directive" => self.using(child, place.scope),
                 "namespace_declaration" => {
@@ -112,7 +115,7 @@ impl Builder<'_> {
                 span,
                 header,
             };
-            let later = error.tokens().skip_while(|token| token.start() <= name.start());
+            let later = error.all_children().skip_while(|token| token.start() <= name.start());
             let bases = later.take_while(|token| token.kind() != "{").find(|token| token.kind() == "base_list");
             place.parent = Some(self.declare(head, *place, |b| bases.into_iter().for_each(|bases| b.bases(bases))));
         }
@@ -168,7 +171,7 @@ impl Builder<'_> {
                 .for_each(|parameter| self.positional_property(parameter, inside));
         }
         syntax
-            .tokens()
+            .all_children()
             .filter(|part| part.role() == "body" || part.kind() == "ERROR")
             .for_each(|body| self.members(body, inside));
     }
@@ -190,8 +193,10 @@ impl Builder<'_> {
             matches!(part.role(), "body" | "accessors" | "value")
                 || matches!(part.kind(), ";" | "=" | "constructor_initializer")
         };
-        let mut header =
-            syntax.tokens().skip_while(|part| part.kind() == "attribute_list").take_while(|part| !ends_header(part));
+        let mut header = syntax
+            .all_children()
+            .skip_while(|part| part.kind() == "attribute_list")
+            .take_while(|part| !ends_header(part));
         let first = header.next().map_or(at..at, Syntax::span);
         let modifiers = syntax.all("modifier").filter_map(|word| modifier(self.text(word)));
         Head {

@@ -34,7 +34,7 @@ impl Builder<'_> {
         let mut head = self.head(syntax, kind, &name, at.start());
         let receiver = place.extension.and_then(|block| block.child("receiver_parameter"));
         let first = syntax.field("parameters").and_then(|list| list.child("parameter"));
-        if receiver.is_some() || first.is_some_and(|first| first.tokens().any(|word| self.text(word) == "this")) {
+        if receiver.is_some() || first.is_some_and(|first| first.all_children().any(|word| self.text(word) == "this")) {
             head.modifiers = head.modifiers.with(Modifier::Extension);
         }
         self.declare(head, place, |b| {
@@ -48,6 +48,7 @@ impl Builder<'_> {
 
     /// After an unclosed brace, the following methods parse as local functions.
     fn stray_methods(&mut self, around: Syntax, place: Place) {
+        let Some(place) = place.deeper() else { return };
         let mut end = 0;
         for inner in around.descendants().skip(1) {
             if inner.start() >= end && self.is_stray_method(inner) {
@@ -94,7 +95,7 @@ impl Builder<'_> {
 
     /// What follows `=` in a declarator or parameter.
     pub fn initial_value<'t>(&self, syntax: Syntax<'t>) -> Option<Syntax<'t>> {
-        syntax.tokens().skip_while(|token| token.kind() != "=").nth(1)
+        syntax.all_children().skip_while(|token| token.kind() != "=").nth(1)
     }
 
     pub fn signature(&mut self, syntax: Syntax, extension: Option<Syntax>) {
@@ -150,7 +151,7 @@ impl Builder<'_> {
                 b.lower_or_blank(syntax.field("type"));
                 b.attributes(syntax);
                 let default = b.initial_value(syntax);
-                if default.is_some() || syntax.tokens().any(|word| b.text(word) == "params") {
+                if default.is_some() || syntax.all_children().any(|word| b.text(word) == "params") {
                     b.node(Kind::Default, "", syntax.start(), |b| b.lower_all(default));
                 }
             },

@@ -32,6 +32,7 @@ pub fn version() -> u64 {
         let sources = [
             include_str!("../facts/mod.rs"),
             include_str!("../facts/node.rs"),
+            include_str!("../source.rs"),
             include_str!("builder.rs"),
             include_str!("code.rs"),
             include_str!("declarations.rs"),

@@ -6,7 +6,7 @@ use super::directives::Directives;
 use super::printer::{Printer, is_balanced};
 use super::tree::{Syntax, Tree};
 use super::{MAX_PARSED_BYTES, PARSE_DEADLINE};
-use crate::reduction::Level;
+use crate::level::Level;
 
 /// Deeper code is copied as it is.
 const MAX_DEPTH: usize = 300;
@@ -77,9 +77,9 @@ impl<'t> Reducer<'t> {
     }
 
     fn members(&mut self, holder: Syntax, is_in_interface: bool, depth: usize) {
-        for node in holder.tokens().filter(is_code) {
+        for node in holder.all_children().filter(is_code) {
             let is_listed = LISTS.contains(&holder.kind())
-                && node.tokens().next().is_some()
+                && node.all_children().next().is_some()
                 && holder.field("name").is_none_or(|name| name.span() != node.span());
             if is_listed {
                 self.printer.start_line();
@@ -121,7 +121,7 @@ impl<'t> Reducer<'t> {
             kind if LITERALS.contains(&kind)
                 || kind == "ERROR"
                 || depth > MAX_DEPTH
-                || node.tokens().next().is_none() =>
+                || node.all_children().next().is_none() =>
             {
                 self.printer.keep(span)
             }
@@ -130,7 +130,7 @@ impl<'t> Reducer<'t> {
             "global_statement" | "constructor_initializer" => self.printer.skip(span),
             "block" | "arrow_expression_clause"
                 if holder.kind() == "accessor_declaration"
-                    && holder.tokens().any(|word| matches!(word.kind(), "add" | "remove")) =>
+                    && holder.all_children().any(|word| matches!(word.kind(), "add" | "remove")) =>
             {
                 self.printer.replace(span.start..holder.span().end, "{}");
             }
@@ -149,7 +149,7 @@ impl<'t> Reducer<'t> {
     }
 
     fn without_initializers(&mut self, holder: Syntax, depth: usize) {
-        for node in holder.tokens() {
+        for node in holder.all_children() {
             match node.kind() {
                 "=" => return self.printer.skip(node.start()..holder.span().end),
                 "variable_declaration" | "variable_declarator" => self.without_initializers(node, depth + 1),

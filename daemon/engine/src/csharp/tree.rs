@@ -113,7 +113,7 @@ impl<'t> Syntax<'t> {
     }
 
     /// Its children, punctuation and keywords included.
-    pub fn tokens(self) -> impl Iterator<Item = Self> + Clone {
+    pub fn all_children(self) -> impl Iterator<Item = Self> + Clone {
         let mut rest = &self.0[1..];
         std::iter::from_fn(move || {
             let (child, later) = rest.split_at(rest.first()?.size as usize);
@@ -123,7 +123,7 @@ impl<'t> Syntax<'t> {
     }
 
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
-        self.tokens().filter(|child| child.0[0].is_named || matches!(child.kind(), "this" | "base"))
+        self.all_children().filter(|child| child.0[0].is_named || matches!(child.kind(), "this" | "base"))
     }
 
     pub fn descendants(self) -> impl Iterator<Item = Self> {
@@ -131,14 +131,14 @@ impl<'t> Syntax<'t> {
     }
 
     pub fn field(self, role: &str) -> Option<Self> {
-        self.tokens().find(|child| child.role() == role)
+        self.all_children().find(|child| child.role() == role)
     }
 
     pub fn child(self, kind: &str) -> Option<Self> {
-        self.tokens().find(|child| child.kind() == kind)
+        self.all_children().find(|child| child.kind() == kind)
     }
 
     pub fn all(self, kind: &'static str) -> impl Iterator<Item = Self> {
-        self.tokens().filter(move |child| child.kind() == kind)
+        self.all_children().filter(move |child| child.kind() == kind)
     }
 }

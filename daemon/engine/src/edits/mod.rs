@@ -1,11 +1,13 @@
 //! Proposed edits: from the forms that callers send to each file's new text, and to the bytes that would be written.
 
+mod change;
 mod declaration;
 mod diff;
 mod encoding;
 mod line_ends;
 mod subject;
 
+pub(crate) use change::{Change, changed_symbols};
 pub use declaration::replace_declaration;
 pub use diff::{Hunk, hunks, similarity, unified_diff};
 pub use encoding::encode_like;

@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::facts::SymbolKind;
-use crate::graph::{Graph, Type};
-use crate::index::{File, Index, Symbol, extension_of, is_within};
+use crate::index::{File, Index, Symbol};
+use crate::paths::{extension_of, is_within};
 use crate::projects::ProjectId;
 use crate::query::{QueryError, validate_query};
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 use crate::wiring::edges::is_test_method;
 use crate::wiring::{Handler, Role};
 
@@ -35,7 +36,7 @@ impl Site {
 
 impl Subject {
     /// The one declaration that a name means within a file or folder, or else all that it could.
-    pub fn named(graph: &Graph, within: &str, name: &str) -> Result<Result<Self, Vec<Site>>, QueryError> {
+    pub fn named(graph: &WiredGraph, within: &str, name: &str) -> Result<Result<Self, Vec<Site>>, QueryError> {
         validate_query(name)?;
         let query = SymbolQuery::parse(name);
         let mut found = query.resolve(graph, within);
@@ -69,7 +70,7 @@ impl Subject {
     }
 }
 
-fn called_as<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Option<&'static str> {
+fn called_as<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Option<&'static str> {
     let holds = |inner: Symbol<'s>| inner.ancestry().any(|outer| outer == symbol);
     let containers = || graph.wiring().containers.iter();
     if containers()
@@ -86,7 +87,7 @@ fn called_as<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Option<&'static str> 
         Some("a message's handler")
     } else if containers()
         .flat_map(|container| &container.registrations)
-        .any(|each| each.is_scanned && each.provider.implementation().and_then(Type::symbol) == Some(symbol))
+        .any(|each| each.is_scanned && each.class() == Some(symbol))
     {
         Some("a service that is found by scanning")
     } else {
@@ -95,7 +96,7 @@ fn called_as<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Option<&'static str> 
 }
 
 /// The other applications' copies of a message that a file declares, which a bus links to it by name alone.
-pub fn message_namesakes(graph: &Graph, path: &str, name: &str) -> Vec<Site> {
+pub fn message_namesakes(graph: &WiredGraph, path: &str, name: &str) -> Vec<Site> {
     let is_event = |symbol| {
         let handlings = graph.wiring().handlings(graph).iter();
         handlings

@@ -10,12 +10,8 @@ use crate::index::{Bindings, Bound, Code, File, Symbol, identity};
 pub(super) type UnspelledUse<'s> = (&'s str, u32, &'s Bound);
 
 impl<'s> Graph<'s> {
-    /// A file's bindings, unless an edit has outdated them.
     pub fn bindings(&self, file: &'s File) -> Option<&'s Bindings> {
-        self.current_bindings.get(address_of(file), || {
-            let stored = self.index.bindings.get(&file.path)?;
-            (self.index.binding_key(file) == Some(stored.key)).then_some(&**stored)
-        })
+        self.current_bindings.get(address_of(file), || self.index.current_bindings(file))
     }
 
     pub fn bound(&self, code: Code<'s>) -> Option<&'s Bound> {

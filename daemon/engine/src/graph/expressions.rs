@@ -223,7 +223,7 @@ impl<'s> Graph<'s> {
 }
 
 /// Whether only a type can stand where this name does.
-pub fn stands_for_type(name: Code) -> bool {
+fn stands_for_type(name: Code) -> bool {
     let is_first = name.node().up == 1;
     name.parent().is_some_and(|parent| match parent.kind() {
         Kind::Returns

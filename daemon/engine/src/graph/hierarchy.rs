@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Definition, Graph, Type};
 use crate::facts::{Modifier, SymbolKind};
-use crate::index::Symbol;
+use crate::index::{Code, Symbol};
 
 /// Bounds a hierarchy that an edit has made circular, with ever larger type arguments.
 const MAX_SUPERTYPES: usize = 128;
@@ -130,8 +130,16 @@ impl<'s> Graph<'s> {
 
     /// The member that runs for `member` on an object of exactly this type.
     pub fn dispatch(&self, member: Symbol<'s>, object: &Type<'s>) -> Option<Symbol<'s>> {
+        self.dispatch_among(member, object, self.members_named(object, member.name()))
+    }
+
+    fn dispatch_among(
+        &self,
+        member: Symbol<'s>,
+        object: &Type<'s>,
+        mut candidates: Vec<(Symbol<'s>, Type<'s>)>,
+    ) -> Option<Symbol<'s>> {
         let declaring = self.type_around(member);
-        let mut candidates = self.members_named(object, member.name());
         candidates
             .sort_by_key(|(_, holder)| holder.symbol().is_some_and(|symbol| symbol.kind() == SymbolKind::Interface));
         let seen_as: Vec<_> =
@@ -161,24 +169,30 @@ impl<'s> Graph<'s> {
     /// The members that one overrides or implements.
     pub fn overridden_by(&self, member: Symbol<'s>) -> Vec<Symbol<'s>> {
         let own = self.type_around(member);
-        let inherited = self
-            .members_named(&own, member.name())
-            .into_iter()
-            .filter(|(_, holder)| holder.definition != own.definition);
-        inherited.map(|(base, _)| base).filter(|base| self.dispatch(*base, &own) == Some(member)).collect()
+        if own.symbol().is_none_or(|class| self.supertypes(class).iter().all(|base| base.symbol().is_none())) {
+            return Vec::new();
+        }
+        self.overridden.get(member, || {
+            let named = self.members_named(&own, member.name());
+            let inherited = named
+                .iter()
+                .filter(|(base, holder)| holder.definition != own.definition && has_shape_of(*base, member));
+            inherited
+                .map(|(base, _)| *base)
+                .filter(|base| self.dispatch_among(*base, &own, named.clone()) == Some(member))
+                .collect()
+        })
     }
 
     fn same_signature(&self, a: (Symbol<'s>, &Type<'s>), b: (Symbol<'s>, &Type<'s>)) -> bool {
-        let parameters = |(member, holder): (Symbol<'s>, &Type<'s>)| -> Vec<_> {
-            let substitution = holder.substitution();
-            member
-                .parameters()
-                .map(|parameter| self.type_written_as(parameter.child(0)).substitute(&substitution))
-                .collect()
-        };
-        let (ours, theirs) = (parameters(a), parameters(b));
-        a.0.arity() == b.0.arity()
-            && ours.len() == theirs.len()
-            && ours.iter().zip(&theirs).all(|(a, b)| a.may_equal(b))
+        let (ours, theirs) = (a.1.substitution(), b.1.substitution());
+        let type_of =
+            |parameter: Code<'s>, substitution| self.type_written_as(parameter.child(0)).substitute(substitution);
+        has_shape_of(a.0, b.0)
+            && a.0.parameters().zip(b.0.parameters()).all(|(a, b)| type_of(a, &ours).may_equal(&type_of(b, &theirs)))
     }
+}
+
+fn has_shape_of(a: Symbol, b: Symbol) -> bool {
+    a.arity() == b.arity() && a.parameters().count() == b.parameters().count()
 }

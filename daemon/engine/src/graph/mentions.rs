@@ -2,8 +2,9 @@
 
 use super::Graph;
 use crate::facts::{Kind, SymbolKind};
-use crate::index::{Code, File, Symbol, folder_of};
+use crate::index::{Code, File, Symbol};
 use crate::languages::language_of;
+use crate::paths::folder_of;
 
 fn family_of(file: &File) -> Option<&'static str> {
     language_of(&file.path).map(|language| language.family)

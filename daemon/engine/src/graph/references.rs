@@ -45,6 +45,14 @@ impl<'s> Graph<'s> {
             self.index.uses_of_any(&names)
         };
         let named = named.filter(|name| self.is_visible(symbol, name.file));
+        // Where the compiler has said that a member's name means another file's, nothing more need be worked out.
+        let is_member = !symbol.kind().is_type() && symbol.kind() != SymbolKind::Constructor;
+        let named = named.filter(|name| {
+            !is_member
+                || self
+                    .bound(*name)
+                    .is_none_or(|bound| bound.declared.as_ref().is_some_and(|(path, _)| **path == *symbol.file.path))
+        });
         let place = |name: Code<'s>| {
             if symbol.kind() == SymbolKind::Constructor {
                 name.parent().filter(|parent| parent.kind() == Kind::New)

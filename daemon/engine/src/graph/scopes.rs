@@ -129,7 +129,7 @@ impl<'s> Graph<'s> {
     fn qualified(&self, qualifier: Code<'s>, candidates: &[Symbol<'s>]) -> Option<Symbol<'s>> {
         let written = qualifier.dotted()?;
         if let Some(outer) = self.lookup_type(qualifier, qualifier.name()).and_then(|outer| outer.symbol()) {
-            let in_base_list = qualifier.ancestors().any(|around| around.kind() == Kind::Bases);
+            let in_base_list = qualifier.ancestors().any(|around| matches!(around.kind(), Kind::Bases | Kind::Using));
             if let Some(found) = self.nested_in(outer, candidates, !in_base_list) {
                 return Some(found);
             }
@@ -193,8 +193,9 @@ impl<'s> Graph<'s> {
             let mut lists: Vec<Vec<_>> =
                 projects.iter().map(|project| project.usings.iter().map(item).collect()).chain([Vec::new()]).collect();
             for file in self.index.with_global_usings.iter().filter_map(|path| self.index.file(path)) {
+                // One inside a namespace is an error, and as an alias could name itself.
                 let globals =
-                    file.facts().scopes.iter().flat_map(|scope| &scope.usings).filter(|using| using.is_global);
+                    file.facts().scopes.iter().take(1).flat_map(|scope| &scope.usings).filter(|using| using.is_global);
                 for list in file.projects.iter().copied().chain(file.projects.is_empty().then_some(projects.len())) {
                     lists[list].extend(globals.clone().map(|using| import_of(file, using)));
                 }

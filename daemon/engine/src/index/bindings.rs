@@ -6,6 +6,7 @@ use rustc_hash::FxHasher;
 use serde::{Deserialize, Serialize};
 
 use super::Symbol;
+use crate::facts::Modifier;
 
 /// Digests everything that a file's bindings depend on. They hold exactly as long as it stays the same.
 pub type BindingKey = [u8; 32];
@@ -52,6 +53,11 @@ impl Bindings {
 pub fn identity(symbol: Symbol) -> u64 {
     let mut hasher = FxHasher::default();
     (symbol.namespace(), symbol.kind(), symbol.file.text().slice(symbol.declaration().header.clone()))
+        .hash(&mut hasher);
+    // The receiver of an extension block stands outside its members' headers.
+    symbol
+        .is(Modifier::Extension)
+        .then(|| symbol.parameters().next().map(|first| first.child(0).written_type()))
         .hash(&mut hasher);
     symbol.ancestry().for_each(|around| (around.name(), around.arity()).hash(&mut hasher));
     symbol.file.facts().branches_at(symbol.declaration().at).for_each(|branch| branch.condition.hash(&mut hasher));

@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
+use super::Traits;
+use super::terms::{Counted, phrases};
 use super::{Code, Symbol};
 use crate::facts::{Facts, Kind, Modifier, Node, SymbolKind};
+use crate::paths::extension_of;
 use crate::projects::{ProjectId, Projects};
 use crate::redaction::{self, Secret};
-use crate::search::Traits;
-use crate::search::terms::{Counted, phrases};
 use crate::source::{Span, Text};
 
 pub type ContentHash = [u8; 32];
@@ -157,37 +158,29 @@ impl File {
         inside.iter().map(|&index| Code { file: self, index })
     }
 
+    /// Builds the tables that a first question would wait for.
+    pub(crate) fn prepare(&self) {
+        _ = (self.uses(), self.traits());
+    }
+
+    fn uses(&self) -> &[u32] {
+        self.content.uses.get_or_init(|| {
+            let nodes = &self.facts().nodes;
+            let named = (0..).zip(nodes).filter(|(_, node)| matches!(node.kind, Kind::Name | Kind::Member));
+            let mut uses: Box<[u32]> = named.map(|(index, _)| index).collect();
+            uses.sort_by_key(|index| nodes[*index as usize].name);
+            uses
+        })
+    }
+
     /// Every use of a name, qualified or not.
     pub fn uses_of(&self, name: &str) -> impl Iterator<Item = Code<'_>> + use<'_> {
         let nodes = &self.facts().nodes;
         let name_of = |index: &u32| nodes[*index as usize].name;
         let found = self.facts().strings.find(name).map_or(&[][..], |id| {
-            let uses = self.content.uses.get_or_init(|| {
-                let named = (0..).zip(nodes).filter(|(_, node)| matches!(node.kind, Kind::Name | Kind::Member));
-                let mut uses: Box<[u32]> = named.map(|(index, _)| index).collect();
-                uses.sort_by_key(name_of);
-                uses
-            });
+            let uses = self.uses();
             &uses[uses.partition_point(|at| name_of(at) < id)..uses.partition_point(|at| name_of(at) <= id)]
         });
         found.iter().map(|&index| Code { file: self, index })
     }
-}
-
-/// The lower-case text after a path's last dot.
-pub fn extension_of(path: &str) -> String {
-    file_name_of(path).rsplit_once('.').map_or_else(String::new, |(_, extension)| extension.to_ascii_lowercase())
-}
-
-pub fn file_name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
-}
-
-/// Whether `path` is `folder` or lies below it; the empty folder is the root.
-pub fn is_within(path: &str, folder: &str) -> bool {
-    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

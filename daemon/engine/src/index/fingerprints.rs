@@ -10,7 +10,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::bindings::{BindingKey, identity};
+use super::bindings::{BindingKey, Bindings, identity};
 use super::{Code, ContentHash, File, Index, Symbol};
 use crate::csharp;
 use crate::facts::{Kind, SymbolKind};
@@ -33,6 +33,12 @@ struct Memo {
 }
 
 impl Index {
+    /// A file's bindings, unless an edit has outdated them.
+    pub(crate) fn current_bindings(&self, file: &File) -> Option<&Bindings> {
+        let stored = self.bindings.get(&file.path)?;
+        (self.binding_key(file) == Some(stored.key)).then_some(&**stored)
+    }
+
     /// `None` for a file that the compiler does not bind.
     pub fn binding_key(&self, file: &File) -> Option<BindingKey> {
         let project = self.projects.binding_project(file)?;

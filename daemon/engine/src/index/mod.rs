@@ -3,28 +3,40 @@
 mod bindings;
 mod catalogue;
 mod code;
+mod corpus;
 mod file;
 mod fingerprints;
 mod haystack;
 mod location;
+mod membership;
 mod names;
 mod symbol;
+pub(crate) mod terms;
+mod traits;
+mod words;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use bindings::{BindingKey, Bindings, Bound, identity};
 use catalogue::Catalogue;
 pub use code::Code;
-pub use file::{Content, ContentHash, File, extension_of, file_name_of, folder_of, is_within};
+pub(crate) use corpus::{Corpus, Document};
+pub use file::{Content, ContentHash, File};
 use fingerprints::Fingerprints;
 pub(crate) use fingerprints::have_same_surface;
 use imbl::{OrdMap, OrdSet};
 pub use location::Location;
 use names::Names;
+use parking_lot::Mutex;
+use rustc_hash::FxHashSet;
 pub use symbol::Symbol;
+pub(crate) use terms::split_words;
+pub(crate) use traits::Traits;
+pub use words::{WordIndex, WordIndexer};
 
+use crate::paths::is_within;
 use crate::projects::{self, LoadedProject, Projects};
-use crate::search::WordIndex;
 
 /// A file's new content, or `None` when it is gone.
 pub type Change = (Arc<str>, Option<Arc<Content>>);
@@ -47,8 +59,10 @@ pub struct Index {
     pub bindings: imbl::HashMap<Arc<str>, Arc<Bindings>>,
     fingerprints: Arc<Fingerprints>,
     pub(crate) words: Option<WordIndex>,
-    /// The files that changed since `words` was committed. They mask their old documents.
+    /// The files that changed since `words` was committed.
     pub(crate) overlay: OrdSet<Arc<str>>,
+    /// Where set, it collects every name that is looked for across the files.
+    pub(crate) searched: Option<Arc<Mutex<FxHashSet<String>>>>,
 }
 
 impl Index {
@@ -71,7 +85,7 @@ impl Index {
             changed.push([old, new]);
         }
         if reshapes_projects {
-            self.regroup(Projects::read(&self.files));
+            self.regroup(Projects::read(&self.texts()));
         } else {
             changed.iter().filter_map(|[_, new]| new.as_ref()).for_each(|file| self.list(file));
             self.catalogue = std::mem::take(&mut self.catalogue).following(self, &changed);
@@ -92,7 +106,8 @@ impl Index {
 
     /// Replaces what the project files suggested with what the compiler host found.
     pub fn adopt(&mut self, loaded: &[LoadedProject]) {
-        self.regroup(Projects::read(&self.files).corrected(loaded, &self.files));
+        let texts = self.texts();
+        self.regroup(Projects::read(&texts).corrected(loaded, &texts));
     }
 
     pub fn adopt_words(&mut self, words: WordIndex) {
@@ -124,6 +139,7 @@ impl Index {
 
     /// The files that have a name or a literal in their code, in path order.
     pub fn files_holding(&self, text: &str) -> Vec<&File> {
+        self.searched.iter().for_each(|searched| _ = searched.lock().insert(text.to_owned()));
         self.catalogue.files_holding(text)
     }
 
@@ -143,6 +159,10 @@ impl Index {
         Arc::ptr_eq(&self.projects, &other.projects)
             && self.files.len() == other.files.len()
             && self.files.values().zip(other.files.values()).all(is_same)
+    }
+
+    fn texts(&self) -> BTreeMap<Arc<str>, &str> {
+        self.files.iter().map(|(path, file)| (path.clone(), file.text().as_str())).collect()
     }
 
     fn regroup(&mut self, projects: Projects) {

@@ -48,8 +48,11 @@ impl<'s> Symbol<'s> {
     /// Where the `///` lines above it start, or else the declaration itself.
     pub fn start_with_documentation(self) -> u32 {
         let (text, start) = (self.file.text(), self.declaration().span.start);
+        let own = text.line_at(start);
+        // Above a line that begins with something else, they are about that.
+        let begins_line = text.slice(text.span_of_lines(own, own).start..start).trim().is_empty();
         let first =
-            (1..text.line_at(start)).rev().take_while(|line| text.line(*line).trim_start().starts_with("///")).last();
+            (1..own).rev().take_while(|line| begins_line && text.line(*line).trim_start().starts_with("///")).last();
         first.map_or(start, |line| {
             text.span_of_lines(line, line).start + (text.line(line).len() - text.line(line).trim_start().len()) as u32
         })

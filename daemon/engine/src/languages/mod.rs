@@ -9,7 +9,7 @@ mod reduction;
 mod rust;
 
 use crate::facts::{Facts, SymbolKind};
-use crate::index::extension_of;
+use crate::paths::extension_of;
 
 /// Larger files, and those with lines this long on average, are bundles that nobody edits.
 const MAX_PARSED_BYTES: usize = 512 << 10;
@@ -30,7 +30,7 @@ pub struct Language {
     pub family: &'static str,
     extensions: &'static [&'static str],
     grammar: fn() -> tree_sitter::Language,
-    /// The kinds of node that declare something, which is named by their `name` field or else their first identifier.
+    /// The kinds of node that declare something, which is named by their `name`, `property` or `declarator` field.
     declarations: &'static [(&'static str, SymbolKind)],
     imports: &'static [&'static str],
     /// The node that names the type to which a function belongs, where that type does not enclose it.
@@ -73,6 +73,7 @@ pub fn version() -> u64 {
             include_str!("go.rs"),
             include_str!("java.rs"),
             include_str!("javascript.rs"),
+            include_str!("mod.rs"),
             include_str!("python.rs"),
             include_str!("rust.rs"),
         ];

@@ -3,7 +3,7 @@
 use super::Language;
 use super::extraction::preorder;
 use crate::facts::SymbolKind;
-use crate::reduction::Level;
+use crate::level::Level;
 
 impl Language {
     pub fn reduce(&self, text: &str, level: Level) -> Option<String> {

@@ -2,15 +2,16 @@
 
 use super::signals::{Signal, Values};
 use super::task::{Task, looks_like_code};
-use crate::graph::Graph;
-use crate::index::{File, file_name_of};
+use crate::index::File;
+use crate::paths::file_name_of;
 use crate::query::{Asker, ResolveKind, resolve};
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 
 const MOST_MENTIONING_FILES: usize = 80;
 
 /// Gives the line that each pinned file was named at.
-pub fn score<'s>(graph: &Graph<'s>, asker: &Asker, task: &Task, values: &mut [Values]) -> Vec<(&'s File, u32)> {
+pub fn score<'s>(graph: &WiredGraph<'s>, asker: &Asker, task: &Task, values: &mut [Values]) -> Vec<(&'s File, u32)> {
     let corpus = graph.corpus();
     let mut raise = |file: &File, signal: Signal, value: f32| {
         corpus
@@ -70,7 +71,7 @@ pub fn score<'s>(graph: &Graph<'s>, asker: &Asker, task: &Task, values: &mut [Va
 }
 
 /// The files whose path has the longest end in common with a name, which may be from another machine.
-fn named_files<'s>(graph: &Graph<'s>, name: &str) -> Vec<&'s File> {
+fn named_files<'s>(graph: &WiredGraph<'s>, name: &str) -> Vec<&'s File> {
     let path = name.replace('\\', "/");
     let mut files = if file_name_of(&path).contains('.') {
         graph.index.catalogue.files_named_like(file_name_of(&path))

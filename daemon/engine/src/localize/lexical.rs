@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::signals::{Signal, Values};
 use super::task::Task;
-use crate::search::terms::Field;
-use crate::search::{Corpus, Document};
+use crate::index::terms::Field;
+use crate::index::{Corpus, Document};
 
 const SATURATION: f32 = 1.2;
 /// Scores are relative to the best source file's, which prose can exceed many times.

@@ -17,11 +17,11 @@ use serde::Serialize;
 use signals::{SIGNALS, Signal, Weights};
 use task::Task;
 
-use crate::graph::Graph;
 use crate::history::History;
 use crate::index::Symbol;
+use crate::index::terms::{base_name_of, split_words, stem};
 use crate::query::{Answer, Asker, QueryError, validate_query};
-use crate::search::terms::{split_words, stem, stem_of_path};
+use crate::wiring::WiredGraph;
 
 const DEFAULT_CANDIDATES: usize = 10;
 const MOST_SYMBOLS: usize = 2;
@@ -85,7 +85,7 @@ pub struct Candidate {
 }
 
 pub fn localize(
-    graph: &Graph,
+    graph: &WiredGraph,
     history: Option<&History>,
     asker: &Asker,
     text: &str,
@@ -176,7 +176,7 @@ impl Candidate {
         };
         let may_fit =
             |name| split_words(name).any(|word| ranking.rarities.iter().any(|(term, _)| starts_alike(word, term)));
-        let own_name = stem_of_path(&file.path);
+        let own_name = base_name_of(&file.path);
         // The file's own name already says its type's.
         let mut fitting: Vec<_> = file
             .symbols()

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::ranking::Ranking;
 use super::task::{Task, looks_like_code};
-use crate::graph::Graph;
-use crate::index::folder_of;
+use crate::index::terms::{split_words, stem};
+use crate::paths::folder_of;
 use crate::search::SymbolQuery;
-use crate::search::terms::{split_words, stem};
+use crate::wiring::WiredGraph;
 
 const MOST_ROWS: usize = 3;
 const WEIGHED_FILES: usize = 30;
@@ -24,7 +24,7 @@ pub struct Navigation {
 }
 
 impl Navigation {
-    pub fn of(graph: &Graph, task: &Task, ranking: Option<&Ranking>) -> Self {
+    pub fn of(graph: &WiredGraph, task: &Task, ranking: Option<&Ranking>) -> Self {
         let ranked = ranking.iter().flat_map(|ranking| &ranking.files).take(WEIGHED_FILES);
         let mut areas = Vec::<(&str, f32)>::new();
         for (position, folder) in ranked.clone().map(|each| folder_of(&each.file.path)).enumerate() {
@@ -42,14 +42,6 @@ impl Navigation {
 
         let is_said =
             |template: &str| split_words(template).any(|word| task.terms.iter().any(|(term, _)| *term == stem(word)));
-        let endpoints = || {
-            graph
-                .wiring()
-                .containers
-                .iter()
-                .filter(|container| container.serves_routes())
-                .flat_map(|container| &container.endpoints)
-        };
         let best: Vec<_> = ranked.take(WEIGHED_FILES / 3).map(|each| &each.file.path).collect();
         let near = |endpoint: &&crate::wiring::Endpoint| {
             best.is_empty() || (best.contains(&&endpoint.site.code.file.path) && is_said(&endpoint.template))
@@ -70,7 +62,13 @@ impl Navigation {
                 .take(MOST_ROWS)
                 .map(|project| project.name.clone())
                 .collect(),
-            routes: endpoints().filter(near).take(MOST_ROWS).map(crate::wiring::Endpoint::route).collect(),
+            routes: graph
+                .wiring()
+                .endpoints()
+                .filter(near)
+                .take(MOST_ROWS)
+                .map(crate::wiring::Endpoint::route)
+                .collect(),
             symbols: unknown
                 .take(2)
                 .flat_map(|name| SymbolQuery::parse(name).suggestions(graph, false))

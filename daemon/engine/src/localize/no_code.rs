@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::task::{is_stop_word, looks_like_code};
 use crate::index::Index;
-use crate::search::terms::split_words;
+use crate::index::terms::split_words;
 
 const MERGE: &str = r"^merged? (branch|remote|tag|commit|pull request|pr\b|origin|upstream|(main|master|dev|develop|release)\b|\S+ (in)?to \S+$)";
 const BUMP: &str = r"\bdeps(-dev)?[\]):]|^(\w+(\(.*?\))?: )?(bump|rev)\b|\b(dependabot|renovate)\b|^(\w+(\(.*?\))?: )?(updat|upgrad|downgrad)\w+ (dependency \S+|(\S+ ){0,3}(from|to) (version )?v?\d[\w.-]*)|^[a-z][\w.]+ v?\d[\d.]*( \(#\d+\))?$";

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::signals::{Signal, Values, Weights};
 use super::task::Task;
 use super::{anchors, lexical, spreading};
-use crate::graph::Graph;
 use crate::history::History;
-use crate::index::{File, is_within};
+use crate::index::File;
+use crate::index::{Corpus, Document};
+use crate::paths::is_within;
 use crate::query::Asker;
-use crate::search::{Corpus, Document};
+use crate::wiring::WiredGraph;
 
 /// Only this many files have their history and their kind looked at.
 const SHORTLIST: usize = 200;
@@ -31,7 +32,13 @@ pub struct Ranking<'s> {
     pub pinned: Vec<(&'s File, u32)>,
 }
 
-pub fn rank<'s>(graph: &Graph<'s>, history: &History, asker: &Asker, task: &Task, weights: Weights) -> Ranking<'s> {
+pub fn rank<'s>(
+    graph: &WiredGraph<'s>,
+    history: &History,
+    asker: &Asker,
+    task: &Task,
+    weights: Weights,
+) -> Ranking<'s> {
     let corpus = graph.corpus();
     let mut values = vec![Values::default(); corpus.files.len()];
     let rarities = lexical::score(corpus, task, &mut values);
@@ -64,7 +71,7 @@ pub fn beliefs<T>(scored: impl Iterator<Item = (T, f32)>) -> Vec<(T, f32)> {
 }
 
 fn shortlist(
-    graph: &Graph,
+    graph: &WiredGraph,
     history: &History,
     asker: &Asker,
     weights: Weights,
@@ -104,7 +111,7 @@ fn shortlist(
     scored
 }
 
-fn add_priors(graph: &Graph, history: &History, file: &File, own: &mut Values) {
+fn add_priors(graph: &WiredGraph, history: &History, file: &File, own: &mut Values) {
     let traits = file.traits();
     let [latest, recent, active] = history.activities(&file.path, [3.0, RECENT_COMMITS as f32, 600.0]).map(f32::ln_1p);
     own[Signal::Latest as usize] = latest;

@@ -6,11 +6,12 @@ use std::rc::Rc;
 use super::lexical::{add_terms, rarity};
 use super::signals::{Signal, Values};
 use super::task::Task;
-use crate::graph::Graph;
 use crate::history::History;
-use crate::index::{File, folder_of};
-use crate::search::Document;
-use crate::search::terms::{Field, split_words, stem, stem_of_path, terms_of};
+use crate::index::Document;
+use crate::index::File;
+use crate::index::terms::{Field, base_name_of, split_words, stem, terms_of};
+use crate::paths::{folder_of, is_within};
+use crate::wiring::WiredGraph;
 
 const FEEDBACK_TERMS: usize = 6;
 const MOST_FEEDBACK_CANDIDATES: usize = 16;
@@ -19,7 +20,7 @@ const HUB_FILES: usize = 40;
 const TWIN_SUFFIXES: [&str; 9] = ["Tests", "Test", "Specs", "Spec", "Fixture", "Tester", "Facts", "_test", "Base"];
 
 /// `best` holds documents with their share of belief.
-pub fn spread(graph: &Graph, history: &History, task: &Task, best: &[(Document, f32)], values: &mut [Values]) {
+pub fn spread(graph: &WiredGraph, history: &History, task: &Task, best: &[(Document, f32)], values: &mut [Values]) {
     let corpus = graph.corpus();
     feedback(graph, task, best, values);
     for &(source, belief) in best {
@@ -38,19 +39,21 @@ pub fn spread(graph: &Graph, history: &History, task: &Task, best: &[(Document, 
         let twins: Vec<_> = rarest
             .into_iter()
             .map(|(document, _)| document)
-            .filter(|document| subject_of(&corpus.files[*document].path) == subject)
+            .filter(|document| {
+                Some(&*corpus.files[*document].path)
+                    .is_some_and(|path| path.contains(subject) && subject_of(path) == subject)
+            })
             .collect();
         twins.iter().for_each(|twin| add(Some(*twin), Signal::Twin, 1.0 / (twins.len() as f32 - 1.0).max(1.0).sqrt()));
 
         let folder = folder_of(&from.path);
-        let beside: Vec<_> = graph
-            .index
-            .files_within(folder)
-            .take(HUB_FILES * 5)
-            .filter(|file| folder_of(&file.path) == folder)
-            .collect();
-        beside.iter().for_each(|file| {
-            add(corpus.find(&file.path), Signal::BesideBest, 2.0 / (beside.len() as f32 + 3.0).sqrt())
+        let first = corpus.files.partition_point(|file| *file.path < *folder);
+        let around = (first..corpus.files.len()).map(|document| (document, &*corpus.files[document].path));
+        let within =
+            around.take_while(|(_, path)| path.starts_with(folder)).filter(|(_, path)| is_within(path, folder));
+        let beside: Vec<_> = within.take(HUB_FILES * 5).filter(|(_, path)| folder_of(path) == folder).collect();
+        beside.iter().for_each(|(document, _)| {
+            add(Some(*document), Signal::BesideBest, 2.0 / (beside.len() as f32 + 3.0).sqrt())
         });
         history
             .changing_with(&from.path)
@@ -60,16 +63,10 @@ pub fn spread(graph: &Graph, history: &History, task: &Task, best: &[(Document, 
         let users = users_of(graph, from);
         users.iter().for_each(|file| add(corpus.find(&file.path), Signal::UsesBest, 1.0 / (users.len() as f32).sqrt()));
         let named = from.facts().strings.iter().filter(|name| name.starts_with(char::is_uppercase));
-        let mut used: Vec<_> = named
-            .filter_map(|name| {
-                let mut types = graph.index.types.get(name);
-                types.next().filter(|_| types.next().is_none())
-            })
-            .map(|symbol| &symbol.file.path)
-            .collect();
-        used.sort();
+        let mut used: Vec<_> = named.filter_map(|name| corpus.declaring(name)).collect();
+        used.sort_unstable();
         used.dedup();
-        used.iter().for_each(|path| add(corpus.find(path), Signal::UsedByBest, 1.0 / (used.len() as f32).sqrt()));
+        used.iter().for_each(|document| add(Some(*document), Signal::UsedByBest, 1.0 / (used.len() as f32).sqrt()));
     }
     for own in values {
         [Signal::Twin, Signal::ChangesWithBest, Signal::UsesBest, Signal::UsedByBest, Signal::BesideBest]
@@ -78,14 +75,14 @@ pub fn spread(graph: &Graph, history: &History, task: &Task, best: &[(Document, 
     }
 }
 
-fn users_of<'s>(graph: &Graph<'s>, file: &File) -> Vec<&'s File> {
+fn users_of<'s>(graph: &WiredGraph<'s>, file: &File) -> Vec<&'s File> {
     let Some(main) = file.symbols().find(|symbol| symbol.kind().is_type()) else { return Vec::new() };
     Some(graph.index.files_holding(main.name())).filter(|users| users.len() <= HUB_FILES).unwrap_or_default()
 }
 
 /// The same for a class's file, its interface's and its tests'.
 fn subject_of(path: &str) -> &str {
-    let name = stem_of_path(path);
+    let name = base_name_of(path);
     let name =
         TWIN_SUFFIXES.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name).trim_start_matches("test_");
     name.strip_prefix('I')
@@ -94,7 +91,7 @@ fn subject_of(path: &str) -> &str {
 }
 
 /// One round. Against drift, a term must be declared by two of the best files, and counts only for a file that the task's own words found.
-fn feedback(graph: &Graph, task: &Task, best: &[(Document, f32)], values: &mut [Values]) {
+fn feedback(graph: &WiredGraph, task: &Task, best: &[(Document, f32)], values: &mut [Values]) {
     let corpus = graph.corpus();
     let mut support = BTreeMap::<Rc<str>, (usize, f32)>::new();
     for &(document, belief) in best {

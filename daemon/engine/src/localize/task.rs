@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use crate::search::terms::{bridges, split_words, stem};
+use crate::index::terms::{bridges, split_words, stem};
 
 const MOST_TERMS: usize = 60;
 const MOST_NAMES: usize = 30;

@@ -1,6 +1,6 @@
 //! What a build makes of each kind of file.
 
-use crate::index::{extension_of, file_name_of};
+use crate::paths::{extension_of, file_name_of};
 
 /// Whether a change to this file can change the projects.
 pub fn shapes_projects(path: &str) -> bool {

@@ -6,13 +6,12 @@ mod project_file;
 
 use std::sync::Arc;
 
-use imbl::OrdMap;
 pub use inputs::{becomes_source, is_source, shapes_builds, shapes_projects};
-use project_file::{ProjectFile, folders_upward};
+use project_file::{Files, ProjectFile, folders_upward};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::index::{File, extension_of, file_name_of, folder_of, is_within};
+use crate::paths::{extension_of, folder_of, is_within, stem_of};
 
 pub type ProjectId = usize;
 
@@ -138,7 +137,7 @@ pub struct Projects {
 }
 
 impl Projects {
-    pub(crate) fn read(files: &OrdMap<Arc<str>, Arc<File>>) -> Self {
+    pub(crate) fn read(files: &Files) -> Self {
         let mut projects = Self::default();
         for path in files.keys().filter(|path| extension_of(path) == "csproj") {
             let file = ProjectFile::read(path, files);
@@ -158,7 +157,7 @@ impl Projects {
             projects.by_folder.entry(folder_of(path).to_owned()).or_default().push(projects.all.len());
             projects.all.push(Project {
                 path: path.clone(),
-                name: file_name_of(path).rsplit_once('.').map_or("", |(stem, _)| stem).to_owned(),
+                name: stem_of(path).to_owned(),
                 is_test,
                 is_executable,
                 usings: implicit_usings(&file)
@@ -176,7 +175,7 @@ impl Projects {
         projects
     }
 
-    pub(crate) fn corrected(mut self, loaded: &[LoadedProject], files: &OrdMap<Arc<str>, Arc<File>>) -> Self {
+    pub(crate) fn corrected(mut self, loaded: &[LoadedProject], files: &Files) -> Self {
         let mut compiled_by: FxHashMap<&str, Vec<ProjectId>> = FxHashMap::default();
         for report in loaded {
             let Some(id) = self.find(&report.path) else { continue };
@@ -219,25 +218,6 @@ impl Projects {
             owners.extend(linking.collect::<Vec<_>>());
         }
         owners.into()
-    }
-
-    /// Whether code in one file can name what another declares. A file of no project sees everything.
-    pub fn can_see(&self, from: &File, declared_in: &File) -> bool {
-        from.projects.is_empty()
-            || from.projects.iter().any(|&id| declared_in.projects.iter().any(|&other| self.all[id].sees(other)))
-    }
-
-    /// The project in which the compiler binds a file: the first loaded one that compiles it.
-    pub fn binding_project(&self, file: &File) -> Option<&LoadedProject> {
-        let mut loaded = file.projects.iter().filter_map(|&id| self.all[id].loaded.as_ref());
-        loaded
-            .find(|project| project.tier != Tier::Unloaded)
-            .filter(|_| file.is_csharp() && !file.facts().nodes.is_empty())
-    }
-
-    pub fn is_test(&self, file: &File) -> bool {
-        (!file.projects.is_empty() && file.projects.iter().all(|&id| self.all[id].is_test))
-            || (!file.is_csharp() && crate::languages::is_test(&file.path))
     }
 
     fn link(&mut self) {

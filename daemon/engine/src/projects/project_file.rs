@@ -1,22 +1,23 @@
 //! Reads a project file as plain XML. That runs nothing and needs no SDK, but knows only simple conditions.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobMatcher};
-use imbl::OrdMap;
 use roxmltree::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::condition;
 use crate::formats::parse_xml;
-use crate::index::{File, extension_of, file_name_of, folder_of};
+use crate::paths::{extension_of, file_name_of, folder_of, stem_of};
 
 const MAX_IMPORT_DEPTH: usize = 8;
 const MAX_VALUE_BYTES: usize = 4096;
 /// Properties that the SDK or the command line sets, so that their absence here says nothing.
 const SET_ELSEWHERE: [&str; 6] = ["targetframework", "configuration", "platform", "os", "msbuild", "runtimeidentifier"];
 
-type Files = OrdMap<Arc<str>, Arc<File>>;
+/// The text of each file, by its path.
+pub type Files<'s> = BTreeMap<Arc<str>, &'s str>;
 
 #[derive(Default)]
 pub struct ProjectFile {
@@ -43,9 +44,8 @@ enum Pass {
 impl ProjectFile {
     pub fn read(path: &str, files: &Files) -> Self {
         let (folder, file) = (folder_of(path), file_name_of(path));
-        let name = file.rsplit_once('.').map_or("", |(stem, _)| stem);
         let known = [
-            ("name", name.to_owned()),
+            ("name", stem_of(path).to_owned()),
             ("file", file.to_owned()),
             ("directory", format!("/{folder}")),
             ("fullpath", format!("/{path}")),
@@ -69,11 +69,11 @@ impl ProjectFile {
     }
 
     fn import(&mut self, path: &str, files: &Files, pass: Pass, depth: usize) {
-        let Some(file) = files.get(path).filter(|_| depth < MAX_IMPORT_DEPTH && self.imported.insert(path.to_owned()))
+        let Some(text) = files.get(path).filter(|_| depth < MAX_IMPORT_DEPTH && self.imported.insert(path.to_owned()))
         else {
             return;
         };
-        let Ok(xml) = parse_xml(file.text().as_str().trim_start()) else { return };
+        let Ok(xml) = parse_xml(text.trim_start()) else { return };
         let here = folder_of(path);
         for element in xml
             .descendants()

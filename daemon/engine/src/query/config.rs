@@ -3,18 +3,20 @@
 use super::Location;
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::facts::Kind;
-use crate::graph::{Graph, Type};
-use crate::index::{Code, File, is_within};
-use crate::wiring::{Reach, Selection, SettingsFiles, normalized, settings_files};
+use crate::graph::Type;
+use crate::index::{Code, File};
+use crate::paths::is_within;
+use crate::wiring::WiredGraph;
+use crate::wiring::{Liveness, Selection, SettingsFiles, normalized, settings_files};
 
 const MAX_SUGGESTIONS: usize = 5;
 
-pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
+pub fn resolve(graph: &WiredGraph, folder: &str, text: &str) -> Resolution {
     let containers = graph.wiring().containers_for(graph, folder);
     let settings = || {
         containers
             .iter()
-            .filter(|container| container.reach != Reach::TestOnly)
+            .filter(|container| container.liveness != Liveness::TestOnly)
             .flat_map(|container| container.settings.iter().map(move |setting| (*container, setting)))
     };
     // An options type's name stands for its section.
@@ -60,7 +62,7 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
             registration: Some(site.into()),
             ..target
         };
-        let list = if container.reach == Reach::NeverCalled { &mut found.inactive } else { &mut found.targets };
+        let list = if container.liveness == Liveness::NeverCalled { &mut found.inactive } else { &mut found.targets };
         list.extend((!list.contains(&target)).then_some(target));
         bound_types.extend(setting.bound.clone().filter(|of| !bound_types.contains(of)));
     }
@@ -127,7 +129,7 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
 
 /// Follows the rest of a key through an options type. The inner value names the property, unless the key is the type's
 /// own.
-fn property_at<'s>(graph: &Graph<'s>, options: &Type<'s>, below: &str) -> Option<Option<String>> {
+fn property_at<'s>(graph: &WiredGraph<'s>, options: &Type<'s>, below: &str) -> Option<Option<String>> {
     let Some(first) = below.split(':').find(|part| !part.is_empty()) else { return Some(None) };
     let mut members = graph
         .lineage(options)
@@ -140,7 +142,7 @@ fn property_at<'s>(graph: &Graph<'s>, options: &Type<'s>, below: &str) -> Option
 }
 
 /// The places outside tests that ask for `IOptions<T>` or its kin.
-fn options_consumers<'s>(graph: &Graph<'s>, options: &Type<'s>) -> Vec<Code<'s>> {
+fn options_consumers<'s>(graph: &WiredGraph<'s>, options: &Type<'s>) -> Vec<Code<'s>> {
     let is_asked = |wrapper: Code| {
         wrapper.name().starts_with("IOptions") && wrapper.parent().is_some_and(|asker| asker.kind() != Kind::Returns)
     };

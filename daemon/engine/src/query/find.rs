@@ -7,10 +7,11 @@ use serde::Serialize;
 
 use super::{Answer, Asker, Page, QueryError, validate_query};
 use crate::facts::Modifier;
-use crate::graph::Graph;
-use crate::index::{File, Symbol, file_name_of};
+use crate::index::{File, Symbol};
+use crate::paths::file_name_of;
 use crate::search::{Closeness, SymbolQuery, TextMatch, find_paths, find_text};
 use crate::source::shorten;
+use crate::wiring::WiredGraph;
 
 const DEFAULT_ROWS: usize = 50;
 /// Beside an exact match, a few similar names are enough.
@@ -56,7 +57,7 @@ enum Hit<'s> {
 }
 
 pub fn find(
-    graph: &Graph,
+    graph: &WiredGraph,
     asker: &Asker,
     kind: FindKind,
     query: &str,

@@ -8,9 +8,10 @@ use super::route::{endpoints_for, target_of};
 use super::rows::{Row, Rows, subject};
 use super::{Asker, Page, QueryError, validate_query};
 use crate::facts::{Kind, Modifier, SymbolKind};
-use crate::graph::{Graph, Substitution, Type};
+use crate::graph::{Substitution, Type};
 use crate::index::{Code, Symbol};
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 use crate::wiring::{Container, RouteQuery, consumers, is_modelled, is_send, select};
 
 const MAX_DEPTH: usize = 16;
@@ -37,13 +38,13 @@ struct Trail<'a, 's> {
 }
 
 struct Tracer<'a, 's> {
-    graph: &'a Graph<'s>,
+    graph: &'a WiredGraph<'s>,
     steps: Vec<Step>,
     entered: FxHashSet<(Symbol<'s>, Vec<Type<'s>>)>,
     sent: FxHashSet<Type<'s>>,
 }
 
-pub fn flow(graph: &Graph, asker: &Asker, text: &str, limit: Option<u32>) -> Result<Rows, QueryError> {
+pub fn flow(graph: &WiredGraph, asker: &Asker, text: &str, limit: Option<u32>) -> Result<Rows, QueryError> {
     validate_query(text)?;
     let mut tracer = Tracer { graph, steps: Vec::new(), entered: FxHashSet::default(), sent: FxHashSet::default() };
     let query = SymbolQuery::parse(text);

@@ -9,9 +9,10 @@ use super::resolution::Evidence;
 use super::rows::subject;
 use super::{Answer, Asker, Location, Page, QueryError, validate_query};
 use crate::facts::Modifier;
-use crate::graph::Graph;
 use crate::index::{Code, Symbol};
+use crate::reach::{Limits, Reach};
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 use crate::wiring::edges::{self, is_test_method};
 use crate::wiring::senders_with_tests;
 
@@ -21,9 +22,9 @@ const DEFAULT_ROUTES: usize = 12;
 const DEFAULT_TESTS: usize = 12;
 /// How many callers are followed upward in search of routes and tests.
 const MAX_FOLLOWED: usize = 600;
-/// How many mentions of their names are examined in that search, since a common name has thousands.
-/// Summed over the names that are followed.
+/// A common name is in thousands of files. Summed over the names that are followed.
 const MAX_MENTIONING_FILES: usize = 5_000;
+const INDIRECT_TESTS: Limits = Limits { symbols: 25, tests: DEFAULT_TESTS };
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -59,7 +60,7 @@ struct Reached {
 }
 
 pub fn impact(
-    graph: &Graph,
+    graph: &WiredGraph,
     asker: &Asker,
     text: &str,
     limit: Option<u32>,
@@ -73,8 +74,13 @@ pub fn impact(
     let symbols = subject(graph, asker, &query)?;
     let Some(&first) = symbols.first() else { return Err(QueryError::Invalid(query.unmatched(graph, false))) };
 
-    let (reached, is_complete) = reach(graph, &symbols);
+    let (reached, mut is_complete) = callers(graph, &symbols);
     let mut tests: Vec<_> = reached.iter().filter_map(|at| at.owner()).filter(|owner| is_test_method(*owner)).collect();
+    // Before saying that there is none, look where `test` does: through URLs, fixtures and the users of a type.
+    if tests.is_empty() && is_complete && graph.index.projects.all.iter().any(|project| project.is_test) {
+        let wider = Reach::of(graph, &symbols, INDIRECT_TESTS);
+        (tests, is_complete) = (wider.tests.iter().map(|test| test.method).collect(), wider.is_complete);
+    }
     let mut seen = FxHashSet::default();
     tests.retain(|test| seen.insert(*test));
     let mut by_file = FxHashMap::<_, Vec<_>>::default();
@@ -83,16 +89,14 @@ pub fn impact(
         by_file.get(&std::ptr::from_ref(code.file)).is_some_and(|places| places.iter().any(|at| code.contains(*at)))
     };
     let mut routes = Vec::new();
-    for container in graph.wiring().containers.iter().filter(|container| container.serves_routes()) {
-        for endpoint in &container.endpoints {
-            let handlers = endpoint.handler.for_verb(graph, None);
-            let entry = handlers.iter().filter_map(|handler| handler.code()).find(is_reached);
-            routes.extend(
-                entry
-                    .map(|code| Reached { name: endpoint.route(), at: code.into() })
-                    .filter(|route| !routes.contains(route)),
-            );
-        }
+    for endpoint in graph.wiring().endpoints() {
+        let handlers = endpoint.handler.for_verb(graph, None);
+        let entry = handlers.iter().filter_map(|handler| handler.code()).find(is_reached);
+        routes.extend(
+            entry
+                .map(|code| Reached { name: endpoint.route(), at: code.into() })
+                .filter(|route| !routes.contains(route)),
+        );
     }
 
     let mut page = Page::new(asker, limit, usize::MAX);
@@ -117,12 +121,12 @@ pub fn impact(
 }
 
 /// A symbol, and for a type its members too.
-fn with_members<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Symbol<'s>> {
+fn with_members<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Symbol<'s>> {
     let members = symbol.kind().is_type().then(|| graph.members(symbol)).into_iter().flatten();
     std::iter::once(symbol).chain(members.filter(|member| !member.is(Modifier::Private))).collect()
 }
 
-fn impacted<'s>(graph: &Graph<'s>, symbols: &[Symbol<'s>], most_depth: u32) -> Vec<Impacted> {
+fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32) -> Vec<Impacted> {
     let mut seen: FxHashSet<_> = symbols.iter().flat_map(|symbol| with_members(graph, *symbol)).collect();
     let (mut found, mut frontier) = (Vec::new(), symbols.to_vec());
     for depth in 1..=most_depth {
@@ -160,7 +164,7 @@ fn impacted<'s>(graph: &Graph<'s>, symbols: &[Symbol<'s>], most_depth: u32) -> V
 }
 
 /// The code from which the symbols can be reached, nearest first, through callers, interfaces and messages.
-fn reach<'s>(graph: &Graph<'s>, symbols: &[Symbol<'s>]) -> (Vec<Code<'s>>, bool) {
+fn callers<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>]) -> (Vec<Code<'s>>, bool) {
     let mut queue: Vec<_> = symbols.iter().flat_map(|symbol| with_members(graph, *symbol)).collect();
     let mut seen: FxHashSet<_> = queue.iter().copied().collect();
     let mut reached: Vec<_> = queue.iter().map(|symbol| symbol.code()).collect();

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use super::{Answer, Asker, Location, Page, count};
 use crate::facts::Modifier;
-use crate::graph::Graph;
-use crate::index::extension_of;
+use crate::paths::extension_of;
+use crate::wiring::WiredGraph;
 
 const DEFAULT_ROWS: usize = 200;
 /// In a map of everything, routes must leave room for the types.
@@ -56,7 +56,7 @@ struct RouteRow {
     at: Location,
 }
 
-pub fn map(graph: &Graph, asker: &Asker, detail: Detail, max_rows: Option<u32>) -> Map {
+pub fn map(graph: &WiredGraph, asker: &Asker, detail: Detail, max_rows: Option<u32>) -> Map {
     let (index, folder) = (graph.index, &asker.folder);
     let mut page = Page::new(asker, max_rows, DEFAULT_ROWS);
     let all = &index.projects.all;

@@ -13,6 +13,7 @@ mod resolution;
 mod route;
 mod rows;
 mod service;
+mod signatures;
 mod symbol;
 
 pub use crate::index::Location;
@@ -20,13 +21,14 @@ pub use find::{FindKind, Found, find};
 pub use flow::flow;
 pub use impact::impact;
 pub use map::{Detail, Map, map};
-pub use neighbors::{ForeignSignature, is_foreign, neighbors, signatures};
+pub use neighbors::neighbors;
 pub use overview::{Drawing, overview};
 pub use page::Page;
 pub use resolution::{Resolution, ResolveKind, resolve};
 pub(crate) use rows::subject;
 use serde::Serialize;
 pub(crate) use service::{running_types, types_named};
+pub use signatures::{ForeignSignature, is_foreign, signatures};
 
 pub const MAX_QUERY_BYTES: usize = 32 << 10;
 

@@ -1,27 +1,14 @@
-//! `find` kinds `neighbors` and `signatures`.
-
-use serde::Deserialize;
+//! `find` kind `neighbors`.
 
 use super::resolution::Evidence;
 use super::rows::{Row, Rows, subject};
-use super::{Asker, Location, QueryError, validate_query};
-use crate::facts::Modifier;
-use crate::graph::Graph;
+use super::{Asker, QueryError, validate_query};
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 use crate::wiring::edges;
 
-/// A signature from a referenced assembly, as the compiler host reports it.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ForeignSignature {
-    pub name: String,
-    pub is_type: bool,
-    pub assembly: String,
-    pub signature: String,
-}
-
 /// Inheritance and wiring first, then what uses the symbol, then what it uses.
-pub fn neighbors(graph: &Graph, asker: &Asker, text: &str, limit: Option<u32>) -> Result<Rows, QueryError> {
+pub fn neighbors(graph: &WiredGraph, asker: &Asker, text: &str, limit: Option<u32>) -> Result<Rows, QueryError> {
     validate_query(text)?;
     let query = SymbolQuery::parse(text);
     let symbols = subject(graph, asker, &query)?;
@@ -40,47 +27,4 @@ pub fn neighbors(graph: &Graph, asker: &Asker, text: &str, limit: Option<u32>) -
         if is_inward { Row { at: edge.at.into(), ..row } } else { row }
     });
     Ok(if symbols.is_empty() { Rows::nothing(graph, &query) } else { Rows::cut(asker, limit, rows) })
-}
-
-/// Whether `signatures` must ask the compiler, because no source declares the name.
-pub fn is_foreign(graph: &Graph, asker: &Asker, text: &str) -> bool {
-    let query = SymbolQuery::parse(text);
-    query.resolve(graph, &asker.folder).iter().all(|symbol| !symbol.kind().is_type() && !text.contains('.'))
-}
-
-/// A type's header and its members' that are not private, or a member's overloads.
-pub fn signatures(
-    graph: &Graph,
-    asker: &Asker,
-    text: &str,
-    limit: Option<u32>,
-    foreign: Result<Vec<ForeignSignature>, String>,
-) -> Result<Rows, QueryError> {
-    validate_query(text)?;
-    let query = SymbolQuery::parse(text);
-    let mut symbols = query.resolve(graph, &asker.folder);
-    if symbols.iter().any(|symbol| symbol.kind().is_type()) {
-        symbols.retain(|symbol| symbol.kind().is_type());
-    }
-    let own = symbols.iter().flat_map(|symbol| {
-        std::iter::once((*symbol, 0))
-            .chain(symbol.children().filter(|member| !member.is(Modifier::Private)).map(|member| (member, 1)))
-    });
-    let own = own.map(|(symbol, depth)| Row {
-        signature: Some(symbol.signature()),
-        depth,
-        ..Row::of(symbol, Evidence::Syntax)
-    });
-    let note = foreign.as_ref().err().map(|cause| format!("referenced assemblies were not searched: {cause}"));
-    let foreign = foreign.unwrap_or_default().into_iter().map(|each| Row {
-        signature: Some(each.signature),
-        ..Row::new(
-            each.name,
-            if each.is_type { "type" } else { "member" },
-            Location { path: each.assembly, line: 0 },
-            Evidence::Semantic,
-        )
-    });
-    let rows = Rows::cut(asker, limit, own.chain(foreign));
-    Ok(Rows { note, ..if rows.matches.is_empty() { Rows::nothing(graph, &query) } else { rows } })
 }

@@ -2,9 +2,10 @@
 
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use super::service::{target_of, types_named};
-use crate::graph::{Graph, Type};
-use crate::index::is_within;
+use crate::graph::Type;
+use crate::paths::is_within;
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 use crate::wiring::{Container, Handling, Registration, Role, Selection, senders};
 
 /// One class that runs for a message, and the registration that makes it so in one application.
@@ -30,7 +31,7 @@ impl Receiver<'_, '_> {
 
 /// Behaviours in the order that they were registered, then validators, then handlers.
 pub fn receivers<'a, 's>(
-    graph: &'a Graph<'s>,
+    graph: &'a WiredGraph<'s>,
     containers: &[&'a Container<'s>],
     message: &Type<'s>,
 ) -> Vec<Receiver<'a, 's>> {
@@ -45,9 +46,7 @@ pub fn receivers<'a, 's>(
     let mut found = Vec::new();
     for handling in handlings.iter().filter(|handling| handling.takes(graph, message) || is_namesake(handling)) {
         let is_by_name = is_namesake(handling);
-        let registers = |each: &&Registration<'s>| {
-            each.provider.implementation().and_then(Type::symbol) == Some(handling.class) && !each.is_removal()
-        };
+        let registers = |each: &&Registration<'s>| each.class() == Some(handling.class) && !each.is_removal();
         let reach = if is_by_name { graph.wiring().containers.iter().collect() } else { containers.to_vec() };
         let registered = reach
             .into_iter()
@@ -105,7 +104,7 @@ pub fn receivers<'a, 's>(
     found
 }
 
-pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
+pub fn resolve(graph: &WiredGraph, folder: &str, text: &str) -> Resolution {
     let query = SymbolQuery::parse(text);
     let containers = graph.wiring().containers_for(graph, folder);
     let is_seen = |message: &Type| {

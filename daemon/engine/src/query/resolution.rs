@@ -5,8 +5,8 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 use super::{Answer, Asker, Page, QueryError, config, request, route, service, symbol, validate_query};
-use crate::graph::Graph;
 use crate::index::{Code, Location, Symbol};
+use crate::wiring::WiredGraph;
 use crate::wiring::{Lifetime, Selection};
 
 const DEFAULT_ROWS: usize = 200;
@@ -106,7 +106,7 @@ pub enum Evidence {
 }
 
 impl Evidence {
-    pub fn of<'s>(graph: &Graph<'s>, code: Code<'s>) -> Self {
+    pub fn of<'s>(graph: &WiredGraph<'s>, code: Code<'s>) -> Self {
         if graph.bindings(code.file).is_some() { Self::Semantic } else { Self::Syntax }
     }
 }
@@ -120,7 +120,7 @@ pub struct Related {
 }
 
 pub fn resolve(
-    graph: &Graph,
+    graph: &WiredGraph,
     asker: &Asker,
     kind: ResolveKind,
     query: &str,

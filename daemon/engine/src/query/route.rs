@@ -2,15 +2,15 @@
 
 use super::Location;
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
-use crate::graph::Graph;
 use crate::index::Symbol;
-use crate::wiring::{Container, Endpoint, Handler, Reach, RouteQuery, Selection, Template};
+use crate::wiring::WiredGraph;
+use crate::wiring::{Container, Endpoint, Handler, Liveness, RouteQuery, Selection, Template};
 
 const MAX_SUGGESTIONS: usize = 5;
 
 /// The endpoints that win in each application. Without a verb, those of every verb on the winning route.
 pub fn endpoints_for<'a, 's>(
-    graph: &'a Graph<'s>,
+    graph: &'a WiredGraph<'s>,
     folder: &str,
     query: &RouteQuery,
 ) -> Vec<(&'a Container<'s>, &'a Endpoint<'s>)> {
@@ -42,7 +42,8 @@ pub fn endpoints_for<'a, 's>(
 
     // A conditional endpoint may be absent, and so beats nothing.
     let rivals = |a: &Container, b: &Container| {
-        std::ptr::eq(a, b) || (a.project == b.project && (a.reach, b.reach) != (Reach::Application, Reach::Application))
+        std::ptr::eq(a, b)
+            || (a.project == b.project && (a.liveness, b.liveness) != (Liveness::Application, Liveness::Application))
     };
     let is_beaten = |own: &(&Container, &Endpoint, _)| {
         fitting.iter().any(|other| {
@@ -63,7 +64,7 @@ pub fn endpoints_for<'a, 's>(
         .collect()
 }
 
-pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
+pub fn resolve(graph: &WiredGraph, folder: &str, text: &str) -> Resolution {
     let query = RouteQuery::parse(text);
     let winners = endpoints_for(graph, folder, &query);
     let mut found = Resolution::default();
@@ -93,7 +94,7 @@ pub fn resolve(graph: &Graph, folder: &str, text: &str) -> Resolution {
 }
 
 pub(super) fn target_of<'s>(
-    graph: &Graph<'s>,
+    graph: &WiredGraph<'s>,
     container: &Container<'s>,
     endpoint: &Endpoint<'s>,
     handler: Handler<'s>,
@@ -114,7 +115,7 @@ pub(super) fn target_of<'s>(
     }
 }
 
-fn explain_absence(graph: &Graph, folder: &str, query: RouteQuery, found: &mut Resolution) {
+fn explain_absence(graph: &WiredGraph, folder: &str, query: RouteQuery, found: &mut Resolution) {
     let containers = graph.wiring().containers_for(graph, folder);
     for container in containers.iter().filter(|container| !container.serves_routes()) {
         let fitting = container
@@ -122,7 +123,7 @@ fn explain_absence(graph: &Graph, folder: &str, query: RouteQuery, found: &mut R
             .iter()
             .filter(|endpoint| endpoint.fit(&query).is_some() && endpoint.template.split('/').count() > 2);
         found.inactive.extend(fitting.map(|endpoint| Target {
-            role: Some(container.reach.word().to_owned()),
+            role: Some(container.liveness.word().to_owned()),
             ..target_of(graph, container, endpoint, endpoint.handler)
         }));
     }

@@ -2,13 +2,14 @@
 
 use std::fmt::{self, Display};
 
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::resolution::Evidence;
 use super::{Answer, Asker, Location, Page, QueryError};
-use crate::graph::Graph;
 use crate::index::Symbol;
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 
 const DEFAULT_ROWS: usize = 100;
 const MAX_LISTED_NAMES: usize = 8;
@@ -60,7 +61,7 @@ impl Rows {
         Self { matches: page.take(rows, |row| row), note: None, left_out: page.left_out, suggestions: Vec::new() }
     }
 
-    pub(super) fn nothing(graph: &Graph, query: &SymbolQuery) -> Self {
+    pub(super) fn nothing(graph: &WiredGraph, query: &SymbolQuery) -> Self {
         Self { matches: Vec::new(), note: None, left_out: 0, suggestions: query.suggestions(graph, false) }
     }
 }
@@ -68,7 +69,7 @@ impl Rows {
 /// The symbols that a name means for a question about one thing: a type, or the overloads and overrides of one member.
 /// Unrelated ones are refused, with their names.
 pub(crate) fn subject<'s>(
-    graph: &Graph<'s>,
+    graph: &WiredGraph<'s>,
     asker: &Asker,
     query: &SymbolQuery,
 ) -> Result<Vec<Symbol<'s>>, QueryError> {
@@ -82,7 +83,9 @@ pub(crate) fn subject<'s>(
             found.retain(|symbol| is_preferred(*symbol));
         }
     }
-    found.retain(|symbol| graph.first_part(*symbol) == *symbol);
+    let mut seen = FxHashSet::default();
+    let found: Vec<_> =
+        found.into_iter().map(|symbol| graph.first_part(symbol)).filter(|whole| seen.insert(*whole)).collect();
     let roots = found.iter().filter(|symbol| {
         symbol.kind().is_type() || !graph.overridden_by(**symbol).iter().any(|base| found.contains(base))
     });

@@ -2,14 +2,18 @@
 
 use super::Location;
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
-use crate::graph::{Definition, Graph, Type};
-use crate::index::{Symbol, file_name_of};
+use crate::graph::{Definition, Type};
+use crate::index::Symbol;
+use crate::paths::file_name_of;
 use crate::search::SymbolQuery;
-use crate::wiring::{Container, Registration, Selection, consumers, razor_consumers, reflective_requests, select};
+use crate::wiring::WiredGraph;
+use crate::wiring::{
+    Container, Liveness, Registration, Selection, consumers, razor_consumers, reflective_requests, select,
+};
 
 const MAX_ARGUMENT_DEPTH: usize = 8;
 
-pub fn resolve(graph: &Graph, folder: &str, query: &str) -> Resolution {
+pub fn resolve(graph: &WiredGraph, folder: &str, query: &str) -> Resolution {
     let query = SymbolQuery::parse(query);
     if let ("IEnumerable", Some([element])) = (query.name(), query.type_arguments())
         && !element.contains("IEnumerable")
@@ -35,7 +39,11 @@ pub fn resolve(graph: &Graph, folder: &str, query: &str) -> Resolution {
 }
 
 /// The types of this workspace that run for a service, with the line that registers each.
-pub fn running_types<'s>(graph: &Graph<'s>, folder: &str, service: &Type<'s>) -> Vec<(Symbol<'s>, Registration<'s>)> {
+pub fn running_types<'s>(
+    graph: &WiredGraph<'s>,
+    folder: &str,
+    service: &Type<'s>,
+) -> Vec<(Symbol<'s>, Registration<'s>)> {
     let containers = graph.wiring().containers_for(graph, folder);
     let mut live = containers
         .into_iter()
@@ -49,11 +57,11 @@ pub fn running_types<'s>(graph: &Graph<'s>, folder: &str, service: &Type<'s>) ->
 }
 
 /// The types that a name can mean: this workspace's, else another assembly's that its code mentions.
-pub fn types_named<'s>(graph: &Graph<'s>, query: &SymbolQuery) -> Vec<Type<'s>> {
+pub fn types_named<'s>(graph: &WiredGraph<'s>, query: &SymbolQuery) -> Vec<Type<'s>> {
     types_within(graph, query, MAX_ARGUMENT_DEPTH)
 }
 
-fn types_within<'s>(graph: &Graph<'s>, query: &SymbolQuery, depth: usize) -> Vec<Type<'s>> {
+fn types_within<'s>(graph: &WiredGraph<'s>, query: &SymbolQuery, depth: usize) -> Vec<Type<'s>> {
     let mut declared: Vec<_> = query
         .resolve(graph, "")
         .into_iter()
@@ -90,7 +98,7 @@ fn types_within<'s>(graph: &Graph<'s>, query: &SymbolQuery, depth: usize) -> Vec
 }
 
 fn add_registrations<'s>(
-    graph: &Graph<'s>,
+    graph: &WiredGraph<'s>,
     containers: &[&Container<'s>],
     service: &Type<'s>,
     is_ambiguous: bool,
@@ -116,7 +124,7 @@ fn add_registrations<'s>(
                     .any(|live| live.site.code == each.site.code)
             };
             found.inactive.extend(all.filter(is_new).map(|each| Target {
-                role: Some(container.reach.word().to_owned()),
+                role: Some(container.liveness.word().to_owned()),
                 ..target(each, Selection::Single)
             }));
             continue;
@@ -148,7 +156,7 @@ fn add_registrations<'s>(
 }
 
 pub(super) fn target_of<'s>(
-    graph: &Graph<'s>,
+    graph: &WiredGraph<'s>,
     container: &Container<'s>,
     registration: &Registration<'s>,
     selection: Selection,
@@ -170,7 +178,12 @@ pub(super) fn target_of<'s>(
 }
 
 /// Tells "nothing registers it" from "something may, in a way that cannot be followed".
-fn explain_absence<'s>(graph: &Graph<'s>, containers: &[&Container<'s>], service: &Type<'s>, found: &mut Resolution) {
+fn explain_absence<'s>(
+    graph: &WiredGraph<'s>,
+    containers: &[&Container<'s>],
+    service: &Type<'s>,
+    found: &mut Resolution,
+) {
     if !found.targets.is_empty() {
         return;
     }
@@ -204,7 +217,7 @@ fn explain_absence<'s>(graph: &Graph<'s>, containers: &[&Container<'s>], service
         () if found.related.iter().any(|related| related.relation == "factory") => {
             Some("a factory makes it, and its result could not be followed")
         }
-        () if found.inactive.iter().any(|target| target.role.as_deref() == Some("unreached")) => {
+        () if found.inactive.iter().any(|target| target.role.as_deref() == Some(Liveness::Unfollowed.word())) => {
             Some("no application was seen to reach its registration")
         }
         () if service.symbol().is_none() => {

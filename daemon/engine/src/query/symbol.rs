@@ -2,11 +2,12 @@
 
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use super::running_types;
-use crate::graph::{Graph, Type};
+use crate::graph::Type;
 use crate::index::Symbol;
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 
-pub fn resolve(graph: &Graph, folder: &str, query: &str) -> Resolution {
+pub fn resolve(graph: &WiredGraph, folder: &str, query: &str) -> Resolution {
     let query = SymbolQuery::parse(query);
     let symbols = query.resolve(graph, folder);
     let Some(&first) = symbols.first() else {

@@ -1,17 +1,14 @@
 //! From a symbol upward to the tests that reach it. What reflection alone ties together is not seen, so this is a lower bound.
 
-mod selection;
 mod steps;
-mod urls;
 
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-pub use selection::{SelectedTest, Selection};
-pub(crate) use urls::Url;
 
-use crate::graph::{Definition, Graph, Type};
+use crate::graph::{Definition, Type};
 use crate::index::{Code, Symbol};
+use crate::wiring::WiredGraph;
 use crate::wiring::edges::is_test_method;
 
 /// A test method as one class runs it; that class may inherit it.
@@ -39,7 +36,7 @@ pub struct Limits {
 }
 
 impl<'s> Reach<'s> {
-    pub fn of(graph: &Graph<'s>, starts: &[Symbol<'s>], limits: Limits) -> Self {
+    pub fn of(graph: &WiredGraph<'s>, starts: &[Symbol<'s>], limits: Limits) -> Self {
         let mut reach = Self {
             tests: Vec::new(),
             routes: Vec::new(),
@@ -85,7 +82,7 @@ impl<'s> Reach<'s> {
 }
 
 /// For a test method, each class that runs it; for a class, each test method that it runs.
-fn tests_at<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<(Symbol<'s>, Symbol<'s>)> {
+fn tests_at<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<(Symbol<'s>, Symbol<'s>)> {
     let Some(own) = graph.type_around(symbol).symbol() else { return Vec::new() };
     let runs = |class: &Symbol<'s>| graph.is_concrete(*class) || class.is(crate::facts::Modifier::Static);
     if is_test_method(symbol) {

@@ -1,8 +1,9 @@
 //! One step upward: the code that makes a symbol run.
 
 use crate::facts::{Kind, Modifier, SymbolKind};
-use crate::graph::{Definition, Graph, Type};
+use crate::graph::Definition;
 use crate::index::{Code, Symbol};
+use crate::wiring::WiredGraph;
 use crate::wiring::edges::is_test_method;
 use crate::wiring::{Endpoint, Handler, senders_with_tests};
 
@@ -29,7 +30,7 @@ pub struct Upward<'s> {
     pub routes: Vec<(String, Code<'s>)>,
 }
 
-pub fn from<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Upward<'s> {
+pub fn from<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Upward<'s> {
     let mut upward = Upward::default();
     if symbol.kind().is_type() {
         upward.of_type(graph, graph.first_part(symbol));
@@ -39,21 +40,12 @@ pub fn from<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Upward<'s> {
     upward
 }
 
-fn endpoints<'g, 's>(graph: &'g Graph<'s>) -> impl Iterator<Item = &'g Endpoint<'s>> {
-    graph
-        .wiring()
-        .containers
-        .iter()
-        .filter(|container| container.serves_routes())
-        .flat_map(|container| &container.endpoints)
-}
-
-fn has_foreign_base<'s>(graph: &Graph<'s>, class: Symbol<'s>) -> bool {
+fn has_foreign_base<'s>(graph: &WiredGraph<'s>, class: Symbol<'s>) -> bool {
     graph.supertypes(class).iter().any(|base| base.symbol().is_none())
 }
 
 impl<'s> Upward<'s> {
-    fn of_member(&mut self, graph: &Graph<'s>, member: Symbol<'s>) {
+    fn of_member(&mut self, graph: &WiredGraph<'s>, member: Symbol<'s>) {
         let bases = graph.overridden_by(member);
         for used in std::iter::once(member).chain(bases.iter().copied()) {
             let through = if used == member { String::new() } else { format!("through {}, ", used.short_name()) };
@@ -72,7 +64,7 @@ impl<'s> Upward<'s> {
             Handler::Page(file, _) => member.file.path.strip_suffix(".cs") == Some(&file.path),
             _ => false,
         };
-        endpoints(graph).filter(handles).for_each(|endpoint| self.route(graph, endpoint, member.code()));
+        graph.wiring().endpoints().filter(handles).for_each(|endpoint| self.route(graph, endpoint, member.code()));
         let Some(class) = graph.type_around(member).symbol() else { return };
         self.messages(graph, class, Some(member));
 
@@ -94,7 +86,7 @@ impl<'s> Upward<'s> {
         self.steps.extend(runs_with_its_type.then(|| (class, "part of".to_owned())));
     }
 
-    fn of_type(&mut self, graph: &Graph<'s>, class: Symbol<'s>) {
+    fn of_type(&mut self, graph: &WiredGraph<'s>, class: Symbol<'s>) {
         // Registering an ordinary service does not run it; its members' callers do.
         let is_run_by_host = has_foreign_base(graph, class);
         let registrations = || graph.wiring().containers.iter().flat_map(|container| &container.registrations);
@@ -124,9 +116,7 @@ impl<'s> Upward<'s> {
         );
         self.messages(graph, class, None);
         // Found by scanning, it is named nowhere.
-        for each in registrations().filter(|each| {
-            is_run_by_host && each.is_scanned && each.provider.implementation().and_then(Type::symbol) == Some(class)
-        }) {
+        for each in registrations().filter(|each| is_run_by_host && each.is_scanned && each.class() == Some(class)) {
             if self.steps.iter().all(|(_, relation)| !relation.contains("sent by")) {
                 self.steps.extend(each.site.code.owner().map(|owner| (owner, "registered by".to_owned())));
             }
@@ -141,7 +131,7 @@ impl<'s> Upward<'s> {
         }
     }
 
-    fn messages(&mut self, graph: &Graph<'s>, class: Symbol<'s>, member: Option<Symbol<'s>>) {
+    fn messages(&mut self, graph: &WiredGraph<'s>, class: Symbol<'s>, member: Option<Symbol<'s>>) {
         let handlings = graph.wiring().handlings(graph);
         let runs = |method: Symbol<'s>| member.is_none_or(|member| member == method);
         for own in handlings.iter().filter(|handling| {
@@ -166,7 +156,7 @@ impl<'s> Upward<'s> {
     }
 
     /// Code in a route's lambda runs for that route, and not when the member around it maps the route.
-    fn site(&mut self, graph: &Graph<'s>, at: Code<'s>, relation: String) {
+    fn site(&mut self, graph: &WiredGraph<'s>, at: Code<'s>, relation: String) {
         let is_in_lambda = at.ancestors().any(|outer| outer.kind() == Kind::Lambda);
         let serves = |endpoint: &&Endpoint<'s>| match endpoint.handler {
             Handler::Lambda(lambda) => is_in_lambda && std::ptr::eq(lambda.file, at.file) && lambda.contains(at),
@@ -175,7 +165,9 @@ impl<'s> Upward<'s> {
             }
             _ => false,
         };
-        let mut serving = endpoints(graph)
+        let mut serving = graph
+            .wiring()
+            .endpoints()
             .filter(|endpoint| !matches!(endpoint.handler, Handler::Action(..)))
             .filter(serves)
             .peekable();
@@ -185,7 +177,7 @@ impl<'s> Upward<'s> {
         serving.for_each(|endpoint| self.route(graph, endpoint, endpoint.handler.code().unwrap_or(at)));
     }
 
-    fn route(&mut self, graph: &Graph<'s>, endpoint: &Endpoint<'s>, handler: Code<'s>) {
+    fn route(&mut self, graph: &WiredGraph<'s>, endpoint: &Endpoint<'s>, handler: Code<'s>) {
         let fit = endpoint.fitter();
         let callers = graph.urls().iter().filter(|url| fit(&url.query).is_some()).filter_map(|url| url.at.owner());
         self.steps.extend(callers.map(|caller| (caller, format!("{} requested by", endpoint.route()))));

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::index::{extension_of, file_name_of};
+use crate::paths::{extension_of, file_name_of};
 
 pub const MARKER: &str = "[REDACTED:";
 

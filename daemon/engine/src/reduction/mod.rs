@@ -6,8 +6,9 @@ mod razor;
 use serde::Serialize;
 
 use crate::csharp;
-use crate::index::extension_of;
 use crate::languages::language_of;
+use crate::level::Level;
+use crate::paths::extension_of;
 use crate::redaction::redact;
 use crate::tokens::count_tokens;
 
@@ -29,33 +30,6 @@ const XML: [&str; 16] = [
     "runsettings",
     "ruleset",
 ];
-
-/// In rising order of what is left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Level {
-    None,
-    Standard,
-    Aggressive,
-    Skeleton,
-    PublicApi,
-}
-
-impl Level {
-    /// The first is the default.
-    pub const WORDS: [(&str, Self); 6] = [
-        ("standard", Self::Standard),
-        ("none", Self::None),
-        ("aggressive", Self::Aggressive),
-        ("skeleton", Self::Skeleton),
-        ("publicApi", Self::PublicApi),
-        ("public-api", Self::PublicApi),
-    ];
-
-    fn word(self) -> &'static str {
-        Self::WORDS.iter().find(|(_, level)| *level == self).map_or("", |(word, _)| word)
-    }
-}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

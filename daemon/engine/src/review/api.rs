@@ -5,11 +5,11 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use super::change::Change;
+use crate::edits::Change;
 use crate::facts::{Modifier, SymbolKind};
-use crate::graph::Graph;
 use crate::index::Symbol;
 use crate::query::Location;
+use crate::wiring::WiredGraph;
 
 /// These modifiers are no part of a contract.
 const INNER_MODIFIERS: [&str; 5] = ["async", "partial", "new", "unsafe", "extern"];
@@ -30,11 +30,11 @@ pub struct ApiChange {
 }
 
 /// The breaking ones first.
-pub fn delta(before: &Graph, after: &Graph, changes: &[Change]) -> Vec<ApiChange> {
+pub fn delta(before: &WiredGraph, after: &WiredGraph, changes: &[Change]) -> Vec<ApiChange> {
     let old = exposed(before, changes.iter().filter_map(|change| Some(&*change.old.as_ref()?.path)));
     let new = exposed(after, changes.iter().filter_map(|change| Some(&*change.new.as_ref()?.path)));
     // A type that comes or goes stands for its members.
-    let lone = |symbol: Symbol, other: &Graph| {
+    let lone = |symbol: Symbol, other: &WiredGraph| {
         symbol.parent().is_none_or(|holder| exists(holder, other))
             && !(symbol.kind().is_type() && exists(symbol, other))
     };
@@ -63,7 +63,7 @@ pub fn delta(before: &Graph, after: &Graph, changes: &[Change]) -> Vec<ApiChange
     found
 }
 
-fn exposed<'s, 'p>(graph: &Graph<'s>, paths: impl Iterator<Item = &'p str>) -> BTreeMap<String, Symbol<'s>> {
+fn exposed<'s, 'p>(graph: &WiredGraph<'s>, paths: impl Iterator<Item = &'p str>) -> BTreeMap<String, Symbol<'s>> {
     let symbols = paths
         .filter_map(|path| graph.index.file(path))
         .filter(|file| !graph.index.projects.is_test(file))
@@ -77,7 +77,7 @@ fn exposed<'s, 'p>(graph: &Graph<'s>, paths: impl Iterator<Item = &'p str>) -> B
         .collect()
 }
 
-fn exists(class: Symbol, other: &Graph) -> bool {
+fn exists(class: Symbol, other: &WiredGraph) -> bool {
     other
         .index
         .types
@@ -100,6 +100,7 @@ fn contract(symbol: Symbol) -> Vec<String> {
         .filter(|word| !word.is_empty() && !INNER_MODIFIERS.contains(word))
         .map(str::to_owned)
         .chain([symbol.parameter_list()])
+        .chain(symbol.written_type().map(|written| written.written_type()))
         .collect()
 }
 

@@ -1,8 +1,8 @@
 //! A change as text: every changed line, below the signature of the member that it is in.
 
-use super::change::Change;
 use crate::context::Coverage;
 use crate::context::excerpt::Excerpt;
+use crate::edits::Change;
 use crate::index::{File, Symbol};
 use crate::source::shorten;
 

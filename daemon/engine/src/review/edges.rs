@@ -1,11 +1,12 @@
 //! The code that a change is tied to through the graph: its blast radius.
 
-use super::change::Change;
 use super::neighbours::{Neighbours, Signal, Tie};
 use crate::context::candidate::Role;
+use crate::edits::Change;
 use crate::facts::{Kind, Modifier, SymbolKind};
-use crate::graph::{Definition, Graph, Type};
+use crate::graph::{Definition, Type};
 use crate::index::{Code, File, Symbol, identity};
+use crate::wiring::WiredGraph;
 use crate::wiring::edges::structure;
 
 const MOST_FOLLOWED: usize = 60;
@@ -14,7 +15,7 @@ const MOST_MENTIONING_FILES: usize = 150;
 /// A name that more files hold is taken for a package's.
 const MOST_FILES_OF_A_NEW_NAME: usize = 12;
 
-pub fn follow<'s>(before: &Graph, after: &Graph<'s>, changes: &[Change], found: &mut Neighbours) {
+pub fn follow<'s>(before: &WiredGraph, after: &WiredGraph<'s>, changes: &[Change], found: &mut Neighbours) {
     let lost = changes
         .iter()
         .filter_map(|change| Some((before.index.file(&change.old.as_ref()?.path)?, change.new.as_deref())));
@@ -97,7 +98,7 @@ fn absent_from<'s>(old: &'s File, new: Option<&File>) -> Vec<Symbol<'s>> {
     old.symbols().filter(|symbol| !kept.contains(&identity(*symbol))).collect()
 }
 
-fn users<'s>(graph: &Graph<'s>, symbol: Symbol<'s>, signal: Signal, found: &mut Neighbours) {
+fn users<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>, signal: Signal, found: &mut Neighbours) {
     if graph.index.files_holding(symbol.name()).len() > MOST_MENTIONING_FILES {
         return;
     }
@@ -125,7 +126,7 @@ fn ties(others: Vec<Symbol>, role: Role, signal: Signal, reason: &str, found: &m
     }
 }
 
-fn around_type<'s>(graph: &Graph<'s>, class: Symbol<'s>, found: &mut Neighbours) {
+fn around_type<'s>(graph: &WiredGraph<'s>, class: Symbol<'s>, found: &mut Neighbours) {
     let services =
         graph.direct_bases(class).into_iter().filter_map(|base| base.symbol()).filter(|base| {
             base.kind() == SymbolKind::Interface && graph.subtypes(Definition::Source(*base)).len() <= 3
@@ -157,7 +158,7 @@ fn around_type<'s>(graph: &Graph<'s>, class: Symbol<'s>, found: &mut Neighbours)
     users(graph, class, Signal::UsesType, found);
 }
 
-fn used_by_new_lines<'s>(graph: &Graph<'s>, change: &Change, file: &'s File, found: &mut Neighbours) {
+fn used_by_new_lines<'s>(graph: &WiredGraph<'s>, change: &Change, file: &'s File, found: &mut Neighbours) {
     const MOST_NAMES: usize = 400;
     let lines: Vec<_> = change.added_lines().collect();
     let is_new = |code: &Code| code.is_name() && lines.binary_search(&file.text().line_at(code.node().at)).is_ok();

@@ -2,12 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::change::Change;
 use super::neighbours::{Neighbours, Signal, Tie};
 use crate::context::candidate::Role;
+use crate::edits::Change;
 use crate::history::History;
-use crate::index::{File, Index, Symbol, extension_of, file_name_of, folder_of};
-use crate::search::split_words;
+use crate::index::split_words;
+use crate::index::{File, Index, Symbol};
+use crate::paths::{extension_of, file_name_of, folder_of};
 
 const MOST_NAMES: usize = 400;
 /// A name in more files than this says nothing.

@@ -2,7 +2,6 @@
 
 mod answer;
 mod api;
-mod change;
 mod difference;
 mod edges;
 mod handoff;
@@ -14,20 +13,20 @@ mod wording;
 use std::sync::Arc;
 use std::thread;
 
+use crate::edits::Change;
 pub use answer::{Options, list_only};
 use api::ApiChange;
-use change::Change;
 use neighbours::Neighbour;
 use serde::Serialize;
 use wiring::WiringChange;
 
 use crate::STACK_BYTES;
 use crate::facts::{Kind, SymbolKind};
-use crate::graph::Graph;
 use crate::history::History;
-use crate::index::{Index, Symbol};
+use crate::index::Symbol;
 use crate::query::Location;
 use crate::reach::{Limits, Reach};
+use crate::wiring::WiredGraph;
 use crate::wiring::{Fault, introduced_faults, may_rewire};
 
 /// A member with more callers than this, and no test among them, is left unjudged.
@@ -52,10 +51,10 @@ struct Member {
 }
 
 impl Review {
-    pub fn of(before: &Graph, after: &Graph, history: &History, paths: &[String]) -> Self {
+    pub fn of(before: &WiredGraph, after: &WiredGraph, history: &History, paths: &[String]) -> Self {
         let changes = Change::all(before.index, after.index, paths);
         let paths: Vec<_> = paths.iter().map(|path| &**path).collect();
-        let rewires = may_rewire(after, before.index, &paths);
+        let rewires = may_rewire(after, before.index);
         // These two take most of the time. A thread of its own, as the pool may be busy with a cold index.
         let (untested, neighbours) = thread::scope(|scope| {
             let judging =
@@ -77,12 +76,7 @@ impl Review {
     }
 }
 
-/// Each changed file, with the declarations that the change touches, as they now are.
-pub fn changed_symbols<'s>(before: &Index, after: &'s Index, paths: &[String]) -> Vec<(String, Vec<Symbol<'s>>)> {
-    Change::all(before, after, paths).iter().map(|change| (change.path().to_owned(), change.symbols(after))).collect()
-}
-
-fn untested<'s>(graph: &Graph<'s>, changes: &[Change]) -> Vec<Member> {
+fn untested<'s>(graph: &WiredGraph<'s>, changes: &[Change]) -> Vec<Member> {
     let has_logic = |symbol: &Symbol<'s>| {
         !graph.is_test(*symbol)
             && !symbol.kind().is_type()

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::change::Change;
 use super::{edges, likeness, wording};
 use crate::context::candidate::Role;
-use crate::graph::Graph;
+use crate::edits::Change;
 use crate::history::History;
-use crate::index::{File, extension_of};
+use crate::index::File;
+use crate::paths::extension_of;
+use crate::wiring::WiredGraph;
 
 const MOST_LINES: usize = 3;
 
@@ -98,7 +99,12 @@ pub struct Neighbours {
 }
 
 /// The likeliest first.
-pub fn rank(before: &Graph, after: &Graph, history: &History, changes: &[Change]) -> Vec<(Arc<str>, Neighbour)> {
+pub fn rank(
+    before: &WiredGraph,
+    after: &WiredGraph,
+    history: &History,
+    changes: &[Change],
+) -> Vec<(Arc<str>, Neighbour)> {
     let changed =
         changes.iter().flat_map(|change| [&change.old, &change.new]).flatten().map(|file| file.path.to_string());
     let mut found = Neighbours { changed: changed.collect(), all: BTreeMap::new() };

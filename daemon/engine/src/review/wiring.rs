@@ -4,9 +4,9 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use crate::graph::Graph;
 use crate::query::Location;
 use crate::wiring::Summary;
+use crate::wiring::WiredGraph;
 
 #[derive(Clone, Serialize)]
 pub struct WiringChange {
@@ -19,12 +19,19 @@ pub struct WiringChange {
     pub at: Location,
 }
 
-pub fn delta(before: &Graph, after: &Graph) -> Vec<WiringChange> {
+pub fn delta(before: &WiredGraph, after: &WiredGraph) -> Vec<WiringChange> {
     let (old, new) = (before.wiring().summary(), after.wiring().summary());
     let only_in = |these: &Summary, those: &Summary, change| {
         let rows = these.iter().filter(|(key, _)| !those.contains_key(*key));
-        rows.map(|((kind, name), at)| WiringChange { kind, change, name: name.clone(), at: at.clone() })
-            .collect::<Vec<_>>()
+        let row = |((kind, name, application), at): (&(&'static str, String, String), &Location)| {
+            let is_elsewhere = those.keys().any(|(other_kind, other, _)| other_kind == kind && other == name);
+            let name =
+                if is_elsewhere && !application.is_empty() { format!("{name} in {application}") } else { name.clone() };
+            WiringChange { kind, change, name, at: at.clone() }
+        };
+        let mut rows: Vec<_> = rows.map(row).collect();
+        rows.dedup_by(|a, b| a.kind == b.kind && a.name == b.name);
+        rows
     };
     [only_in(old, new, "removed"), only_in(new, old, "added")].concat()
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::change::Change;
 use super::neighbours::{Neighbours, Signal, Tie};
 use crate::context::candidate::Role;
+use crate::edits::Change;
+use crate::index::terms::phrases;
 use crate::index::{File, Index};
-use crate::search::terms::phrases;
 
 const MOST_COMPARED_FILES: usize = 50;
 

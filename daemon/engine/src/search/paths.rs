@@ -3,7 +3,8 @@
 use globset::GlobBuilder;
 
 use crate::graph::Graph;
-use crate::index::{File, file_name_of, is_within};
+use crate::index::File;
+use crate::paths::{file_name_of, is_within};
 
 /// Whole file names first, then parts of names, then parts of folders.
 pub fn find_paths<'s>(graph: &Graph<'s>, query: &str, folder: &str) -> Vec<&'s File> {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use regex::RegexBuilder;
 
-use super::terms::{Field, split_words, stem};
 use crate::graph::Graph;
-use crate::index::{File, Index, is_within};
+use crate::index::terms::{Field, split_words, stem};
+use crate::index::{File, Index};
+use crate::paths::is_within;
 
 pub struct TextMatch<'s> {
     pub file: &'s File,

@@ -3,17 +3,21 @@
 use rustc_hash::FxHashSet;
 
 use super::frameworks;
-use super::model::{Container, Reach};
+use super::model::{Container, Liveness};
 use super::startup::Interpreter;
 use crate::facts::{Modifier, SymbolKind};
 use crate::graph::Graph;
-use crate::index::{Code, Symbol};
+use crate::index::{Code, File, Symbol};
 
 const MAX_BUILDER_HOPS: usize = 3;
 
-pub fn containers<'s>(graph: &Graph<'s>) -> Vec<Container<'s>> {
+/// With the declarations whose bodies were read.
+pub fn containers<'s>(graph: &Graph<'s>) -> (Vec<Container<'s>>, FxHashSet<Symbol<'s>>) {
     let (roots, builders) = roots(graph);
-    let mut interpreter = Interpreter::new(graph, builders);
+    let mut interpreter = Interpreter::new(graph, builders.clone());
+    // These files are searched by themselves: for the callers of a private member, and for reads of configuration.
+    let callable = roots.iter().chain(&builders).map(|member| member.file);
+    interpreter.read.extend(callable.chain(frameworks::configured_files(graph)).flat_map(File::symbols));
     roots.into_iter().for_each(|root| interpreter.start(root));
     name_applications(graph, &mut interpreter.containers);
 
@@ -26,12 +30,12 @@ pub fn containers<'s>(graph: &Graph<'s>) -> Vec<Container<'s>> {
         .sort_by_key(|member| (member.arity() > 0 || member.is(Modifier::Private), member.is(Modifier::Extension)));
     for member in unreached {
         if calls.iter().any(|call| call.owner() == Some(member) && !interpreter.has_seen(*call)) {
-            interpreter.start_unreached(member, reach_of(graph, member));
+            interpreter.start_unreached(member, liveness_of(graph, member));
         }
     }
     let mut containers = interpreter.containers;
-    containers.sort_by_key(|container| container.reach);
-    containers
+    containers.sort_by_key(|container| container.liveness);
+    (containers, interpreter.read)
 }
 
 /// The members to start from, and those that build a container for their caller to go on with.
@@ -88,7 +92,7 @@ fn name_applications<'s>(graph: &Graph<'s>, containers: &mut [Container<'s>]) {
     }
 }
 
-fn reach_of<'s>(graph: &Graph<'s>, member: Symbol<'s>) -> Reach {
+fn liveness_of<'s>(graph: &Graph<'s>, member: Symbol<'s>) -> Liveness {
     let projects = &graph.index.projects.all;
     let is_used = projects.iter().any(|project| {
         project.is_executable && !project.is_test && member.file.projects.iter().any(|&own| project.sees(own))
@@ -98,10 +102,10 @@ fn reach_of<'s>(graph: &Graph<'s>, member: Symbol<'s>) -> Reach {
     let is_called =
         || !member.is(Modifier::Extension) || callers().any(|name| !graph.index.projects.is_test(name.file));
     match () {
-        () if graph.is_test(member) => Reach::TestOnly,
-        () if !is_used => Reach::Library,
-        () if is_called() => Reach::Unfollowed,
-        () if callers().next().is_some() => Reach::TestOnly,
-        () => Reach::NeverCalled,
+        () if graph.is_test(member) => Liveness::TestOnly,
+        () if !is_used => Liveness::Library,
+        () if is_called() => Liveness::Unfollowed,
+        () if callers().next().is_some() => Liveness::TestOnly,
+        () => Liveness::NeverCalled,
     }
 }

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
+use super::WiredGraph;
 use super::injection::constructors;
 use super::messages::{Role, senders};
 use super::{consumers, select};
 use crate::facts::{Kind, SymbolKind};
-use crate::graph::{Definition, Graph, Type};
+use crate::graph::{Definition, Type};
 use crate::index::{Code, Symbol};
 
 /// An edge that a framework rule found, with its name from each end.
@@ -36,7 +37,7 @@ pub fn is_test_method(symbol: Symbol) -> bool {
 }
 
 /// Inheritance and wiring: what ties a symbol to others beyond plain uses.
-pub fn structure<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
+pub fn structure<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
     let edge = |relation, other: Symbol<'s>| Edge { relation, other, at: other.code() };
     let is_interface =
         |symbol: Symbol| symbol.nearest_type().is_some_and(|holder| holder.kind() == SymbolKind::Interface);
@@ -56,17 +57,14 @@ pub fn structure<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
     let mut found = Vec::new();
     let asking = consumers(graph, &own);
     for (winner, _) in live().flat_map(|container| select(container, &own, &asking).winners) {
-        found.extend(
-            winner
-                .provider
-                .implementation()
-                .and_then(Type::symbol)
-                .filter(|other| *other != symbol)
-                .map(|other| Edge { relation: "runs", other, at: winner.site.code }),
-        );
+        found.extend(winner.class().filter(|other| *other != symbol).map(|other| Edge {
+            relation: "runs",
+            other,
+            at: winner.site.code,
+        }));
     }
     let registrations = || live().flat_map(|container| &container.registrations);
-    for each in registrations().filter(|each| each.provider.implementation().and_then(Type::symbol) == Some(symbol)) {
+    for each in registrations().filter(|each| each.class() == Some(symbol)) {
         found.extend(each.service.symbol().filter(|other| *other != symbol).map(|other| Edge {
             relation: "registered-as",
             other,
@@ -100,7 +98,7 @@ pub fn structure<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
 }
 
 /// A type's messages, options and entities.
-pub fn of_frameworks<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
+pub fn of_frameworks<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
     let edge = |relation, other: Symbol<'s>| Edge { relation, other, at: other.code() };
     let (own, wiring, mut found) = (Type::declared(symbol), graph.wiring(), Vec::new());
     let handlings = wiring.handlings(graph);
@@ -142,7 +140,7 @@ pub fn of_frameworks<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>>
 }
 
 /// What a symbol's code uses; for a type, what its members use outside it.
-pub fn outgoing<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
+pub fn outgoing<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
     let parts = if symbol.kind().is_type() { graph.parts(symbol) } else { vec![symbol] };
     let is_inside = |inner: &Symbol<'s>| inner.ancestry().any(|outer| parts.contains(&outer));
     let uses = parts
@@ -158,7 +156,7 @@ pub fn outgoing<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
 }
 
 /// What uses a symbol, also through the members that it implements or overrides.
-pub fn incoming<'s>(graph: &Graph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
+pub fn incoming<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
     let bases = if symbol.kind().is_type() { Vec::new() } else { graph.overridden_by(symbol) };
     let uses = std::iter::once(symbol).chain(bases).flat_map(|used| graph.references(used).to_vec());
     let edge = |at: Code<'s>| {

@@ -4,7 +4,8 @@ use super::model::Site;
 use super::routes::{Precedence, RouteQuery, Template};
 use crate::facts::SymbolKind;
 use crate::graph::Graph;
-use crate::index::{Code, File, Symbol, file_name_of};
+use crate::index::{Code, File, Symbol};
+use crate::paths::stem_of;
 
 #[derive(Clone)]
 pub struct Endpoint<'s> {
@@ -74,7 +75,7 @@ impl<'s> Handler<'s> {
                 function.owner().and_then(Symbol::parent).map(Symbol::short_name).unwrap_or_default(),
                 function.name()
             ),
-            Self::Page(file, _) => file_name_of(&file.path).rsplit_once('.').map_or("", |(stem, _)| stem).to_owned(),
+            Self::Page(file, _) => stem_of(&file.path).to_owned(),
             Self::Package(name) => name.to_owned(),
         }
     }
@@ -85,10 +86,6 @@ impl<'s> Handler<'s> {
             Self::Lambda(lambda) => Some(lambda),
             Self::Page(..) | Self::Package(_) => None,
         }
-    }
-
-    pub fn path(&self) -> Option<&'s str> {
-        if let Self::Page(file, _) = *self { Some(&file.path) } else { self.code().map(|code| &*code.file.path) }
     }
 
     /// Its path and line, if this workspace has it.
@@ -119,9 +116,10 @@ impl<'s> Handler<'s> {
     /// For a Razor page, the methods of its model that answer a verb, the unnamed handler first. Else the handler
     /// itself.
     pub fn for_verb(&self, graph: &Graph<'s>, verb: Option<&str>) -> Vec<Self> {
-        let model = self
-            .activated_class(graph)
-            .filter(|_| matches!(self, Self::Page(file, _) if file.path.ends_with(".cshtml")));
+        if !matches!(self, Self::Page(file, _) if file.path.ends_with(".cshtml")) {
+            return vec![*self];
+        }
+        let model = self.activated_class(graph);
         let verbs = ["GET", "POST", "PUT", "DELETE"].into_iter().filter(|each| verb.is_none_or(|verb| verb == *each));
         let answers = |member: &Symbol| {
             member.kind() == SymbolKind::Method

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use super::WiredGraph;
 use super::injection::{Need, constructors};
 use super::messages::{Role, senders};
-use super::model::{Action, Container, Endpoint, Handler, Lifetime, Provider, Reach, Registration};
+use super::model::{Action, Container, Endpoint, Handler, Lifetime, Liveness, Provider, Registration};
 use super::routes::Template;
-use super::{Wiring, reflective_requests, select};
+use super::{reflective_requests, select};
 use crate::facts::{Kind, SymbolKind};
-use crate::graph::{Definition, Graph, Type};
+use crate::graph::{Definition, Type};
 use crate::index::{Code, Symbol};
 
 const MAX_TRANSIENT_HOPS: usize = 6;
@@ -51,9 +52,10 @@ impl Fault {
     }
 }
 
-pub fn faults<'s>(graph: &Graph<'s>, containers: &[&Container<'s>]) -> Vec<Fault> {
+pub fn faults<'s>(graph: &WiredGraph<'s>, containers: &[&Container<'s>]) -> Vec<Fault> {
     let mut found = Vec::new();
-    let applications: Vec<_> = containers.iter().filter(|container| container.reach == Reach::Application).collect();
+    let applications: Vec<_> =
+        containers.iter().filter(|container| container.liveness == Liveness::Application).collect();
     // A project's lesser containers are built for one job, and may hold services that the job never asks for.
     for container in applications.chunk_by(|a, b| a.project == b.project).map(|of_project| *of_project[0]) {
         found.extend(unregistered(graph, container));
@@ -63,7 +65,7 @@ pub fn faults<'s>(graph: &Graph<'s>, containers: &[&Container<'s>]) -> Vec<Fault
         containers.iter().filter(|container| container.serves_routes()).flat_map(|container| ambiguous(container)),
     );
     found.extend(
-        unhandled(graph, graph.wiring())
+        unhandled(graph)
             .into_iter()
             .filter(|(class, _)| {
                 containers.iter().any(|container| {
@@ -98,7 +100,7 @@ fn constructed<'a, 's>(container: &'a Container<'s>) -> impl Iterator<Item = (&'
     )
 }
 
-fn unregistered<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Fault> {
+fn unregistered<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Fault> {
     let all = &graph.wiring().containers;
     let registers = |container: &Container<'s>, service: &Type<'s>| {
         container
@@ -119,7 +121,7 @@ fn unregistered<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Fault> 
                 .iter()
                 .any(|(handed, _)| graph.lineage(handed).iter().any(|base| base.has_definition_of(service)))
             && !all.iter().any(|other| {
-                other.reach == Reach::Unfollowed
+                other.liveness == Liveness::Unfollowed
                     && graph.index.projects.can_see(container.origin.file, other.origin.file)
                     && (registers(other, service) || !other.opaque.is_empty())
             })
@@ -136,7 +138,9 @@ fn unregistered<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Fault> 
     let serving = || {
         all.iter().filter(|other| {
             std::ptr::eq(*other, container)
-                || (other.serves_routes() && other.reach != Reach::Application && other.project == container.project)
+                || (other.serves_routes()
+                    && other.liveness != Liveness::Application
+                    && other.project == container.project)
         })
     };
     let activated =
@@ -174,7 +178,7 @@ fn unregistered<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Fault> 
     found
 }
 
-fn captive<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Fault> {
+fn captive<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Fault> {
     let mut found = Vec::new();
     for (_, class) in constructed(container)
         .filter(|(each, _)| each.lifetime == Lifetime::Singleton && each.action != Action::AddLast)
@@ -201,7 +205,12 @@ fn captive<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Fault> {
 }
 
 /// The scoped service that a need is sure to bring, itself or through transient ones.
-fn scoped_behind<'s>(graph: &Graph<'s>, container: &Container<'s>, need: &Need<'s>, hops: usize) -> Option<Type<'s>> {
+fn scoped_behind<'s>(
+    graph: &WiredGraph<'s>,
+    container: &Container<'s>,
+    need: &Need<'s>,
+    hops: usize,
+) -> Option<Type<'s>> {
     if need.service.name() == "IOptionsSnapshot" {
         return Some(need.service.clone());
     }
@@ -260,8 +269,8 @@ fn ambiguous(container: &Container) -> Vec<Fault> {
     found
 }
 
-fn unhandled<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>) -> Vec<(Symbol<'s>, Fault)> {
-    let handlings = wiring.handlings(graph);
+fn unhandled<'s>(graph: &WiredGraph<'s>) -> Vec<(Symbol<'s>, Fault)> {
+    let handlings = graph.wiring().handlings(graph);
     let handlers = || handlings.iter().filter(|handling| handling.role == Role::Handler);
     // One that is used but never sent is a base class or a payload that merely carries the marker.
     let is_meant_to_be_sent =
@@ -294,4 +303,10 @@ fn unhandled<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>) -> Vec<(Symbol<'s>, Fau
         }
     }
     found
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}:{} {}: {}", self.path, self.line, self.kind.word(), self.message)
+    }
 }

@@ -2,12 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
+use super::WiredGraph;
 use super::faults::Fault;
 use super::frameworks::unmigrated;
-use crate::graph::Graph;
-use crate::index::{File, Index, have_same_surface};
+use super::messages::is_send;
+use crate::index::{File, Index};
 
-/// Code that mentions none of these, and that start-up did not pass through, does not configure a container.
+/// A workspace that mentions none of these builds no container.
 const CONFIGURING_NAMES: [&str; 7] = [
     "Services",
     "ServiceCollection",
@@ -33,10 +34,11 @@ pub fn may_have_faults<'p>(index: &Index, mut paths: impl Iterator<Item = &'p st
     }) && (!storing.is_empty() || builds_container())
 }
 
-pub fn introduced_faults(before: &Graph, after: &Graph, changed: &[&str]) -> Vec<Fault> {
+pub fn introduced_faults(before: &WiredGraph, after: &WiredGraph, changed: &[&str]) -> Vec<Fault> {
     let files = || changed.iter().map(|path| (before.index.file(path), after.index.file(path)));
     let mut found: Vec<_> = files().filter_map(|(old, new)| Some(unmigrated(after, old, new?))).flatten().collect();
-    if may_rewire(before, after.index, changed) {
+    let sends = files().filter_map(|(_, new)| new).flat_map(File::code).any(is_send);
+    if sends || may_rewire(before, after.index) {
         let now = after.wiring().faults(after);
         let earlier = if now.is_empty() { &[] } else { before.wiring().faults(before) };
         let known: FxHashSet<_> = earlier.iter().map(|fault| &fault.message).collect();
@@ -45,19 +47,7 @@ pub fn introduced_faults(before: &Graph, after: &Graph, changed: &[&str]) -> Vec
     found
 }
 
-/// Whether the wiring can differ in another state of some files.
-pub fn may_rewire(graph: &Graph, other: &Index, changed: &[&str]) -> bool {
-    let mut files = changed.iter().map(|path| (graph.index.file(path), other.file(path)));
-    files.any(|(ours, theirs)| {
-        !have_same_surface(ours, theirs) || [ours, theirs].into_iter().flatten().any(|file| is_wiring(graph, file))
-    })
-}
-
-fn is_wiring(graph: &Graph, file: &File) -> bool {
-    CONFIGURING_NAMES.iter().any(|name| file.uses_of(name).next().is_some())
-        || graph.wiring().containers.iter().any(|container| {
-            let registering = container.registrations.iter().map(|each| &*each.site.code.file.path);
-            let serving = container.endpoints.iter().filter_map(|each| each.handler.path());
-            registering.chain(serving).chain([&*container.origin.file.path]).any(|path| *path == *file.path)
-        })
+/// Whether the containers can differ in another state of the files.
+pub fn may_rewire(graph: &WiredGraph, other: &Index) -> bool {
+    !graph.traces.of(graph.index).holds_for(other)
 }

@@ -1,6 +1,7 @@
 //! What each application wires together, found by following its start-up code without running it.
 
 mod applications;
+mod carrying;
 mod consumers;
 mod discovery;
 pub mod edges;
@@ -16,6 +17,9 @@ mod selection;
 mod settings_files;
 mod startup;
 mod summary;
+mod trace;
+mod urls;
+mod wired;
 
 use std::sync::OnceLock;
 
@@ -27,11 +31,13 @@ pub use faults::{Fault, faults};
 pub use frameworks::is_modelled;
 pub use introduced::{introduced_faults, may_have_faults, may_rewire};
 pub use messages::{Handling, Role, is_send, senders, senders_with_tests};
-pub use model::{Container, Lifetime, Reach, Registration};
+pub use model::{Container, Lifetime, Liveness, Registration};
 pub use routes::{RouteQuery, Template};
 pub use selection::{Selection, select};
 pub use settings_files::{SettingsFiles, normalized, read as settings_files};
 pub use summary::Summary;
+pub use trace::Traces;
+pub use wired::WiredGraph;
 
 use crate::graph::Graph;
 
@@ -45,9 +51,9 @@ pub struct Wiring<'s> {
 }
 
 impl<'s> Wiring<'s> {
-    pub fn follow(graph: &Graph<'s>) -> Self {
+    fn new(containers: Vec<Container<'s>>) -> Self {
         Self {
-            containers: applications::containers(graph),
+            containers,
             handlings: OnceLock::new(),
             links: OnceLock::new(),
             faults: OnceLock::new(),
@@ -60,8 +66,13 @@ impl<'s> Wiring<'s> {
     }
 
     /// Those of every application.
-    pub fn faults(&self, graph: &Graph<'s>) -> &[Fault] {
+    pub fn faults(&self, graph: &WiredGraph<'s>) -> &[Fault] {
         self.faults.get_or_init(|| faults(graph, &self.containers_for(graph, "")))
+    }
+
+    /// Those that are served.
+    pub fn endpoints(&self) -> impl Iterator<Item = &Endpoint<'s>> {
+        self.containers.iter().filter(|container| container.serves_routes()).flat_map(|container| &container.endpoints)
     }
 
     pub fn summary(&self) -> &Summary {
@@ -81,7 +92,7 @@ impl<'s> Wiring<'s> {
             self.containers.iter().filter(|container| container.project.is_none_or(keeps)).collect()
         };
         let own = keeping(&touches);
-        if own.iter().any(|container| container.reach == Reach::Application) {
+        if own.iter().any(|container| container.liveness == Liveness::Application) {
             return own;
         }
         keeping(&|id| (0..projects.len()).any(|used| projects[id].sees(used) && touches(used)))

@@ -12,7 +12,7 @@ pub struct Container<'s> {
     /// Its project's name, and for all but the main one also the method that builds it.
     pub name: String,
     pub project: Option<ProjectId>,
-    pub reach: Reach,
+    pub liveness: Liveness,
     /// The member that builds it, or that holds the code which nothing reaches.
     pub origin: Symbol<'s>,
     pub registrations: Vec<Registration<'s>>,
@@ -34,11 +34,11 @@ pub struct Container<'s> {
 }
 
 impl<'s> Container<'s> {
-    pub fn new(name: String, project: Option<ProjectId>, reach: Reach, origin: Symbol<'s>) -> Self {
+    pub fn new(name: String, project: Option<ProjectId>, liveness: Liveness, origin: Symbol<'s>) -> Self {
         Self {
             name,
             project,
-            reach,
+            liveness,
             origin,
             registrations: Vec::new(),
             opaque: Vec::new(),
@@ -55,17 +55,17 @@ impl<'s> Container<'s> {
 
     /// Endpoint classes are commonly mapped by reflection, so routes count even where the call was not seen.
     pub fn serves_routes(&self) -> bool {
-        self.reach <= Reach::Unfollowed
+        self.liveness <= Liveness::Unfollowed
     }
 
     /// Whether answers count it as something that runs.
     pub fn is_live(&self) -> bool {
-        self.reach <= Reach::Library
+        self.liveness <= Liveness::Library
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
+pub enum Liveness {
     Application,
     /// In a library that no application of this workspace references.
     Library,
@@ -75,7 +75,7 @@ pub enum Reach {
     TestOnly,
 }
 
-impl Reach {
+impl Liveness {
     pub fn word(self) -> &'static str {
         match self {
             Self::Application => "application",
@@ -134,7 +134,12 @@ pub struct Registration<'s> {
     pub is_scanned: bool,
 }
 
-impl Registration<'_> {
+impl<'s> Registration<'s> {
+    /// The class that serves it, if this workspace declares that.
+    pub fn class(&self) -> Option<Symbol<'s>> {
+        self.provider.implementation()?.symbol()
+    }
+
     pub fn is_removal(&self) -> bool {
         self.action == Action::RemoveAll
     }

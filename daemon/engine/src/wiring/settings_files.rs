@@ -5,7 +5,8 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, parse_to_ast};
 
 use crate::formats::json_options;
-use crate::index::{File, Index, file_name_of};
+use crate::index::{File, Index};
+use crate::paths::file_name_of;
 
 /// `a:b`, `A__B` and `A:B` are one section.
 pub fn normalized(section: &str) -> String {

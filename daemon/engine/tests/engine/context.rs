@@ -1,10 +1,10 @@
 //! The budget and the stated size are real.
 
 use fuse_engine::context::{Format, Presentation, Request, context};
-use fuse_engine::graph::Graph;
 use fuse_engine::query::Asker;
 use fuse_engine::tokens::count_tokens;
 
+use crate::workspace::graph;
 use crate::workspace::index;
 
 #[test]
@@ -31,7 +31,7 @@ fn a_budget_is_kept_unless_the_answer_says_so_and_filled_while_there_is_more() {
             let ask = |budget| {
                 let presentation = Presentation { max_tokens: Some(budget), format, ..Presentation::default() };
                 let request = Request { seeds: vec!["Seed".to_owned()], presentation, ..Request::default() };
-                context(&Graph::new(&index), &Asker::default(), &request, &"ready").unwrap().text
+                context(&graph(&index), &Asker::default(), &request, &"ready").unwrap().text
             };
             let everything = count_tokens(&ask(1_000_000)) as u32;
             for budget in [20, 150].into_iter().chain((0..6).map(|_| random.u32(400..everything))) {

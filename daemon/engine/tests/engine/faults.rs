@@ -1,9 +1,9 @@
 //! Wiring that compiles and fails at run time, and wiring that only looks as if it would.
 
-use fuse_engine::graph::Graph;
 use fuse_engine::query::{Answer, Asker, Drawing, overview};
 
 use crate::workspace::application;
+use crate::workspace::graph;
 
 const TYPES: &str = r#"
     public interface IStore {} public class Store : IStore {} public class User(IStore store) {} public class Middle(IStore store) {} public class Top(Middle middle) {}
@@ -13,7 +13,7 @@ const TYPES: &str = r#"
 #[track_caller]
 fn check(startup: &str, expected: &str) {
     let index = application(&format!("var app = builder.Build(); {startup}"), TYPES);
-    let text = overview(&Graph::new(&index), &Asker::default(), Drawing::Text, None).text(&Asker::default());
+    let text = overview(&graph(&index), &Asker::default(), Drawing::Text, None).text(&Asker::default());
     let faults: Vec<_> =
         text.lines().filter(|line| line.starts_with("App/")).filter_map(|line| Some(line.split_once(' ')?.1)).collect();
     assert_eq!(faults.join("; "), expected, "{startup}");

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use fuse_engine::graph::Graph;
 use fuse_engine::index::Index;
+use fuse_engine::index::WordIndexer;
 use fuse_engine::query::{self, Answer, Asker, FindKind, ResolveKind};
-use fuse_engine::search::WordIndexer;
 
+use crate::workspace::graph;
 use crate::workspace::{WEB_PROJECT, file};
 
 fn random_file(random: &mut fastrand::Rng) -> (String, String) {
@@ -43,7 +43,7 @@ fn random_file(random: &mut fastrand::Rng) -> (String, String) {
 }
 
 fn answers(index: &Index) -> String {
-    let (graph, asker) = (Graph::new(index), Asker::default());
+    let (graph, asker) = (graph(index), Asker::default());
     let resolved = [(ResolveKind::Service, "IS"), (ResolveKind::Symbol, "IS.Run"), (ResolveKind::Symbol, "C1")];
     let found = [(FindKind::Symbol, "c"), (FindKind::Text, "1 quickly"), (FindKind::Path, "b/f")];
     let uses = index.files.values().flat_map(|file| file.symbols()).flat_map(|symbol| {

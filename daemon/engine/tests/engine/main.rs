@@ -2,13 +2,16 @@
 
 #![cfg(test)]
 
+mod carrying;
 mod context;
 mod faults;
 mod frameworks;
 mod incremental;
+mod layers;
 mod redaction;
 mod reduction;
 mod services;
+mod strained;
 mod symbols;
 mod traces;
 mod workspace;

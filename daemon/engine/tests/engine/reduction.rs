@@ -1,6 +1,7 @@
 //! Each level of reduction.
 
-use fuse_engine::reduction::{Level, reduce_text};
+use fuse_engine::level::Level;
+use fuse_engine::reduction::reduce_text;
 
 const SOURCE: &str = r#"// Header
 #if NET

@@ -1,8 +1,8 @@
 //! What is declared, however the file is written and however the symbol is asked for.
 
-use fuse_engine::graph::Graph;
 use fuse_engine::search::SymbolQuery;
 
+use crate::workspace::graph;
 use crate::workspace::index;
 
 /// Every declaration of a file, as `kind name(parameters) [condition]`.
@@ -128,7 +128,7 @@ fn no_mangled_text_makes_the_extractor_panic() {
                 text.get(symbol.declaration().span.start as usize..symbol.declaration().span.end as usize).is_some(),
                 "{text}"
             );
-            Graph::new(&index).uses(symbol).for_each(drop);
+            graph(&index).uses(symbol).for_each(drop);
         }
     }
 }
@@ -138,7 +138,7 @@ fn a_symbol_is_found_however_it_is_written() {
     let index = index(
         "//- A.cs\nnamespace Ns { class Foo { Foo(int x) {} void Bar() {} void Bar(int a) {} void Bar(List<string>? a, int b) {} class In {} } class Foo<T> {} }\nnamespace Other { class Foo {} }",
     );
-    let graph = Graph::new(&index);
+    let graph = graph(&index);
     for (query, expected) in [
         ("Foo", "Ns.Foo Ns.Foo<T> Other.Foo"),
         ("foo", "Ns.Foo Ns.Foo<T> Other.Foo"),

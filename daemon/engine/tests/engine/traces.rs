@@ -1,10 +1,10 @@
 //! Following edges: `flow`, `neighbors` and `impact`.
 
 use fuse_engine::edits::message_namesakes;
-use fuse_engine::graph::Graph;
 use fuse_engine::index::Index;
 use fuse_engine::query::{Answer, Asker, QueryError, flow, impact, neighbors};
 
+use crate::workspace::graph;
 use crate::workspace::{WEB_PROJECT, index};
 
 fn two_services() -> Index {
@@ -59,14 +59,14 @@ fn a_flow_crosses_wrappers_injection_and_services_and_says_where_it_is_lost() {
        sends Cancelled
         by-name in Stock: Restock.Handle
       lost: IMail.Tell is implemented outside this workspace";
-    assert_eq!(without_locations(flow(&Graph::new(&two_services()), &Asker::default(), "PUT /cancel", None)), expected);
+    assert_eq!(without_locations(flow(&graph(&two_services()), &Asker::default(), "PUT /cancel", None)), expected);
 }
 
 #[test]
 fn a_rename_is_told_of_a_messages_copies_in_other_applications() {
     let index = two_services();
     let copies = |path, name| {
-        message_namesakes(&Graph::new(&index), path, name).into_iter().map(|site| site.path).collect::<Vec<_>>()
+        message_namesakes(&graph(&index), path, name).into_iter().map(|site| site.path).collect::<Vec<_>>()
     };
     assert_eq!(copies("Orders/Types.cs", "Cancelled"), ["Stock/Program.cs"]);
     assert_eq!(copies("Stock/Program.cs", "Cancelled"), ["Orders/Types.cs"]);
@@ -75,7 +75,7 @@ fn a_rename_is_told_of_a_messages_copies_in_other_applications() {
 
 #[test]
 fn an_entity_is_tied_to_its_context_configuration_snapshot_and_maps() {
-    let found = without_locations(neighbors(&Graph::new(&two_services()), &Asker::default(), "Order", None));
+    let found = without_locations(neighbors(&graph(&two_services()), &Asker::default(), "Order", None));
     for edge in
         ["stored-by Db", "configured-by OrderTable", "snapshot Snapshot", "maps-to OrderView", "mapped-from OrderView"]
     {
@@ -86,7 +86,7 @@ fn an_entity_is_tied_to_its_context_configuration_snapshot_and_maps() {
 #[test]
 fn impact_reaches_routes_and_tests_through_interfaces_and_messages() {
     let index = two_services();
-    let of = |symbol| impact(&Graph::new(&index), &Asker::default(), symbol, None, None);
+    let of = |symbol| impact(&graph(&index), &Asker::default(), symbol, None, None);
     assert_eq!(
         without_locations(of("Order.Close")),
         "Order.Close is public API\ncaller CancelHandler.Handle\ncaller Tests.Helper\nroute PUT /cancel\ntest Tests.Closes"

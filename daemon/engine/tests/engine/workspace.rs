@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fuse_engine::graph::Graph;
+use fuse_engine::WiredGraph;
 use fuse_engine::index::{Change, Content, Index};
 use fuse_engine::query::{self, Answer, Asker, ResolveKind};
 use fuse_engine::{csharp, languages};
@@ -31,6 +31,10 @@ pub fn index(fixture: &str) -> Index {
     index
 }
 
+pub fn graph(index: &Index) -> WiredGraph<'_> {
+    WiredGraph::new(index, Box::leak(Box::default()))
+}
+
 /// One web application: `startup` is its `Program.cs` after the builder is made.
 pub fn application(startup: &str, declarations: &str) -> Index {
     index(&format!(
@@ -41,7 +45,7 @@ pub fn application(startup: &str, declarations: &str) -> Index {
 /// The text answer without its locations, which have tests of their own.
 pub fn resolve(index: &Index, kind: ResolveKind, subject: &str) -> String {
     let asker = Asker::default();
-    let text = query::resolve(&Graph::new(index), &asker, kind, subject, Some(0)).unwrap().text(&asker);
+    let text = query::resolve(&graph(index), &asker, kind, subject, Some(0)).unwrap().text(&asker);
     let noise =
         regex::Regex::new(r"(, )?registered at [^\s)]+| \S+\.(cs|razor|cshtml|json):\d+|,? ?\bin App\b| \(\)").unwrap();
     noise.replace_all(&noise.replace_all(&text, ""), "").into_owned()

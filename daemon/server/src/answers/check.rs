@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use fuse_engine::graph::{Graph, Snapshot};
-use fuse_engine::index::{Index, extension_of};
+use fuse_engine::index::Index;
+use fuse_engine::paths::extension_of;
 use fuse_engine::projects::Tier;
 use fuse_engine::query::choose;
+use fuse_engine::snapshot::Snapshot;
 use fuse_engine::source::Text;
 use fuse_engine::{csharp, introduced_faults};
 use fuse_proto::{self as proto, Answer, Failure};
@@ -111,7 +112,8 @@ fn wiring_warnings(snapshot: &Snapshot, draft: &Draft) -> Vec<Finding> {
     if changed.iter().any(|path| !is_whole(&after, path) && is_whole(index, path)) {
         return Vec::new();
     }
-    let faults = snapshot.query(|before| introduced_faults(before, &Graph::new(&after), &changed));
+    let faults =
+        snapshot.query(|before| snapshot.variant(after).query(|after| introduced_faults(before, after, &changed)));
     faults
         .iter()
         .map(|fault| Finding::new(Severity::Warning, fault.kind.word(), (&fault.path, fault.line, 1), &fault.message))

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use fuse_engine::index::{Index, extension_of};
+use fuse_engine::index::Index;
+use fuse_engine::paths::extension_of;
 use fuse_engine::projects::{Missing, Tier, becomes_source, shapes_builds};
 use fuse_engine::query::{Answer as Renderable, Asker, Page, count};
 use fuse_proto::{self as proto, Answer, Failure};

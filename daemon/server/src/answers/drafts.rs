@@ -1,6 +1,6 @@
 //! From a request's edits to a draft, and drafts as they are kept under an `editId`.
 
-use fuse_engine::graph::Snapshot;
+use fuse_engine::snapshot::Snapshot;
 use fuse_engine::source::{decode, shorten};
 use fuse_proto::{self as proto, Failure};
 use tokio::task::block_in_place;

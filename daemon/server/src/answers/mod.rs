@@ -25,9 +25,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use fuse_engine::graph::{Graph, Snapshot};
+use fuse_engine::WiredGraph;
 use fuse_engine::query::{Answer as Renderable, Asker, QueryError};
 use fuse_engine::redaction;
+use fuse_engine::snapshot::Snapshot;
 use fuse_proto::question::Query;
 use fuse_proto::{Answer, Caller, Failure, Outcome, Progress, Question};
 use index_state::IndexState;
@@ -139,7 +140,7 @@ impl Request {
     /// Runs an engine query off the async threads, and renders its answer.
     async fn query<A: Renderable>(
         &self,
-        query: impl FnOnce(&Graph, &Asker) -> Result<A, QueryError> + Send + 'static,
+        query: impl FnOnce(&WiredGraph, &Asker) -> Result<A, QueryError> + Send + 'static,
     ) -> Result<Answer, Failure> {
         let body = self.compute(|graph, asker, state| Ok(render(&query(graph, asker)?, asker, state))).await?;
         Ok(Answer { body, outcome: Outcome::Answered.into() })
@@ -147,7 +148,7 @@ impl Request {
 
     async fn compute<R: Send + 'static>(
         &self,
-        compute: impl FnOnce(&Graph, &Asker, &IndexState) -> Result<R, QueryError> + Send + 'static,
+        compute: impl FnOnce(&WiredGraph, &Asker, &IndexState) -> Result<R, QueryError> + Send + 'static,
     ) -> Result<R, Failure> {
         let snapshot = self.snapshot().await?;
         let (asker, state) = (self.asker.clone(), IndexState::of(&self.workspace, snapshot.index()));

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use fuse_engine::context::TOOL_CALL_TOKENS;
+use fuse_engine::level::Level;
 use fuse_engine::query::choose;
-use fuse_engine::reduction::{Level, reduce};
+use fuse_engine::reduction::reduce;
 use fuse_engine::source::{decode, looks_binary};
 use fuse_proto::{self as proto, Answer, Caller, Failure, Outcome};
 

@@ -1,11 +1,12 @@
 //! `refactor`: a diff that the compiler has verified, or the reason why there is none.
 
+use fuse_engine::WiredGraph;
 use fuse_engine::edits::{Site, Subject, message_namesakes, textual_mentions, unified_diff};
-use fuse_engine::graph::{Graph, Snapshot};
-use fuse_engine::index::is_within;
+use fuse_engine::paths::is_within;
 use fuse_engine::projects::Missing;
 use fuse_engine::query::{Answer as Renderable, Asker, choose, count};
 use fuse_engine::search::SymbolQuery;
+use fuse_engine::snapshot::Snapshot;
 use fuse_engine::source::decode;
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;
@@ -145,7 +146,7 @@ fn subject(
     }
     let name = [wanted.containing_type.trim(), wanted.symbol.trim()].join(".").trim_start_matches('.').to_owned();
     let within = if file.is_empty() || makes_file(operation) { &request.asker.folder } else { file };
-    let find = |graph: &Graph| {
+    let find = |graph: &WiredGraph| {
         let found = Subject::named(graph, within, &name)?;
         if found.is_ok() || !makes_file(operation) {
             return Ok(found);

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fuse_engine::graph::Snapshot;
-use fuse_engine::index::is_within;
+use fuse_engine::paths::is_within;
 use fuse_engine::query::Answer as _;
 use fuse_engine::redaction::redact_answer;
 use fuse_engine::review::{self, Options, Review};
+use fuse_engine::snapshot::Snapshot;
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde_json::json;
 use tokio::task::block_in_place;

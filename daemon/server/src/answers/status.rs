@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use fuse_engine::index::extension_of;
+use fuse_engine::paths::extension_of;
 use fuse_engine::projects::Tier;
 use fuse_engine::query::{Answer as Renderable, Asker, count};
 use fuse_proto::{self as proto, Answer, Failure, Outcome, Progress};

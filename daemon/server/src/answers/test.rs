@@ -1,10 +1,10 @@
 //! `test`: the tests that reach a symbol or a change, and what became of them.
 
-use fuse_engine::index::is_within;
+use fuse_engine::paths::is_within;
 use fuse_engine::projects::Missing;
 use fuse_engine::query::{Answer as Renderable, Asker, count};
-use fuse_engine::reach::{SelectedTest, Selection};
 use fuse_engine::source::one_line;
+use fuse_engine::test_selection::{SelectedTest, Selection};
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;
 use tokio::task::block_in_place;

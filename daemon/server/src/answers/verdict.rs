@@ -1,6 +1,6 @@
 //! The answer of `check` and `gate`: the projects' verdicts, merged into one.
 
-use fuse_engine::index::file_name_of;
+use fuse_engine::paths::file_name_of;
 use fuse_engine::projects::{Missing, Tier};
 use fuse_engine::query::{Answer, Asker, Page, count};
 use fuse_proto::Outcome;

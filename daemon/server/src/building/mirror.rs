@@ -7,7 +7,8 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
-use fuse_engine::index::{Index, extension_of};
+use fuse_engine::index::Index;
+use fuse_engine::paths::extension_of;
 use fuse_engine::projects::shapes_builds;
 use fuse_proto::platform;
 

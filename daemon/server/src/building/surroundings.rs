@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::{fs, io};
 
-use fuse_engine::index::{Index, extension_of};
+use fuse_engine::index::Index;
+use fuse_engine::paths::extension_of;
 use fuse_engine::projects::shapes_projects;
 use fuse_engine::source::decode;
 use fuse_proto::platform;

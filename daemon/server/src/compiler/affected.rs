@@ -1,6 +1,7 @@
 //! Which projects a real build must compile to judge an edit.
 
-use fuse_engine::index::{Index, extension_of, file_name_of, folder_of, is_within};
+use fuse_engine::index::Index;
+use fuse_engine::paths::{extension_of, file_name_of, folder_of, is_within};
 
 use crate::editing::Draft;
 

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::{fs, io};
 
 use fuse_engine::edits::hunks;
-use fuse_engine::index::{Index, folder_of};
+use fuse_engine::index::Index;
+use fuse_engine::paths::folder_of;
 use fuse_engine::projects::{Missing, Tier};
 use fuse_engine::source::{Text, decode, shorten};
 use fuse_proto::{Failure, Progress};

@@ -1,6 +1,7 @@
 //! Asks every host about an edit, and accounts for each project that it can break and no host compiled.
 
-use fuse_engine::index::{Index, extension_of, file_name_of};
+use fuse_engine::index::Index;
+use fuse_engine::paths::{extension_of, file_name_of};
 use fuse_engine::projects::{Missing, Tier};
 
 use super::{Compiler, missing_for};

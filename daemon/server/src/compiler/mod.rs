@@ -16,9 +16,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use fuse_engine::graph::Snapshot;
 use fuse_engine::index::Index;
 use fuse_engine::projects::{LoadedProject, Missing, Tier};
+use fuse_engine::snapshot::Snapshot;
 use parking_lot::Mutex;
 use rounds::Rounds;
 use serde::Serialize;

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use fuse_engine::index::{Index, folder_of};
+use fuse_engine::index::Index;
+use fuse_engine::paths::folder_of;
 use fuse_engine::projects::Missing;
-use fuse_engine::reach::SelectedTest;
+use fuse_engine::test_selection::SelectedTest;
 use fuse_proto::Progress;
 use tokio::task::block_in_place;
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use fuse_engine::edits::{encode_like, replace_declaration, replace_once, with_line_ends_of};
-use fuse_engine::graph::{Graph, Snapshot};
+use fuse_engine::graph::Graph;
 use fuse_engine::index::Index;
+use fuse_engine::snapshot::Snapshot;
 use fuse_engine::source::decode;
 use fuse_proto::Failure;
 
@@ -79,7 +80,7 @@ impl Draft {
                 let within = file.map_or_else(|| Ok(place.part.clone()), |file| place.file(&file))?;
                 let replace = |graph: &Graph| replace_declaration(graph, &within, &symbol, &content).map_err(refusal);
                 let (path, text) = if self.files.is_empty() {
-                    snapshot.query(replace)
+                    snapshot.query(|graph| replace(graph))
                 } else {
                     replace(&Graph::new(&self.over(snapshot.index())))
                 }?;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use fuse_engine::index::{Index, extension_of};
+use fuse_engine::index::Index;
+use fuse_engine::paths::extension_of;
 use fuse_proto::platform;
 
 use crate::access::relative;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use fuse_engine::formats::{parse_json, parse_xml};
-use fuse_engine::index::{extension_of, file_name_of, folder_of};
+use fuse_engine::paths::{extension_of, file_name_of, folder_of};
 use fuse_engine::projects::shapes_projects;
 use fuse_engine::source::decode;
 

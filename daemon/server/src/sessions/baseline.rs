@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use fuse_engine::index::{Index, extension_of};
+use fuse_engine::index::Index;
+use fuse_engine::paths::extension_of;
 use fuse_engine::projects::{Tier, becomes_source, is_source, shapes_builds};
 use serde::{Deserialize, Serialize};
 

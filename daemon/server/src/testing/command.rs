@@ -1,6 +1,6 @@
 //! The arguments of `dotnet test` that run chosen tests, for each platform and framework.
 
-use fuse_engine::reach::SelectedTest;
+use fuse_engine::test_selection::SelectedTest;
 
 /// Windows allows a command line 32,767 characters, and NUnit runs everything once over 2,000 tests are chosen.
 const MAX_FILTER_BYTES: usize = 24_000;

@@ -6,10 +6,10 @@ mod trx;
 use std::{fs, io};
 
 use command::{Framework, Platform};
-use fuse_engine::index::file_name_of;
+use fuse_engine::paths::file_name_of;
 use fuse_engine::projects::{Missing, Project};
-use fuse_engine::reach::SelectedTest;
 use fuse_engine::source::{decode, one_line, shorten};
+use fuse_engine::test_selection::SelectedTest;
 pub use trx::{TestOutcome, TestResult};
 
 use crate::building::{Dotnet, Mirror};

@@ -17,9 +17,9 @@ use std::sync::mpsc::{self, Sender};
 use std::{io, thread};
 
 use binder::Binder;
-use fuse_engine::graph::Snapshot;
 use fuse_engine::index::Index;
 use fuse_engine::projects::Tier;
+use fuse_engine::snapshot::Snapshot;
 use fuse_proto::Failure;
 use parking_lot::Mutex;
 pub use past::KeptReview;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use fuse_engine::graph::Snapshot;
 use fuse_engine::history::History;
 use fuse_engine::index::{Change, Index};
 use fuse_engine::review::Review;
+use fuse_engine::snapshot::Snapshot;
 use fuse_proto::{Failure, platform};
 use parking_lot::Mutex;
 
@@ -110,7 +110,7 @@ impl Workspace {
         let unindexed: Vec<Change> =
             unindexed.filter_map(|(path, _)| Some((path.as_str().into(), Some(reader.outside_index(path)?)))).collect();
         let after =
-            if unindexed.is_empty() { snapshot.clone() } else { Arc::new(Snapshot::of(changed(index, unindexed))) };
+            if unindexed.is_empty() { snapshot.clone() } else { Arc::new(snapshot.variant(changed(index, unindexed))) };
         let mut blobs =
             git::blobs(&self.root, &differences.iter().filter_map(|(_, id)| id.as_deref()).collect::<Vec<_>>())?
                 .into_iter();
@@ -118,20 +118,20 @@ impl Workspace {
             (path.as_str().into(), id.as_ref().and_then(|_| blobs.next()).map(|bytes| reader.of_bytes(path, bytes)))
         });
         Ok(Comparison {
-            before: self.base_snapshot(changed(after.index(), earlier.collect())),
+            before: self.base_snapshot(snapshot, changed(after.index(), earlier.collect())),
             after,
             paths: differences.iter().map(|(path, _)| (*path).clone()).collect(),
         })
     }
 
-    fn base_snapshot(&self, base: Index) -> Arc<Snapshot> {
+    fn base_snapshot(&self, now: &Snapshot, base: Index) -> Arc<Snapshot> {
         let mut kept = self.past.base.lock();
         match kept.as_ref().filter(|kept| kept.index().has_same_files(&base)) {
             Some(known) => known.clone(),
             None => {
                 // One that lacks bindings which are on their way would go on answering from syntax.
                 let is_bound = self.is_bound(self.link.latest().index());
-                let fresh = Arc::new(Snapshot::of(base));
+                let fresh = Arc::new(now.variant(base));
                 *kept = is_bound.then(|| fresh.clone());
                 fresh
             }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use fuse_engine::facts::Facts;
-use fuse_engine::index::{Change, Content, ContentHash, Index, extension_of};
+use fuse_engine::index::{Change, Content, ContentHash, Index};
+use fuse_engine::paths::extension_of;
 use fuse_engine::source::{decode, looks_binary};
 use fuse_engine::{csharp, languages};
 use rayon::prelude::*;

@@ -5,7 +5,7 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fuse_engine::index::{file_name_of, folder_of};
+use fuse_engine::paths::{file_name_of, folder_of};
 use fuse_engine::projects::shapes_projects;
 use fuse_proto::{Failure, platform};
 use ignore::gitignore::Gitignore;

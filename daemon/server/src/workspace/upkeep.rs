@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fuse_engine::search::WordIndexer;
+use fuse_engine::index::WordIndexer;
 use tokio::time::sleep;
 
 use super::writer::Message;

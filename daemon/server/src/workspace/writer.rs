@@ -8,10 +8,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use fuse_engine::graph::Snapshot;
-use fuse_engine::index::{Bindings, Change, Index, extension_of, file_name_of};
+use fuse_engine::index::WordIndex;
+use fuse_engine::index::{Bindings, Change, Index};
+use fuse_engine::paths::{extension_of, file_name_of};
 use fuse_engine::projects::{LoadedProject, shapes_projects};
-use fuse_engine::search::WordIndex;
+use fuse_engine::snapshot::Snapshot;
 use fuse_proto::Failure;
 use tokio::sync::{oneshot, watch};
 
@@ -190,6 +191,6 @@ impl Writer {
     }
 
     fn publish(&self) {
-        self.parts.publisher.send_replace(Arc::new(Snapshot::of(self.index.clone())));
+        self.parts.publisher.send_replace(Arc::new(self.parts.link.latest().successor(self.index.clone())));
     }
 }

@@ -1,6 +1,6 @@
 //! Which classes are MVC controllers, and how each of their actions can be reached.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scanning::is_public;
 use crate::facts::{Kind, Modifier, SymbolKind};
@@ -45,7 +45,7 @@ pub fn actions<'s>(interpreter: &mut Interpreter<'_, 's>, builder: &Builder) -> 
     let mut found = Vec::new();
     // One name means one attribute throughout a class, and a class repeats a few names many times.
     let mut selecting = FxHashMap::default();
-    for class in controllers(graph, interpreter.containers[builder.container].origin) {
+    for class in controllers(interpreter, builder) {
         let own = Type::declared(class);
         let classes: Vec<_> = graph
             .lineage(&own)
@@ -186,8 +186,9 @@ fn verb_of(attribute: Code) -> Option<String> {
 }
 
 /// The controllers that an application can see, in path order.
-pub fn controllers<'s>(graph: &Graph<'s>, application: Symbol<'s>) -> Vec<Symbol<'s>> {
-    graph.controllers.get(application, || find_controllers(graph, application))
+pub fn controllers<'s>(interpreter: &mut Interpreter<'_, 's>, builder: &Builder) -> Vec<Symbol<'s>> {
+    let (graph, application) = (interpreter.graph, interpreter.containers[builder.container].origin);
+    interpreter.controllers.entry(application).or_insert_with(|| find_controllers(graph, application)).clone()
 }
 
 fn find_controllers<'s>(graph: &Graph<'s>, application: Symbol<'s>) -> Vec<Symbol<'s>> {
@@ -195,8 +196,9 @@ fn find_controllers<'s>(graph: &Graph<'s>, application: Symbol<'s>) -> Vec<Symbo
     let is_seen = |class: &Symbol<'s>| index.projects.can_see(application.file, class.file);
     let by_name = index.types.keys().filter(|name| name.ends_with("Controller")).flat_map(|name| index.types.get(name));
     // Only assemblies that use MVC are searched, which for another project takes a mark to show.
+    let with_mvc: FxHashSet<_> = index.uses_of("Mvc").map(|name| &name.file.path).collect();
     let uses_mvc = |class: &Symbol<'s>| {
-        class.file.projects.first() == application.file.projects.first() || class.file.uses_of("Mvc").next().is_some()
+        class.file.projects.first() == application.file.projects.first() || with_mvc.contains(&class.file.path)
     };
     let by_name = by_name.filter(uses_mvc);
     let by_base =

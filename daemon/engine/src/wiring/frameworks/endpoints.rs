@@ -3,44 +3,11 @@
 use super::{mvc, pages};
 use crate::facts::{Kind, Modifier};
 use crate::graph::Type;
-use crate::index::{Code, extension_of};
+use crate::index::Code;
+use crate::paths::extension_of;
 use crate::wiring::model::{Endpoint, Handler};
 use crate::wiring::routes::join;
-use crate::wiring::startup::{Builder, Call, Interpreter, UNKNOWN_TEXT, Value};
-
-/// Calls that let two endpoints share a route.
-const DISCRIMINATORS: [&str; 9] = [
-    "HasApiVersion",
-    "HasDeprecatedApiVersion",
-    "MapToApiVersion",
-    "WithApiVersionSet",
-    "RequireHost",
-    "WithOrder",
-    "Accepts",
-    "WithMetadata",
-    "Add",
-];
-
-impl<'s> Interpreter<'_, 's> {
-    /// An endpoint for any verb, for a rule to adjust and [`map`](Self::map).
-    pub fn endpoint(&self, call: &Call<'s>, builder: &Builder, template: &str, handler: Handler<'s>) -> Endpoint<'s> {
-        Endpoint {
-            verbs: Vec::new(),
-            template: join(&builder.prefix, template),
-            shortcuts: Vec::new(),
-            handler,
-            site: self.site(call.code, builder.container),
-            order: 0,
-            group: builder.group,
-            is_discriminated: call.chain().any(|link| DISCRIMINATORS.contains(&link.child(0).name())),
-            has_transformed_tokens: false,
-        }
-    }
-
-    pub fn map(&mut self, builder: &Builder, endpoint: Endpoint<'s>) {
-        self.containers[builder.container].endpoints.push(endpoint);
-    }
-}
+use crate::wiring::startup::{Builder, Call, DISCRIMINATORS, Interpreter, UNKNOWN_TEXT, Value};
 
 pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     let pattern = || call.argument("pattern", 0).map(Value::text).unwrap_or_default();

@@ -79,6 +79,7 @@ fn settings_of<'s>(
     class: Symbol<'s>,
     member: Option<Symbol<'s>>,
 ) -> Vec<Call<'s>> {
+    interpreter.read.extend(member);
     let calls = member
         .into_iter()
         .flat_map(|member| member.code().descendants())

@@ -23,7 +23,7 @@ use super::edges::Link;
 use super::startup::{Builder, Call, Interpreter, Value};
 use crate::facts::Kind;
 use crate::graph::{Graph, Type};
-use crate::index::{Code, Symbol};
+use crate::index::{Code, File, Symbol};
 
 /// Gives the call's result if the rule knows the call.
 type Rule = for<'s> fn(&mut Interpreter<'_, 's>, &Call<'s>, &Builder) -> Option<Value<'s>>;
@@ -89,25 +89,28 @@ pub fn is_wiring_call(name: &str) -> bool {
     WIRING_CALLS.contains(&name)
 }
 
+/// `configuration["Key"]` and `configuration.GetValue<T>("Key")` have no telling name, so their files are looked at.
+pub fn configured_files<'s>(graph: &Graph<'s>) -> impl Iterator<Item = &'s File> + use<'s> {
+    graph
+        .index
+        .files_holding("IConfiguration")
+        .into_iter()
+        .filter(|file| file.uses_of("IConfiguration").next().is_some())
+}
+
 pub fn wiring_calls<'s>(graph: &Graph<'s>) -> impl Iterator<Item = Code<'s>> {
     let calls = graph
         .index
         .uses_of_any(&WIRING_CALLS)
         .chain(graph.index.uses_of_any(&READING_CALLS))
         .filter_map(Code::as_callee);
-    // `configuration["Key"]` and `configuration.GetValue<T>("Key")` have no telling name, so their files are looked at.
-    let configured = graph
-        .index
-        .files_holding("IConfiguration")
-        .into_iter()
-        .filter(|file| file.uses_of("IConfiguration").next().is_some());
     let is_read = |code: &Code| {
         code.child(1).kind() != Kind::Literal
             && (code.kind() == Kind::Index || (code.kind() == Kind::Call && code.child(0).name() == "GetValue"))
     };
     let receiver = |read: Code<'s>| if read.kind() == Kind::Index { read.child(0) } else { read.child(0).child(0) };
     calls.chain(
-        configured
+        configured_files(graph)
             .flat_map(|file| file.code())
             .filter(is_read)
             .filter(move |read| graph.type_of(receiver(*read)).name() == "IConfiguration"),

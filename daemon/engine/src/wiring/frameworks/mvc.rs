@@ -14,10 +14,7 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
     let text = |name, position| call.argument(name, position).map(Value::text);
     let (pattern, area) = match call.name {
         "AddControllersAsServices" => {
-            for class in controllers(interpreter.graph, interpreter.containers[builder.container].origin)
-                .into_iter()
-                .map(Type::declared)
-            {
+            for class in controllers(interpreter, builder).into_iter().map(Type::declared) {
                 let registration = interpreter.registration(
                     call,
                     builder,

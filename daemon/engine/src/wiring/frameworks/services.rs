@@ -3,7 +3,7 @@
 use crate::facts::Kind;
 use crate::graph::{Meaning, Type};
 use crate::index::Code;
-use crate::wiring::model::{Action, Condition, Lifetime, Provider, Registration, Site};
+use crate::wiring::model::{Action, Lifetime, Provider, Registration, Site};
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
 /// EF Core providers' own forms of `AddDbContext`.
@@ -19,76 +19,6 @@ const SERVING_MIDDLEWARE: [&str; 7] = [
     "UseGraphQL",
     "UseHangfireDashboard",
 ];
-
-impl<'s> Interpreter<'_, 's> {
-    /// A plain registration, for a rule to adjust and [`register`](Self::register).
-    pub fn registration(
-        &self,
-        call: &Call<'s>,
-        builder: &Builder,
-        service: Type<'s>,
-        provider: Provider<'s>,
-        lifetime: Lifetime,
-    ) -> Registration<'s> {
-        Registration {
-            action: Action::Add,
-            service,
-            key: None,
-            provider,
-            lifetime,
-            site: self.site(call.code, builder.container),
-            is_scanned: false,
-        }
-    }
-
-    pub fn register(&mut self, builder: &Builder, registration: Registration<'s>) {
-        let container = &mut self.containers[builder.container];
-        if registration.service.is_known() {
-            container.registrations.push(registration);
-        } else {
-            container.opaque.push(registration.site);
-        }
-    }
-
-    /// Notes a call that may register anything.
-    pub fn mark_opaque(&mut self, call: &Call<'s>, builder: &Builder) {
-        let site = self.site(call.code, builder.container);
-        self.containers[builder.container].opaque.push(site);
-    }
-
-    /// An instance of an interface that has one implementer in the application can be nothing else.
-    fn only_implementer(&self, instance: Code<'s>) -> Option<Type<'s>> {
-        let declared = Some(self.static_type(instance.value())).filter(|of| of.symbol().is_some())?;
-        let mut found = self.graph.implementers(&declared).into_iter().filter(|class| !self.graph.is_test(*class));
-        found.next().filter(|_| found.next().is_none()).map(Type::declared)
-    }
-
-    /// What a type, factory or instance argument provides, and when, if that depends on something.
-    pub fn providers(&mut self, argument: &(Code<'s>, Value<'s>)) -> Vec<(Provider<'s>, Option<Condition>)> {
-        let (code, given) = argument;
-        let made = if given.is_callable() { self.invoke(given, &[]) } else { given.clone() };
-        // An expression's declared class is the best that can be said of an object made elsewhere.
-        let declared = Some(self.static_type(code.value()))
-            .filter(|of| of.symbol().is_some_and(|class| self.graph.is_concrete(class)));
-        let declared = declared.or_else(|| self.only_implementer(*code).filter(|_| !given.is_callable()));
-        let reason = if let Value::Either(reason, _) = made { reason } else { "" };
-        let (choice, arms) = (self.new_choice(), made.options().len() as u32);
-        (0..)
-            .zip(made.options())
-            .map(|(arm, option)| {
-                let provider = match option {
-                    Value::Type(of) if of.is_known() => Provider::Constructor(of.clone()),
-                    Value::Object(of, _) if of.is_known() => Provider::Made(of.clone()),
-                    Value::Service(of) if of.is_known() => Provider::Forward(of.clone()),
-                    _ => declared.clone().map_or(Provider::Unknown, Provider::Made),
-                };
-                let text =
-                    if reason.is_empty() { "chosen at run time".to_owned() } else { format!("chosen by {reason}") };
-                (provider, (arms > 1).then_some(Condition { text, choice, arm, arms }))
-            })
-            .collect()
-    }
-}
 
 /// Descriptors and resolved services, which need no builder at hand.
 pub fn anywhere<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>) -> Option<Value<'s>> {

@@ -51,6 +51,7 @@ impl<'s> Interpreter<'_, 's> {
         frame: Rc<Frame<'s>>,
         is_detour: bool,
     ) -> Value<'s> {
+        self.read.extend(body.owner());
         if self.activations.iter().any(|activation| activation.body == body) {
             return Value::Unknown;
         }

@@ -6,17 +6,19 @@ mod call;
 mod calls;
 mod flow;
 mod names;
+mod recording;
 mod value;
 
 use std::rc::Rc;
 
 pub use call::Call;
+pub use recording::DISCRIMINATORS;
 use rustc_hash::{FxHashMap, FxHashSet};
 use value::Frame;
 pub use value::{Builder, UNKNOWN_TEXT, Value};
 
 use super::frameworks;
-use super::model::{Condition, Container, Reach, Site};
+use super::model::{Condition, Container, Liveness, Site};
 use crate::facts::Kind;
 use crate::graph::{Graph, Type};
 use crate::index::{Code, Symbol};
@@ -28,11 +30,15 @@ const MAX_DEPTH: u32 = 1_000;
 pub struct Interpreter<'g, 's> {
     pub graph: &'g Graph<'s>,
     pub containers: Vec<Container<'s>>,
+    /// The declarations whose bodies have had a say. A rule that looks into one without running it must add it.
+    pub read: FxHashSet<Symbol<'s>>,
+    /// By the member that starts an application.
+    pub controllers: FxHashMap<Symbol<'s>, Vec<Symbol<'s>>>,
     /// The conditions under which each container exists at all, which say nothing of its contents.
     born_under: Vec<Vec<Condition>>,
     /// Methods that build a container for their caller.
     builders: FxHashSet<Symbol<'s>>,
-    root: Option<(Symbol<'s>, Reach)>,
+    root: Option<(Symbol<'s>, Liveness)>,
     frame: Rc<Frame<'s>>,
     /// By their declaring node, with the number of conditions there. No method runs twice at once, so one map serves.
     variables: FxHashMap<Code<'s>, (Value<'s>, usize)>,
@@ -63,6 +69,8 @@ impl<'g, 's> Interpreter<'g, 's> {
         Self {
             graph,
             containers: Vec::new(),
+            read: FxHashSet::default(),
+            controllers: FxHashMap::default(),
             born_under: Vec::new(),
             builders,
             root: None,
@@ -81,13 +89,13 @@ impl<'g, 's> Interpreter<'g, 's> {
 
     /// Follows a member that builds a container.
     pub fn start(&mut self, member: Symbol<'s>) {
-        self.reset(member, Reach::Application);
+        self.reset(member, Liveness::Application);
         self.run_member(member, None, Frame { types: Vec::new(), this: Value::Unknown }, Vec::new(), false);
     }
 
     /// Follows a member that no application reaches, as if it had been handed a builder.
-    pub fn start_unreached(&mut self, member: Symbol<'s>, reach: Reach) {
-        self.reset(member, reach);
+    pub fn start_unreached(&mut self, member: Symbol<'s>, liveness: Liveness) {
+        self.reset(member, liveness);
         let builder = self.new_container();
         // A route builder that comes from elsewhere may be a group, with any prefix.
         let group = Builder { prefix: UNKNOWN_TEXT.to_string().into(), group: u64::MAX, ..builder.clone() };
@@ -101,18 +109,18 @@ impl<'g, 's> Interpreter<'g, 's> {
         self.run_member(member, None, Frame { types: Vec::new(), this: Value::Unknown }, arguments, false);
     }
 
-    fn reset(&mut self, root: Symbol<'s>, reach: Reach) {
-        (self.root, self.steps) = (Some((root, reach)), 0);
+    fn reset(&mut self, root: Symbol<'s>, liveness: Liveness) {
+        (self.root, self.steps) = (Some((root, liveness)), 0);
         self.variables.clear();
         self.fields.clear();
         self.remembered.clear();
     }
 
     pub fn new_container(&mut self) -> Builder {
-        if let Some((origin, reach)) = self.root {
+        if let Some((origin, liveness)) = self.root {
             let project = origin.file.projects.first().copied();
             let name = project.map_or("", |id| &self.graph.index.projects.all[id].name).to_owned();
-            self.containers.push(Container::new(name, project, reach, origin));
+            self.containers.push(Container::new(name, project, liveness, origin));
             self.born_under.push(self.conditions.clone());
         }
         Builder { container: self.containers.len() - 1, prefix: "".into(), group: 0 }
@@ -128,7 +136,7 @@ impl<'g, 's> Interpreter<'g, 's> {
     }
 
     fn is_in_application(&self) -> bool {
-        self.root.is_some_and(|(_, reach)| reach == Reach::Application)
+        self.root.is_some_and(|(_, liveness)| liveness == Liveness::Application)
     }
 
     pub fn mark_seen(&mut self, call: Code<'s>) {
@@ -235,7 +243,7 @@ impl<'g, 's> Interpreter<'g, 's> {
             Kind::List | Kind::Initializer => {
                 match code.all(Kind::Initializer).next().filter(|_| code.kind() == Kind::List) {
                     Some(elements) => self.evaluate(elements),
-                    None => Value::List(code.children().map(|element| self.evaluate(element)).collect()),
+                    None => Value::list(code.children().map(|element| self.evaluate(element)).collect()),
                 }
             }
             Kind::Index => frameworks::index(self, code),

@@ -10,6 +10,8 @@ use crate::wiring::model::Registration;
 /// Stands for the part of a string that is not known.
 pub const UNKNOWN_TEXT: char = '…';
 const MAX_OPTIONS: usize = 16;
+/// Lists of lists can double with every line.
+const MAX_LISTED_VALUES: usize = 10_000;
 
 #[derive(Clone)]
 pub enum Value<'s> {
@@ -80,6 +82,17 @@ impl<'s> Value<'s> {
         match self {
             Self::Either(_, options) => options,
             one => std::slice::from_ref(one),
+        }
+    }
+
+    pub fn list(elements: Vec<Self>) -> Self {
+        Some(Self::List(elements)).filter(|list| list.size() <= MAX_LISTED_VALUES).unwrap_or(Self::Unknown)
+    }
+
+    fn size(&self) -> usize {
+        match self {
+            Self::List(inner) | Self::Either(_, inner) => 1 + inner.iter().map(Self::size).sum::<usize>(),
+            _ => 1,
         }
     }
 

@@ -8,7 +8,7 @@ use tantivy::schema::{self, FAST, INDEXED, IndexRecordOption, Schema, TextFieldI
 use tantivy::{DocSet, IndexReader, IndexWriter, ReloadPolicy, Searcher, TERMINATED, TantivyDocument, Term};
 
 use super::terms::{FIELDS, Field, terms_of};
-use crate::index::{ContentHash, File, Index};
+use super::{ContentHash, File, Index};
 
 const WRITER_MEMORY_BYTES: usize = 32 << 20;
 const ID: &str = "id";

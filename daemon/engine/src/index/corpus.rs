@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::terms::{Counted, FIELDS, Field};
-use crate::index::{File, Index};
+use super::{File, Index};
 
 /// A position in [`Corpus::files`].
 pub type Document = usize;
@@ -16,6 +16,8 @@ pub struct Corpus<'s> {
     /// For each, whether it has declarations.
     pub is_source: Vec<bool>,
     by_path: FxHashMap<&'s str, Document>,
+    /// By a type's name; `None` where several declarations have it.
+    by_type: FxHashMap<&'s str, Option<Document>>,
     lengths: Vec<[u32; FIELDS.len()]>,
     mean_lengths: [f32; FIELDS.len()],
     /// For each of tantivy's segments, its documents that are current.
@@ -54,11 +56,22 @@ impl<'s> Corpus<'s> {
             .map(|ids| ids.iter().map(|id| by_id.get(id).copied()).collect())
             .collect();
         let by_path = files.iter().enumerate().map(|(document, file)| (&*file.path, document)).collect();
-        Self { index, by_path, mean_lengths: FIELDS.map(mean), is_source, files, lengths, committed, overlay }
+        let mut by_type = FxHashMap::default();
+        for (document, file) in files.iter().enumerate().filter(|(_, file)| file.is_csharp()) {
+            for name in file.traits().type_names.iter() {
+                by_type.entry(&**name).and_modify(|only| *only = None).or_insert(Some(document));
+            }
+        }
+        Self { index, by_type, by_path, mean_lengths: FIELDS.map(mean), is_source, files, lengths, committed, overlay }
     }
 
     pub fn find(&self, path: &str) -> Option<Document> {
         self.by_path.get(path).copied()
+    }
+
+    /// The file of the only C# type that has a name.
+    pub fn declaring(&self, name: &str) -> Option<Document> {
+        *self.by_type.get(name)?
     }
 
     /// Each document that has a term in a field, with how often.

@@ -7,7 +7,8 @@ use std::rc::Rc;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::index::{File, file_name_of, folder_of};
+use super::File;
+use crate::paths::{file_name_of, folder_of, stem_of};
 
 const LONGEST_WORD: usize = 40;
 const MOST_REMEMBERED_STEMS: usize = 100_000;
@@ -89,12 +90,12 @@ pub fn phrases(text: &str) -> impl Iterator<Item = u32> {
 }
 
 /// The file's name up to its first dot.
-pub fn stem_of_path(path: &str) -> &str {
+pub fn base_name_of(path: &str) -> &str {
     file_name_of(path).trim_start_matches('.').split('.').next().unwrap_or_default()
 }
 
 pub fn terms_of(file: &File, field: Field) -> Vec<Rc<str>> {
-    let name = file_name_of(&file.path).rsplit_once('.').map_or(file_name_of(&file.path), |(name, _)| name);
+    let name = stem_of(&file.path);
     let declared =
         |types: bool| file.symbols().filter(move |symbol| symbol.kind().is_type() == types).map(|symbol| symbol.name());
     let stems = |texts: &mut dyn Iterator<Item = &str>| texts.flat_map(split_words).map(stem).collect();

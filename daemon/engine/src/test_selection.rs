@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
-use super::{Limits, Reach, Test};
-use crate::graph::Graph;
-use crate::index::{Index, Symbol, extension_of};
+use crate::edits::changed_symbols;
+use crate::index::{Index, Symbol};
+use crate::paths::extension_of;
 use crate::query::{Asker, Location, QueryError, subject, validate_query};
-use crate::review::changed_symbols;
+use crate::reach::{Limits, Reach, Test};
 use crate::search::SymbolQuery;
+use crate::wiring::WiredGraph;
 
 const LIMITS: Limits = Limits { symbols: 50_000, tests: 100_000 };
 
@@ -41,7 +42,7 @@ pub struct SelectedTest {
 }
 
 impl Selection {
-    pub fn for_symbol(graph: &Graph, asker: &Asker, name: &str) -> Result<Self, QueryError> {
+    pub fn for_symbol(graph: &WiredGraph, asker: &Asker, name: &str) -> Result<Self, QueryError> {
         validate_query(name)?;
         let query = SymbolQuery::parse(name);
         match &subject(graph, asker, &query)?[..] {
@@ -50,7 +51,7 @@ impl Selection {
         }
     }
 
-    pub fn for_change(before: &Index, after: &Graph, paths: &[String]) -> Self {
+    pub fn for_change(before: &Index, after: &WiredGraph, paths: &[String]) -> Self {
         let changed = changed_symbols(before, after.index, paths);
         let is_prose = |path: &str| matches!(&*extension_of(path), "md" | "png" | "jpg" | "svg" | "gif");
         let unfollowed = changed.iter().filter(|(path, symbols)| symbols.is_empty() && !is_prose(path));
@@ -58,7 +59,7 @@ impl Selection {
         Self::starting_at(after, &starts, unfollowed.map(|(path, _)| path.clone()).collect())
     }
 
-    fn starting_at<'s>(graph: &Graph<'s>, starts: &[Symbol<'s>], unfollowed: Vec<String>) -> Self {
+    fn starting_at<'s>(graph: &WiredGraph<'s>, starts: &[Symbol<'s>], unfollowed: Vec<String>) -> Self {
         let reach = Reach::of(graph, starts, LIMITS);
         let mut tests: Vec<_> = reach
             .tests
@@ -73,7 +74,7 @@ impl Selection {
 }
 
 impl SelectedTest {
-    fn in_each_project<'s>(graph: &Graph<'s>, test: &Test<'s>, chain: &[String]) -> Vec<Self> {
+    fn in_each_project<'s>(graph: &WiredGraph<'s>, test: &Test<'s>, chain: &[String]) -> Vec<Self> {
         let mut names: Vec<_> = test.class.ancestry().map(Symbol::name).collect();
         names.reverse();
         let class = [test.class.namespace(), &names.join("+")].join(".").trim_start_matches('.').to_owned();

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::edits::{Hunk, hunks, similarity};
+use super::{Hunk, hunks, similarity};
 use crate::facts::Modifier;
-use crate::index::{File, Index, Symbol, extension_of};
+use crate::index::{File, Index, Symbol};
+use crate::paths::extension_of;
 
 /// Git's own threshold.
 const RENAME_SIMILARITY: f32 = 0.5;
@@ -112,4 +113,9 @@ fn symbols_on(file: &File, lines: impl Iterator<Item = u32>) -> Vec<Symbol<'_>> 
     let mut found: Vec<_> = lines.filter(is_code).filter_map(|line| file.symbol_on_line(line)).collect();
     found.dedup();
     found
+}
+
+/// Each changed file, with the declarations that the change touches, as they now are.
+pub fn changed_symbols<'s>(before: &Index, after: &'s Index, paths: &[String]) -> Vec<(String, Vec<Symbol<'s>>)> {
+    Change::all(before, after, paths).iter().map(|change| (change.path().to_owned(), change.symbols(after))).collect()
 }

@@ -1,12 +1,15 @@
 //! `wiring`: each application's services, handlers and routes, and its faults.
 
+mod diagram;
+
 use std::fmt::{self, Display};
 
 use serde::Serialize;
 
 use super::resolution::Target;
 use super::{Answer, Asker, Page, count, route, service};
-use crate::graph::{Graph, Type};
+use crate::graph::Type;
+use crate::wiring::WiredGraph;
 use crate::wiring::{Container, Fault, Registration, Role, consumers, faults, select};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +26,8 @@ pub struct Overview {
     links: Vec<Link>,
     left_out: usize,
     #[serde(skip)]
+    fault_count: usize,
+    #[serde(skip)]
     drawing: Drawing,
 }
 
@@ -36,21 +41,17 @@ struct Link {
 }
 
 /// A drawing or a program gets every link; text is cut like any list.
-pub fn overview(graph: &Graph, asker: &Asker, drawing: Drawing, limit: Option<u32>) -> Overview {
+pub fn overview(graph: &WiredGraph, asker: &Asker, drawing: Drawing, limit: Option<u32>) -> Overview {
     let containers = graph.wiring().containers_for(graph, &asker.folder);
     let mut links: Vec<_> = containers.iter().flat_map(|container| links_of(graph, container)).collect();
     for handling in graph.wiring().handlings(graph).iter().filter(|handling| handling.role == Role::Handler) {
         let registers = |container: &&&Container| {
-            container.is_live()
-                && container
-                    .registrations
-                    .iter()
-                    .any(|each| each.provider.implementation().and_then(Type::symbol) == Some(handling.class))
+            container.is_live() && container.registrations.iter().any(|each| each.class() == Some(handling.class))
         };
         let mut applications: Vec<_> =
             containers.iter().filter(registers).map(|container| container.name.clone()).collect();
         applications.extend(
-            (applications.is_empty() && crate::index::is_within(&handling.class.file.path, &asker.folder))
+            (applications.is_empty() && crate::paths::is_within(&handling.class.file.path, &asker.folder))
                 .then(String::new),
         );
         links.extend(applications.into_iter().map(|application| Link {
@@ -61,14 +62,18 @@ pub fn overview(graph: &Graph, asker: &Asker, drawing: Drawing, limit: Option<u3
     }
     links.sort_by(|a, b| a.target.application.cmp(&b.target.application));
     let mut page = Page::new(asker, limit.or((drawing != Drawing::Text || asker.wants_json).then_some(0)), usize::MAX);
-    let faults = page.take(
-        if asker.folder.is_empty() { graph.wiring().faults(graph).to_vec() } else { faults(graph, &containers) },
-        |row| row,
-    );
-    Overview { faults, links: page.take(links, |row| row), left_out: page.left_out, drawing }
+    let faults =
+        if asker.folder.is_empty() { graph.wiring().faults(graph).to_vec() } else { faults(graph, &containers) };
+    Overview {
+        fault_count: faults.len(),
+        faults: page.take(faults, |row| row),
+        links: page.take(links, |row| row),
+        left_out: page.left_out,
+        drawing,
+    }
 }
 
-fn links_of<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Link> {
+fn links_of<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Link> {
     let mut services: Vec<&Type> = Vec::new();
     for Registration { service, .. } in container.registrations.iter().filter(|_| container.is_live()) {
         services.extend((!services.contains(&service)).then_some(service));
@@ -108,69 +113,12 @@ impl Display for Link {
     }
 }
 
-impl Display for Fault {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{} {}: {}", self.path, self.line, self.kind.word(), self.message)
-    }
-}
-
 impl Overview {
     fn by_application(&self) -> impl Iterator<Item = (&str, &[Link])> {
         let groups = self.links.chunk_by(|a, b| a.target.application == b.target.application);
         groups.map(|links| {
             (Some(&*links[0].target.application).filter(|name| !name.is_empty()).unwrap_or("no application"), links)
         })
-    }
-
-    fn diagram(&self) -> Vec<String> {
-        let is_dot = self.drawing == Drawing::Dot;
-        let quoted = |text: &str| match is_dot {
-            true => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(['\r', '\n'], " ")),
-            false => format!(
-                "[\"{}\"]",
-                text.chars()
-                    .map(|c| if "\"<>#&`\r\n".contains(c) { format!("#{};", c as u32) } else { c.to_string() })
-                    .collect::<String>()
-            ),
-        };
-        let mut lines =
-            vec![if is_dot { "digraph wiring {\n  rankdir=LR; node [shape=box];" } else { "flowchart LR" }.to_owned()];
-        for (group, (application, links)) in self.by_application().enumerate() {
-            lines.push(if is_dot {
-                format!("  subgraph cluster_{group} {{\n    label={};", quoted(application))
-            } else {
-                format!("  subgraph a{group}{}", quoted(application))
-            });
-            let mut names: Vec<&str> = Vec::new();
-            for link in links {
-                let [from, to] = [&link.subject, &link.target.name].map(|name| {
-                    let number = names.iter().position(|known| known == name).unwrap_or_else(|| {
-                        names.push(name);
-                        lines.push(if is_dot {
-                            format!("    n{group}_{} [label={}];", names.len() - 1, quoted(name))
-                        } else {
-                            format!("    n{group}_{}{}", names.len() - 1, quoted(name))
-                        });
-                        names.len() - 1
-                    });
-                    format!("n{group}_{number}")
-                });
-                let label = link.target.lifetime.map_or(link.kind, |lifetime| lifetime.word());
-                lines.push(if is_dot {
-                    format!("    {from} -> {to} [label=\"{label}\"];")
-                } else {
-                    format!("    {from} -->|{label}| {to}")
-                });
-            }
-            lines.push(if is_dot { "  }" } else { "  end" }.to_owned());
-        }
-        lines.extend(is_dot.then(|| "}".to_owned()));
-        lines.extend(
-            self.faults
-                .iter()
-                .map(|fault| format!("{}{}", self.comment_marker(), fault.to_string().replace(['\r', '\n'], " "))),
-        );
-        lines
     }
 }
 
@@ -179,7 +127,7 @@ impl Answer for Overview {
         if self.drawing != Drawing::Text {
             return self.diagram().join("\n");
         }
-        let mut lines = vec![count(self.faults.len(), "fault")];
+        let mut lines = vec![count(self.fault_count, "fault")];
         lines.extend(self.faults.iter().map(ToString::to_string));
         for (application, links) in self.by_application() {
             lines.push(format!("{application}:"));

@@ -1,9 +1,9 @@
 //! The URLs that tests request.
 
+use super::RouteQuery;
 use crate::facts::Kind;
 use crate::graph::{Graph, Meaning};
 use crate::index::Code;
-use crate::wiring::RouteQuery;
 
 const MAX_URL_BYTES: usize = 400;
 const MAX_CONSTANT_HOPS: usize = 4;

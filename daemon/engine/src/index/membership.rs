@@ -1,0 +1,25 @@
+//! What its projects say of a file.
+
+use super::File;
+use crate::projects::{LoadedProject, Projects, Tier};
+
+impl Projects {
+    /// Whether code in one file can name what another declares. A file of no project sees everything.
+    pub fn can_see(&self, from: &File, declared_in: &File) -> bool {
+        from.projects.is_empty()
+            || from.projects.iter().any(|&id| declared_in.projects.iter().any(|&other| self.all[id].sees(other)))
+    }
+
+    /// The project in which the compiler binds a file: the first loaded one that compiles it.
+    pub fn binding_project(&self, file: &File) -> Option<&LoadedProject> {
+        let mut loaded = file.projects.iter().filter_map(|&id| self.all[id].loaded.as_ref());
+        loaded
+            .find(|project| project.tier != Tier::Unloaded)
+            .filter(|_| file.is_csharp() && !file.facts().nodes.is_empty())
+    }
+
+    pub fn is_test(&self, file: &File) -> bool {
+        (!file.projects.is_empty() && file.projects.iter().all(|&id| self.all[id].is_test))
+            || (!file.is_csharp() && crate::languages::is_test(&file.path))
+    }
+}

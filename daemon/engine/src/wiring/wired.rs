@@ -1,0 +1,54 @@
+//! The graph, with what frameworks add to it.
+
+use std::ops::Deref;
+use std::sync::OnceLock;
+
+use super::urls::Url;
+use super::{Traces, Wiring};
+use crate::graph::Graph;
+use crate::index::Index;
+
+pub struct WiredGraph<'s> {
+    graph: Graph<'s>,
+    pub(super) traces: &'s Traces,
+    wiring: OnceLock<Wiring<'s>>,
+    urls: OnceLock<Vec<Url<'s>>>,
+}
+
+impl<'s> WiredGraph<'s> {
+    /// `traces` must serve this index alone.
+    pub fn new(index: &'s Index, traces: &'s Traces) -> Self {
+        Self { graph: Graph::new(index), traces, wiring: OnceLock::new(), urls: OnceLock::new() }
+    }
+
+    /// Works out beforehand what most questions need, for as long as that is still wanted.
+    pub fn warm(&self, is_wanted: impl Fn() -> bool) {
+        let steps: [fn(&Self); 8] = [
+            |graph| graph.index.catalogue.prepare(),
+            |graph| _ = graph.wiring().handlings(graph),
+            |graph| _ = graph.index.words.is_some().then(|| graph.corpus()),
+            |graph| _ = graph.wiring().links(graph),
+            |graph| _ = graph.wiring().faults(graph),
+            |graph| _ = graph.wiring().summary(),
+            |graph| _ = graph.urls(),
+            |graph| graph.index.files.values().for_each(|file| file.prepare()),
+        ];
+        steps.into_iter().take_while(|_| is_wanted()).for_each(|step| step(self));
+    }
+
+    pub(crate) fn wiring(&self) -> &Wiring<'s> {
+        self.wiring.get_or_init(|| Wiring::new(self.traces.of(self.index).containers_in(self.index)))
+    }
+
+    pub(crate) fn urls(&self) -> &[Url<'s>] {
+        self.urls.get_or_init(|| Url::all(self))
+    }
+}
+
+impl<'s> Deref for WiredGraph<'s> {
+    type Target = Graph<'s>;
+
+    fn deref(&self) -> &Graph<'s> {
+        &self.graph
+    }
+}
