@@ -22,7 +22,9 @@ use fuse_proto::{Caller, Failure, Home, Question};
 use crate::Client;
 
 pub fn main() -> ExitCode {
-    let outcome = match command().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches)) {
+    // Only help and complaints need the examples, which take as long to attach as the daemon takes to answer.
+    let matches = Arguments::command().try_get_matches().or_else(|_| command().try_get_matches());
+    let outcome = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
         Ok(arguments) => run(arguments),
         Err(error) => match error.to_string().strip_prefix("error: ") {
             Some(cause) => Err(Failure::validation(cause.trim_end())),

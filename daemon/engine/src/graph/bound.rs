@@ -11,7 +11,13 @@ pub(super) type UnspelledUse<'s> = (&'s str, u32, &'s Bound);
 
 impl<'s> Graph<'s> {
     pub fn bindings(&self, file: &'s File) -> Option<&'s Bindings> {
-        self.current_bindings.get(address_of(file), || self.index.current_bindings(file))
+        self.current_bindings.get(address_of(file), || (file, self.index.current_bindings(file))).1
+    }
+
+    /// The files whose bindings were wanted so far, and are yet to come.
+    pub(crate) fn awaiting_bindings(&self) -> Vec<&'s File> {
+        let unbound = self.current_bindings.values().into_iter().filter(|(_, bindings)| bindings.is_none());
+        unbound.map(|(file, _)| file).filter(|file| self.index.projects.binding_project(file).is_some()).collect()
     }
 
     pub fn bound(&self, code: Code<'s>) -> Option<&'s Bound> {

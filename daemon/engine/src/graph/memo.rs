@@ -22,4 +22,8 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         let value = work();
         self.0.lock().entry(key).or_insert(value).clone()
     }
+
+    pub fn values(&self) -> Vec<V> {
+        self.0.lock().values().cloned().collect()
+    }
 }

@@ -22,7 +22,7 @@ pub use types::{Definition, Substitution, Type};
 
 use crate::facts::{Modifier, SymbolKind};
 use crate::index::Corpus;
-use crate::index::{Bindings, Code, Index, Symbol};
+use crate::index::{Bindings, Code, File, Index, Symbol};
 
 /// One index and what has been derived from it so far.
 pub struct Graph<'s> {
@@ -31,7 +31,7 @@ pub struct Graph<'s> {
     supertypes: Memo<Symbol<'s>, Arc<[Type<'s>]>>,
     overridden: Memo<Symbol<'s>, Vec<Symbol<'s>>>,
     /// By a file's address.
-    current_bindings: Memo<usize, Option<&'s Bindings>>,
+    current_bindings: Memo<usize, (&'s File, Option<&'s Bindings>)>,
     bound_symbols: Memo<(&'s str, u64), Option<Symbol<'s>>>,
     unspelled: OnceLock<FxHashMap<&'s str, Vec<UnspelledUse<'s>>>>,
     references: Memo<Symbol<'s>, Arc<[Code<'s>]>>,

@@ -10,6 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::haystack::Haystack;
 use super::names::Names;
 use super::{File, Index};
+use crate::facts::StringId;
 
 /// Past this, looking through the changed files costs more than new tables.
 const MOST_CHANGED_FILES: usize = 64;
@@ -26,8 +27,8 @@ pub struct Catalogue {
 struct Added {
     file: Arc<File>,
     names: Haystack,
-    /// Sorted hashes.
-    strings: Vec<u64>,
+    /// By their hashes.
+    strings: Vec<(u64, StringId)>,
 }
 
 #[derive(Default)]
@@ -35,8 +36,8 @@ struct Base {
     files: OrdMap<Arc<str>, Arc<File>>,
     symbols: Names,
     listed: OnceLock<Vec<Arc<File>>>,
-    /// Sorted. Each is a string's hash, with the position of a file that holds it in the low bits.
-    strings: OnceLock<Vec<u64>>,
+    /// Sorted: each string's hash with the position of a file that holds it in the low bits, and its id there.
+    strings: OnceLock<(Vec<u64>, Vec<StringId>)>,
     names: OnceLock<Haystack>,
     paths: OnceLock<Haystack>,
 }
@@ -66,20 +67,23 @@ impl Catalogue {
         _ = (self.base.names(), self.base.paths(), self.base.strings());
     }
 
-    /// Two strings may share a hash, so once in millions of calls this gives a file too many.
-    pub fn files_holding(&self, text: &str) -> Vec<&File> {
-        let (rows, key) = (self.base.strings(), key_of(text));
-        let matching = rows[rows.partition_point(|row| *row < key)..].iter().map(|row| row ^ key);
-        let positions = matching.take_while(|rest| rest >> FILE_BITS == 0).map(|position| position as usize);
-        self.current(positions, |added| added.strings.binary_search(&key).is_ok())
+    /// In path order, each with the text's id there. Two strings may share a hash, so once in millions of calls this gives
+    /// a file too many.
+    pub fn holders(&self, text: &str) -> Vec<(&File, StringId)> {
+        let ((rows, ids), key) = (self.base.strings(), key_of(text));
+        let first = rows.partition_point(|row| *row < key);
+        let matching = rows[first..].iter().map(|row| row ^ key).take_while(|rest| rest >> FILE_BITS == 0);
+        self.current(matching.map(|position| position as usize).zip(ids[first..].iter().copied()), |added| {
+            added.strings.binary_search_by_key(&key, |(hash, _)| *hash).ok().map(|at| added.strings[at].1)
+        })
     }
 
     /// In path order, by a part of their path in either case.
     pub fn files_named_like(&self, part: &str) -> Vec<&File> {
         let Some(part) = searchable(part) else { return Vec::new() };
-        self.current(self.base.paths().holding(&part).into_iter(), |added| {
-            added.file.path.to_lowercase().contains(&part)
-        })
+        let known = self.base.paths().holding(&part).into_iter().map(|position| (position, ()));
+        let found = self.current(known, |added| added.file.path.to_lowercase().contains(&part).then_some(()));
+        found.into_iter().map(|(file, ())| file).collect()
     }
 
     /// The lower-case names that hold a part in either case. Some may no longer be declared.
@@ -94,12 +98,18 @@ impl Catalogue {
     }
 
     /// Those of the base at some rising positions that are still there, and the added ones that fit, in path order.
-    fn current(&self, positions: impl Iterator<Item = usize>, fits: impl Fn(&Added) -> bool) -> Vec<&File> {
-        let known = positions.filter_map(|position| self.base.listed().get(position));
-        let mut found: Vec<&File> =
-            known.filter(|file| !self.replaced.contains(&address_of(file))).map(|file| &**file).collect();
-        for file in self.added.iter().filter(|added| fits(added)).map(|added| &*added.file) {
-            found.insert(found.partition_point(|known| known.path < file.path), file);
+    fn current<T>(
+        &self,
+        positions: impl Iterator<Item = (usize, T)>,
+        fits: impl Fn(&Added) -> Option<T>,
+    ) -> Vec<(&File, T)> {
+        let known = positions.filter_map(|(position, with)| Some((self.base.listed().get(position)?, with)));
+        let mut found: Vec<(&File, T)> = known
+            .filter(|(file, _)| !self.replaced.contains(&address_of(file)))
+            .map(|(file, with)| (&**file, with))
+            .collect();
+        for (file, with) in self.added.iter().filter_map(|added| Some((&*added.file, fits(added)?))) {
+            found.insert(found.partition_point(|(known, _)| known.path < file.path), (file, with));
         }
         found
     }
@@ -107,7 +117,7 @@ impl Catalogue {
 
 impl Added {
     fn of(file: Arc<File>) -> Self {
-        let mut strings: Vec<_> = file.facts().strings.iter().map(key_of).collect();
+        let mut strings: Vec<_> = file.facts().strings.iter().map(key_of).zip(1..).collect();
         strings.sort_unstable();
         Self { names: Haystack::new(file.symbols().map(|symbol| symbol.name())), strings, file }
     }
@@ -126,15 +136,15 @@ impl Base {
         self.paths.get_or_init(|| Haystack::new(self.files.keys().map(|path| &**path)))
     }
 
-    fn strings(&self) -> &[u64] {
+    fn strings(&self) -> &(Vec<u64>, Vec<StringId>) {
         self.strings.get_or_init(|| {
             let mut rows = Vec::with_capacity(self.files.values().map(|file| file.facts().strings.iter().len()).sum());
             for (position, file) in (0..).zip(self.files.values()) {
-                rows.extend(file.facts().strings.iter().map(|text| key_of(text) | position));
+                rows.extend(file.facts().strings.iter().map(|text| key_of(text) | position).zip(1..));
             }
             rows.sort_unstable();
-            rows.dedup();
-            rows
+            rows.dedup_by_key(|(row, _): &mut (u64, StringId)| *row);
+            rows.into_iter().unzip()
         })
     }
 }

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 
 use super::Traits;
 use super::terms::{Counted, phrases};
+use super::uses::Uses;
 use super::{Code, Symbol};
-use crate::facts::{Facts, Kind, Modifier, Node, SymbolKind};
+use crate::facts::{Facts, Kind, Modifier, Node, StringId, SymbolKind};
 use crate::paths::extension_of;
 use crate::projects::{ProjectId, Projects};
 use crate::redaction::{self, Secret};
@@ -25,8 +26,7 @@ pub struct Content {
     pub has_byte_order_mark: bool,
     /// Why its text or its facts are missing.
     pub skipped: Option<String>,
-    /// The nodes that use a name, ordered by that name's id.
-    uses: OnceLock<Box<[u32]>>,
+    uses: OnceLock<Uses>,
     /// The nodes that declare a variable or a local function.
     variables: Box<[u32]>,
     secrets: OnceLock<Vec<Secret>>,
@@ -163,24 +163,16 @@ impl File {
         _ = (self.uses(), self.traits());
     }
 
-    fn uses(&self) -> &[u32] {
-        self.content.uses.get_or_init(|| {
-            let nodes = &self.facts().nodes;
-            let named = (0..).zip(nodes).filter(|(_, node)| matches!(node.kind, Kind::Name | Kind::Member));
-            let mut uses: Box<[u32]> = named.map(|(index, _)| index).collect();
-            uses.sort_by_key(|index| nodes[*index as usize].name);
-            uses
-        })
+    fn uses(&self) -> &Uses {
+        self.content.uses.get_or_init(|| Uses::of(self.facts()))
     }
 
     /// Every use of a name, qualified or not.
     pub fn uses_of(&self, name: &str) -> impl Iterator<Item = Code<'_>> + use<'_> {
-        let nodes = &self.facts().nodes;
-        let name_of = |index: &u32| nodes[*index as usize].name;
-        let found = self.facts().strings.find(name).map_or(&[][..], |id| {
-            let uses = self.uses();
-            &uses[uses.partition_point(|at| name_of(at) < id)..uses.partition_point(|at| name_of(at) <= id)]
-        });
-        found.iter().map(|&index| Code { file: self, index })
+        self.uses_by_id(self.facts().strings.find(name))
+    }
+
+    pub(super) fn uses_by_id(&self, id: Option<StringId>) -> impl Iterator<Item = Code<'_>> {
+        id.map_or(&[][..], |id| self.uses().of_name(id)).iter().map(|&index| Code { file: self, index })
     }
 }

@@ -13,6 +13,7 @@ mod names;
 mod symbol;
 pub(crate) mod terms;
 mod traits;
+mod uses;
 mod words;
 
 use std::collections::BTreeMap;
@@ -35,6 +36,7 @@ pub(crate) use terms::split_words;
 pub(crate) use traits::Traits;
 pub use words::{WordIndex, WordIndexer};
 
+use crate::facts::StringId;
 use crate::paths::is_within;
 use crate::projects::{self, LoadedProject, Projects};
 
@@ -134,21 +136,26 @@ impl Index {
 
     /// Every use of a name, in path order.
     pub fn uses_of<'s>(&'s self, name: &str) -> impl Iterator<Item = Code<'s>> {
-        self.files_holding(name).into_iter().flat_map(move |file| file.uses_of(name))
+        self.holders(name).into_iter().flat_map(|(file, id)| file.uses_by_id(Some(id)))
     }
 
     /// The files that have a name or a literal in their code, in path order.
     pub fn files_holding(&self, text: &str) -> Vec<&File> {
+        self.holders(text).into_iter().map(|(file, _)| file).collect()
+    }
+
+    fn holders(&self, text: &str) -> Vec<(&File, StringId)> {
         self.searched.iter().for_each(|searched| _ = searched.lock().insert(text.to_owned()));
-        self.catalogue.files_holding(text)
+        self.catalogue.holders(text)
     }
 
     /// Every use of any of some names, file by file.
     pub fn uses_of_any<'s>(&'s self, names: &[&str]) -> std::vec::IntoIter<Code<'s>> {
-        let holding = |name| self.files_holding(name).into_iter().map(move |file| (file, name));
-        let mut files: Vec<_> = names.iter().copied().flat_map(holding).collect();
-        files.sort_by_key(|(file, _)| &file.path);
-        files.into_iter().flat_map(|(file, name)| file.uses_of(name)).collect::<Vec<_>>().into_iter()
+        let mut files: Vec<_> = names.iter().flat_map(|name| self.holders(name)).collect();
+        if names.len() > 1 {
+            files.sort_by_key(|(file, _)| &file.path);
+        }
+        files.into_iter().flat_map(|(file, id)| file.uses_by_id(Some(id))).collect::<Vec<_>>().into_iter()
     }
 
     /// Whether two indexes have the same files in the same projects.

@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use super::{Answer, Asker, Location, Page, count};
 use crate::facts::Modifier;
-use crate::paths::extension_of;
 use crate::wiring::WiredGraph;
 
 const DEFAULT_ROWS: usize = 200;
@@ -62,7 +61,7 @@ pub fn map(graph: &WiredGraph, asker: &Asker, detail: Detail, max_rows: Option<u
     let all = &index.projects.all;
     let mut sizes = vec![0; all.len()];
     let mut mentions: FxHashMap<&str, usize> = FxHashMap::default();
-    for file in index.files.values().filter(|file| extension_of(&file.path) == "cs") {
+    for file in index.files.values().filter(|file| file.is_csharp()) {
         file.projects.iter().for_each(|&id| sizes[id] += 1);
         let typed = file.facts().strings.iter().filter(|name| name.starts_with(char::is_uppercase));
         typed.for_each(|name| *mentions.entry(name).or_default() += 1);

@@ -6,7 +6,7 @@ use super::neighbours::{Neighbours, Signal, Tie};
 use crate::context::candidate::Role;
 use crate::edits::Change;
 use crate::history::History;
-use crate::index::split_words;
+use crate::index::terms::{base_name_of, split_words};
 use crate::index::{File, Index, Symbol};
 use crate::paths::{extension_of, file_name_of, folder_of};
 
@@ -81,17 +81,14 @@ fn shared_names(index: &Index, changes: &[Change], found: &mut Neighbours) {
 }
 
 fn namesakes(index: &Index, changes: &[Change], found: &mut Neighbours) {
-    fn stem(path: &str) -> &str {
-        file_name_of(path).split('.').next().unwrap_or_default()
-    }
     fn words(path: &str) -> impl Iterator<Item = &str> {
-        split_words(stem(path))
+        split_words(base_name_of(path))
             .filter(|word| word.len() > 1 && !["Test", "Tests", "Spec", "Specs", "Fixture", "Tester"].contains(word))
     }
     let sources = changes.iter().map(Change::path).filter(|path| extension_of(path) == "cs");
     let own: Vec<_> = sources.map(|path| (path, folder_of(path), words(path).collect::<Vec<_>>())).collect();
     for file in index.files.values().filter(|file| !file.facts().declarations.is_empty()) {
-        let (folder, name, mut theirs) = (folder_of(&file.path), stem(&file.path), None);
+        let (folder, name, mut theirs) = (folder_of(&file.path), base_name_of(&file.path), None);
         for (path, our_folder, ours) in &own {
             if *our_folder == folder {
                 found.raise(file, Signal::SameFolder, 1.0);
@@ -105,7 +102,7 @@ fn namesakes(index: &Index, changes: &[Change], found: &mut Neighbours) {
                         file,
                         Signal::Namesake,
                         likeness * likeness,
-                        tie(1, format!("named like {}", stem(path))),
+                        tie(1, format!("named like {}", base_name_of(path))),
                     );
                 }
             }

@@ -10,7 +10,6 @@ use crate::context::candidate::Role;
 use crate::edits::Change;
 use crate::history::History;
 use crate::index::File;
-use crate::paths::extension_of;
 use crate::wiring::WiredGraph;
 
 const MOST_LINES: usize = 3;
@@ -121,7 +120,7 @@ pub fn rank(
         values[Signal::Activity as usize] = history.activity(&file.path, 100.0).ln_1p();
         values[Signal::Size as usize] = (file.text().as_str().len().min(60_000) as f32 / 1_000.0).ln_1p();
         values[Signal::IsTest as usize] = f32::from(after.index.projects.is_test(file));
-        values[Signal::IsSource as usize] = f32::from(extension_of(&file.path) == "cs");
+        values[Signal::IsSource as usize] = f32::from(file.is_csharp());
     }
     likeness::compare_lines(after.index, changes, &mut found);
     wording::compare(after.index, changes, &mut found);

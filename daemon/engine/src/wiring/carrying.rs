@@ -4,17 +4,14 @@ use rustc_hash::FxHashMap;
 
 use super::model::{Container, Endpoint, Handler, Provider, Registration, Setting, Site};
 use crate::graph::{Definition, Type};
-use crate::index::{Code, File, Index, Symbol};
+use crate::index::{Code, File, Symbol};
 
 /// Each edited file, by the address of its earlier version.
 pub struct Carrier<'s>(FxHashMap<*const File, &'s File>);
 
 impl<'s> Carrier<'s> {
-    /// Both have the same C# files.
-    pub fn between(earlier: &'s Index, now: &'s Index) -> Self {
-        let sources = |index: &'s Index| index.files.values().map(|file| &**file).filter(|file| file.is_csharp());
-        let edited = sources(earlier).zip(sources(now)).filter(|(old, new)| !std::ptr::eq(*old, *new));
-        Self(edited.map(|(old, new)| (std::ptr::from_ref(old), new)).collect())
+    pub fn new(edited: Vec<(&'s File, &'s File)>) -> Self {
+        Self(edited.into_iter().map(|(old, new)| (std::ptr::from_ref(old), new)).collect())
     }
 
     pub fn container(&self, old: &Container<'s>) -> Container<'s> {

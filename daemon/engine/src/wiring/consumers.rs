@@ -104,13 +104,14 @@ pub fn razor_consumers<'s>(graph: &Graph<'s>, service: &Type<'s>) -> Vec<(&'s Fi
     let is_it = |written: &str| {
         written.split([' ', '<']).next().and_then(|name| name.rsplit('.').next()) == Some(service.name())
     };
-    let files = graph.index.files.values().filter(|file| {
-        (file.path.ends_with(".razor") || file.path.ends_with(".cshtml"))
-            && service.symbol().is_none_or(|symbol| graph.index.projects.can_see(file, symbol.file))
-    });
+    let mut files = [".razor", ".cshtml"].map(|ending| graph.index.catalogue.files_named_like(ending)).concat();
+    files.retain(|file| service.symbol().is_none_or(|symbol| graph.index.projects.can_see(file, symbol.file)));
+    files.sort_by_key(|file| &file.path);
+    files.dedup_by_key(|file| &file.path);
     files
+        .into_iter()
         .flat_map(|file| {
-            directives(file, "@inject").filter(|(_, written)| is_it(written)).map(|(line, _)| (&**file, line))
+            directives(file, "@inject").filter(|(_, written)| is_it(written)).map(move |(line, _)| (file, line))
         })
         .collect()
 }

@@ -1,5 +1,11 @@
 //! Route templates: joining them, comparing them, and matching URLs by ASP.NET Core's precedence.
 
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+use regex::{Regex, RegexBuilder};
+use rustc_hash::FxHashMap;
+
 use super::startup::UNKNOWN_TEXT;
 
 const VERBS: [&str; 7] = ["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"];
@@ -200,12 +206,22 @@ fn admits(constraint: &str, value: &str) -> bool {
         "maxlength" => length <= high,
         "regex" => {
             let pattern = arguments.replace("{{", "{").replace("}}", "}").replace("[[", "[").replace("]]", "]");
-            regex::RegexBuilder::new(&pattern)
-                .case_insensitive(true)
-                .build()
-                .ok()
-                .is_none_or(|pattern| pattern.is_match(value))
+            compiled(pattern).is_none_or(|pattern| pattern.is_match(value))
         }
         _ => true,
     }
+}
+
+/// One route is held against every URL that the tests have, and compiling takes a thousand times as long as matching.
+fn compiled(pattern: String) -> Option<Regex> {
+    const MOST_KEPT: usize = 64;
+    static KNOWN: LazyLock<Mutex<FxHashMap<String, Option<Regex>>>> = LazyLock::new(Mutex::default);
+    let mut known = KNOWN.lock();
+    if known.len() > MOST_KEPT {
+        known.clear();
+    }
+    known
+        .entry(pattern)
+        .or_insert_with_key(|pattern| RegexBuilder::new(pattern).case_insensitive(true).build().ok())
+        .clone()
 }

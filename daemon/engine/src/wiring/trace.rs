@@ -21,6 +21,8 @@ struct Findings<'s> {
     read: FxHashSet<Symbol<'s>>,
     /// The names that were looked for in all the code.
     searched: FxHashSet<String>,
+    /// The files that were read from syntax, of which the compiler may yet know better.
+    unbound: Vec<&'s File>,
 }
 
 self_cell::self_cell!(
@@ -68,43 +70,31 @@ impl Trace {
         let (mut own, searched) = (index.clone(), Arc::<Mutex<_>>::default());
         own.searched = Some(searched.clone());
         Self::new(own, |index| {
-            let (containers, read) = applications::containers(&Graph::new(index));
-            Findings { containers, read, searched: std::mem::take(&mut searched.lock()) }
+            let graph = Graph::new(index);
+            let (containers, read) = applications::containers(&graph);
+            Findings {
+                containers,
+                read,
+                searched: std::mem::take(&mut searched.lock()),
+                unbound: graph.awaiting_bindings(),
+            }
         })
     }
 
     /// The index must be one that this holds for.
     pub fn containers_in<'s>(&'s self, index: &'s Index) -> Vec<Container<'s>> {
-        let carrier = Carrier::between(self.borrow_owner(), index);
+        let carrier = Carrier::new(edited_files(self.borrow_owner(), index).unwrap_or_default());
         self.borrow_dependent().containers.iter().map(|container| carrier.container(container)).collect()
     }
 
     /// Whether a run through these files would find the same.
     pub fn holds_for(&self, index: &Index) -> bool {
-        let traced = self.borrow_owner();
-        if !Arc::ptr_eq(&traced.projects, &index.projects) {
-            return false;
-        }
-        let (mut olds, mut edited) = (traced.files.values().peekable(), 0);
-        for new in index.files.values() {
-            while let Some(gone) = olds.next_if(|old| !Arc::ptr_eq(old, new) && old.path < new.path) {
-                if is_source(&gone.path) {
-                    return false;
-                }
-            }
-            let holds = match olds.next_if(|old| Arc::ptr_eq(old, new) || old.path == new.path) {
-                Some(old) if Arc::ptr_eq(old, new) => true,
-                Some(old) if new.is_csharp() => {
-                    edited += 1;
-                    edited <= MOST_EDITED_FILES && self.is_beside_the_point(old, new)
-                }
-                _ => !is_source(&new.path),
-            };
-            if !holds {
-                return false;
-            }
-        }
-        !olds.any(|gone| is_source(&gone.path)) && !gains_bindings(traced, index)
+        let is_bound_now = |old: &&File| index.file(&old.path).and_then(|file| index.current_bindings(file)).is_some();
+        Arc::ptr_eq(&self.borrow_owner().projects, &index.projects)
+            && edited_files(self.borrow_owner(), index).is_some_and(|edited| {
+                edited.len() <= MOST_EDITED_FILES && edited.iter().all(|(old, new)| self.is_beside_the_point(old, new))
+            })
+            && !self.borrow_dependent().unbound.iter().any(is_bound_now)
     }
 
     fn is_beside_the_point(&self, old: &File, new: &File) -> bool {
@@ -124,17 +114,20 @@ impl Trace {
     }
 }
 
-/// Whether the compiler now tells of a file that was read from syntax.
-fn gains_bindings(traced: &Index, index: &Index) -> bool {
-    let is_bound = |index: &Index, path: &str| index.file(path).and_then(|file| index.current_bindings(file)).is_some();
-    let is_same = |path: &str, bindings| {
-        traced.bindings.get(path).is_some_and(|known| Arc::ptr_eq(known, bindings))
-            && traced.file(path).map(|file| file.content.hash) == index.file(path).map(|file| file.content.hash)
-    };
-    index
-        .bindings
-        .iter()
-        .any(|(path, bindings)| !is_same(path, bindings) && !is_bound(traced, path) && is_bound(index, path))
+/// Both versions of each C# file that differs; `None` if a source has come or gone, or a Razor file differs.
+fn edited_files<'s>(traced: &'s Index, index: &'s Index) -> Option<Vec<(&'s File, &'s File)>> {
+    let (mut olds, mut edited) = (traced.files.values().peekable(), Vec::new());
+    for new in index.files.values() {
+        while let Some(gone) = olds.next_if(|old| !Arc::ptr_eq(old, new) && old.path < new.path) {
+            (!is_source(&gone.path)).then_some(())?;
+        }
+        match olds.next_if(|old| Arc::ptr_eq(old, new) || old.path == new.path) {
+            Some(old) if Arc::ptr_eq(old, new) => {}
+            Some(old) if new.is_csharp() => edited.push((&**old, &**new)),
+            _ => (!is_source(&new.path)).then_some(())?,
+        }
+    }
+    olds.all(|gone| !is_source(&gone.path)).then_some(edited)
 }
 
 fn is_unedited<'s>(old: Symbol<'s>, new: Symbol<'s>) -> bool {
