@@ -107,7 +107,8 @@ fn the_words_that_are_offered_are_those_that_the_daemon_knows() {
     ] {
         let refusal = sandbox.run(&[start, &["nonsense"]].concat()).err;
         let known = refusal.split_once("; use ").unwrap_or_else(|| panic!("{refusal}")).1;
-        let all = fuse_client::cli::command();
+        let mut all = fuse_client::cli::command();
+        all.build();
         let mut arguments = all.find_subcommand(start[0]).unwrap().get_arguments();
         let offered = words(arguments.find(|argument| argument.get_id() == id).unwrap()).join(", ");
         // The daemon also takes other spellings of a word.

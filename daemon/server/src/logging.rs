@@ -19,7 +19,13 @@ pub fn start(home: &Home) -> anyhow::Result<()> {
     let file = FileRotate::new(home.log_file(), AppendCount::new(OLDER_FILES), limit, Compression::None, None);
     let own = if std::env::var_os("FUSE_DEBUG").is_some() { Level::DEBUG } else { Level::INFO };
     let levels = Targets::new().with_default(Level::WARN).with_target(env!("CARGO_CRATE_NAME"), own);
-    tracing_subscriber::fmt().with_writer(Mutex::new(file)).with_target(false).finish().with(levels).try_init()?;
+    tracing_subscriber::fmt()
+        .with_max_level(own)
+        .with_writer(Mutex::new(file))
+        .with_target(false)
+        .finish()
+        .with(levels)
+        .try_init()?;
     std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
     Ok(())
 }

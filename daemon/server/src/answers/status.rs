@@ -78,6 +78,7 @@ pub async fn index(request: &Request, wanted: proto::Index, report: Report<'_>) 
             }
             report(Progress { stage: "compiling".to_owned(), done: 0, total: 0 });
             workspace.until_warm().await;
+            workspace.count_tokens_ahead();
         }
         Ok::<_, Failure>(())
     };

@@ -1,26 +1,9 @@
-//! The command line of `fusectl`.
+//! The commands that ask about a workspace.
 
-use std::path::PathBuf;
+use clap::{Args, Subcommand};
 
-use clap::{ArgGroup, Args, Parser, Subcommand};
-use clap_complete::Shell;
-
-use super::words;
-use crate::editors::{Editor, Scope};
-use crate::service::Kind;
-
-/// Find, resolve and check code in a .NET repository, through the resident Fuse daemon.
-///
-/// Exit status: 0 an answer, 1 a negative verdict, 2 a bad request, 3 abstained or could not answer.
-#[derive(Parser)]
-#[command(name = "fusectl", version)]
-pub struct Arguments {
-    /// Print the whole answer as one JSON object
-    #[arg(long, global = true)]
-    pub json: bool,
-    #[command(subcommand)]
-    pub command: Command,
-}
+use super::editing::{Apply, Check, Refactor, Test};
+use crate::cli::words;
 
 #[derive(Args)]
 pub struct Place {
@@ -28,33 +11,9 @@ pub struct Place {
     pub path: Option<String>,
 }
 
+// Deferred, since building every command's arguments takes as long as the daemon does to answer.
 #[derive(Subcommand)]
-pub enum Command {
-    #[command(flatten)]
-    Ask(Box<Query>),
-    /// Control the daemon
-    #[command(subcommand)]
-    Daemon(Daemon),
-    /// Keep the daemon running under systemd or launchd
-    Service(Service),
-    /// Connect editors and agents through the Model Context Protocol
-    #[command(subcommand)]
-    Mcp(Mcp),
-    /// Print a script that completes fusectl's commands in a shell
-    Completions {
-        /// The shell that will read it
-        #[arg(ignore_case = true)]
-        shell: Shell,
-    },
-    /// Write fusectl's manual pages into a folder
-    Manual {
-        /// It is made if need be
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-    },
-}
-
-#[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Query {
     /// Index a workspace, and wait until that is complete
     Index {
@@ -212,127 +171,6 @@ pub enum Query {
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("subject").required(true).multiple(true).args(["file", "edits", "edit_id", "delta"]))]
-pub struct Check {
-    #[command(flatten)]
-    pub place: Place,
-    #[command(flatten)]
-    pub content: Content,
-    /// A JSON array of {file, content}, {file, oldText, newText}, {symbol, content} or {file, delete}; - for standard input
-    #[arg(long, value_name = "FILE")]
-    pub edits: Option<PathBuf>,
-    /// An earlier edit, on top of which the others apply
-    #[arg(long, value_name = "ID")]
-    pub edit_id: Option<String>,
-    /// With build, a real build judges, and may use the repository's feeds [default: auto]
-    #[arg(long, value_parser = words::GRADES)]
-    pub grade: Option<String>,
-    /// Leave out the project's analyzers
-    #[arg(long)]
-    pub no_analyzers: bool,
-    /// Tell what changed on disk since the session's baseline; the first call records it
-    #[arg(long, conflicts_with_all = ["file", "edits", "edit_id", "grade", "no_analyzers"])]
-    pub delta: bool,
-    /// For --delta, whose baseline [default: default]
-    #[arg(long, value_name = "ID", conflicts_with_all = ["file", "edits", "edit_id"])]
-    pub session: Option<String>,
-    /// Also list every diagnostic that there is now
-    #[arg(long, conflicts_with_all = ["file", "edits", "edit_id"])]
-    pub full: bool,
-    /// Make the present state the baseline
-    #[arg(long, conflicts_with_all = ["file", "edits", "edit_id"])]
-    pub mark_green: bool,
-}
-
-#[derive(Args)]
-pub struct Content {
-    /// The file to replace or create
-    #[arg(long, requires = "content_file")]
-    pub file: Option<String>,
-    /// The file that holds its new content, or - for standard input
-    #[arg(long, value_name = "FILE", requires = "file")]
-    pub content_file: Option<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct Apply {
-    #[command(flatten)]
-    pub place: Place,
-    /// As check or refactor gave it
-    #[arg(long, value_name = "ID", conflicts_with = "file", required_unless_present = "file")]
-    pub edit_id: Option<String>,
-    #[command(flatten)]
-    pub content: Content,
-    /// Refuse unless the file's SHA-256 is this
-    #[arg(long, value_name = "HASH")]
-    pub expected_hash: Option<String>,
-    /// Write the files
-    #[arg(long)]
-    pub write: bool,
-}
-
-#[derive(Args)]
-pub struct Refactor {
-    /// What to do
-    #[arg(value_parser = words::OPERATIONS)]
-    pub operation: String,
-    /// A type or member, such as Order.Add(int); none for apply-codefix
-    pub symbol: Option<String>,
-    /// A folder of the workspace
-    #[arg(long)]
-    pub path: Option<String>,
-    /// The type that declares the symbol
-    #[arg(long, value_name = "TYPE")]
-    pub containing_type: Option<String>,
-    /// For rename and extract-interface
-    #[arg(long, value_name = "NAME")]
-    pub new_name: Option<String>,
-    /// For add-parameter
-    #[arg(long, value_name = "TYPE")]
-    pub parameter_type: Option<String>,
-    /// The parameter to add, remove or rename
-    #[arg(long, value_name = "NAME")]
-    pub parameter_name: Option<String>,
-    /// What existing calls pass for a new parameter [default: default]
-    #[arg(long, allow_hyphen_values = true, value_name = "EXPRESSION")]
-    pub argument: Option<String>,
-    /// For reorder-parameters: names, or positions from 0, with commas between
-    #[arg(long, value_name = "ORDER")]
-    pub new_order: Option<String>,
-    /// For apply-codefix, such as CS0246 or CA1822
-    #[arg(long, value_name = "ID")]
-    pub diagnostic_id: Option<String>,
-    /// The file that declares the symbol, or is to be fixed; for move-type and extract-interface, the new file
-    #[arg(long)]
-    pub file: Option<String>,
-}
-
-#[derive(Args)]
-pub struct Test {
-    /// A type or member [default: everything that changed]
-    #[arg(conflicts_with = "changed_since")]
-    pub symbol: Option<String>,
-    /// Compare with the merge base of HEAD and this [default: HEAD]
-    #[arg(long, value_name = "REF")]
-    pub changed_since: Option<String>,
-    /// List the tests, and run none
-    #[arg(long)]
-    pub select_only: bool,
-    /// The most rows to print; 0 prints all [default: 20, or all with --json]
-    #[arg(long, value_name = "N")]
-    pub limit: Option<u32>,
-    /// A folder of the workspace
-    #[arg(long)]
-    pub path: Option<String>,
-    /// A JSON array of {id, file, content} or {id, edits}; - for standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["symbol", "changed_since", "select_only"])]
-    pub candidates: Option<PathBuf>,
-    /// The most candidates to accept [default: 4]
-    #[arg(long, value_name = "N")]
-    pub max_candidates: Option<u32>,
-}
-
-#[derive(Args)]
 #[group(required = true, multiple = false)]
 pub struct Subject {
     /// A type that is injected, such as IOrderService
@@ -445,86 +283,4 @@ pub enum Session {
         #[arg(long)]
         path: Option<String>,
     },
-}
-
-#[derive(Subcommand)]
-pub enum Daemon {
-    /// Start the daemon; every other command does so when needed
-    Start,
-    /// Stop the daemon, and wait until it has ended
-    Stop,
-    /// Show the daemon and its workspaces; exits with 3 when none runs
-    Status,
-    /// Print the daemon's current log
-    Logs,
-}
-
-#[derive(Subcommand)]
-pub enum Mcp {
-    /// Add Fuse to the configuration of MCP clients, and keep everything else in their files
-    Install(Install),
-    /// Take Fuse's server, rules and hooks out of their files again
-    Uninstall(Clients),
-    /// Answer one hook event of Claude Code from standard input; install --with-hooks sets this up
-    Hook,
-    /// Run fuse-mcp on standard input and output
-    Serve {
-        /// Another folder that tool calls may reach
-        #[arg(long = "root", value_name = "DIR")]
-        roots: Vec<PathBuf>,
-    },
-}
-
-#[derive(Args)]
-pub struct Clients {
-    /// A folder of the project [default: the current folder]
-    pub path: Option<PathBuf>,
-    /// One or more, with commas between [default: those on this machine; all for uninstall]
-    #[arg(long = "client", value_name = "CLIENT", value_delimiter = ',', ignore_case = true)]
-    pub editors: Vec<Editor>,
-    /// Whose files: the project's, or the user's for every project
-    #[arg(long, default_value = "project", ignore_case = true)]
-    pub scope: Scope,
-    /// Show the changes, and write nothing
-    #[arg(long)]
-    pub dry_run: bool,
-}
-
-#[derive(Args)]
-pub struct Install {
-    #[command(flatten)]
-    pub clients: Clients,
-    /// Also keep a short block on using Fuse in each client's instruction file
-    #[arg(long)]
-    pub rules: bool,
-    /// Also have Claude Code see what each edit broke, and not stop while the gate is red
-    #[arg(long)]
-    pub with_hooks: bool,
-    /// Replace another program's server that is named fuse
-    #[arg(long)]
-    pub force: bool,
-}
-
-#[derive(Args)]
-#[command(arg_required_else_help = true)]
-pub struct Service {
-    /// The service manager [default: the platform's]
-    #[arg(long, global = true, ignore_case = true)]
-    pub manager: Option<Kind>,
-    #[command(subcommand)]
-    pub action: ServiceAction,
-}
-
-#[derive(Subcommand)]
-pub enum ServiceAction {
-    /// Start the daemon now and at each login, taking over from one that runs
-    Install {
-        /// Print the unit or agent, and change nothing
-        #[arg(long)]
-        dry_run: bool,
-    },
-    /// Stop the service and remove it
-    Uninstall,
-    /// Show the service; exits with 3 unless it serves
-    Status,
 }
