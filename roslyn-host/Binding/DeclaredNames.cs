@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -29,7 +30,7 @@ internal sealed class DeclaredNames
         }
     }
 
-    public bool Has(string name) => all.Contains(name) || all.Contains(name + "Attribute");
+    public bool Has(string name) => all.Contains(name) || all.Contains(name + Naming.AttributeSuffix);
 
     public bool HasMethod(string name) => methods.Contains(name);
 

@@ -1,4 +1,5 @@
 using Fuse.Host.Protocol;
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -67,7 +68,7 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
             return node is not ObjectCreationExpressionSyntax creation || creation.Type.DescendantTokens().Any(token => declared.Has(token.ValueText));
         }
 
-        var whole = node.Parent is MemberAccessExpressionSyntax access && access.Name == node ? access : node.Parent as MemberBindingExpressionSyntax ?? node;
+        var whole = Naming.WithReceiver(node);
         if (whole.Parent is InvocationExpressionSyntax)
         {
             // A registration may leave its service type to inference.

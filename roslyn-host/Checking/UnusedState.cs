@@ -1,5 +1,6 @@
 using Fuse.Host.Compiling;
 using Fuse.Host.Outlines;
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -115,7 +116,7 @@ internal sealed class UnusedState(Compiled compiled, Plan plan, CancellationToke
 
     private Use UseOf(IdentifierNameSyntax name, ISymbol symbol, Use seen)
     {
-        SyntaxNode whole = name.Parent is MemberAccessExpressionSyntax access && access.Name == name ? access : name.Parent as MemberBindingExpressionSyntax ?? (SyntaxNode)name;
+        var whole = Naming.WithReceiver(name);
         while (whole.Parent is ParenthesizedExpressionSyntax || whole.Parent.IsKind(SyntaxKind.SuppressNullableWarningExpression))
         {
             whole = whole.Parent;

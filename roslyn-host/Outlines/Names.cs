@@ -1,3 +1,4 @@
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -7,8 +8,6 @@ namespace Fuse.Host.Outlines;
 /// <summary>A set of identifiers, kept as hashes. A collision only makes more code be bound.</summary>
 internal sealed class Names : HashSet<int>
 {
-    private const string AttributeSuffix = "Attribute";
-
     public Names(params IEnumerable<string>[] names) => UnionWith(names.SelectMany(list => list).Select(name => name.GetHashCode()));
 
     /// <summary>The names that some tokens use, leaving out those that they declare.</summary>
@@ -21,7 +20,7 @@ internal sealed class Names : HashSet<int>
 
     /// <summary>Adds a name, also as an attribute is spelled; true if it is new.</summary>
     public bool Add(string name) =>
-        Add(name.GetHashCode()) | (name.EndsWith(AttributeSuffix, StringComparison.Ordinal) && Add(name[..^AttributeSuffix.Length].GetHashCode()));
+        Add(name.GetHashCode()) | (Naming.ShortAttribute(name) is { } shorter && Add(shorter.GetHashCode()));
 
     public bool Meets(Names other)
     {

@@ -1,5 +1,6 @@
 using Fuse.Host.Compiling;
 using Fuse.Host.Projects;
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -37,7 +38,7 @@ internal sealed class Family
     public string Name { get; }
 
     /// <summary>An attribute's name without its suffix.</summary>
-    public string? ShortName => Members[0] is INamedTypeSymbol or IMethodSymbol { MethodKind: MethodKind.Constructor } && Name.Length > "Attribute".Length && Name.EndsWith("Attribute", StringComparison.Ordinal) ? Name[..^"Attribute".Length] : null;
+    public string? ShortName => Members[0] is INamedTypeSymbol or IMethodSymbol { MethodKind: MethodKind.Constructor } ? Naming.ShortAttribute(Name) : null;
 
     public List<ISymbol> Members { get; } = [];
 

@@ -1,5 +1,5 @@
 using System.Text.RegularExpressions;
-using Fuse.Host.Repairing;
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
 using Microsoft.CodeAnalysis.Text;
 

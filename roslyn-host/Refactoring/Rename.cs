@@ -1,3 +1,4 @@
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -25,7 +26,7 @@ internal static class Rename
         }
 
         job.WatchedNames.UnionWith([family.Name, newName.TrimStart('@')]);
-        var shortName = newName.Length > "Attribute".Length && newName.EndsWith("Attribute", StringComparison.Ordinal) ? newName[..^"Attribute".Length] : newName;
+        var shortName = Naming.ShortAttribute(newName) ?? newName;
         ISymbol? StandsFor(ISymbol symbol) => symbol is IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.StaticConstructor or MethodKind.Destructor } ? symbol.ContainingType : symbol;
         foreach (var (token, model, _) in family.Occurrences(StandsFor))
         {

@@ -1,4 +1,5 @@
 using Fuse.Host.Protocol;
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -133,7 +134,7 @@ internal sealed class Signature(Job job, IMethodSymbol method, int[] order, NewP
                     Lists.Rearrange(job, list, list.Parameters, order.Select(at => at == Added ? [added!.Type(list, model).Replace('<', '{').Replace('>', '}')] : new Piece[] { list.Parameters[at].Span }));
                     break;
                 case SimpleNameSyntax name when method.MethodKind != MethodKind.Constructor && !name.IsPartOfStructuredTrivia():
-                    var whole = name.Parent is MemberBindingExpressionSyntax || (name.Parent is MemberAccessExpressionSyntax access && access.Name == name) ? name.Parent : name;
+                    var whole = Naming.WithReceiver(name);
                     if (whole.Parent is InvocationExpressionSyntax call)
                     {
                         calls.Change(call, model);
@@ -158,7 +159,7 @@ internal sealed class Signature(Job job, IMethodSymbol method, int[] order, NewP
 
     public static bool MayConstruct(SyntaxNode node, string type) => node is ImplicitObjectCreationExpressionSyntax or ConstructorInitializerSyntax or PrimaryConstructorBaseTypeSyntax
         || (node is ObjectCreationExpressionSyntax made && made.Type.DescendantTokens().Any(token => token.ValueText == type))
-        || (node is AttributeSyntax attribute && attribute.Name.DescendantTokens().Any(token => token.ValueText == type || token.ValueText + "Attribute" == type));
+        || (node is AttributeSyntax attribute && attribute.Name.DescendantTokens().Any(token => token.ValueText == type || token.ValueText + Naming.AttributeSuffix == type));
 
     // What takes any `Delegate`, as a route does, reads the parameters at run time.
     private static bool IsCalledByPosition(SyntaxNode group, SemanticModel model) => model.GetTypeInfo(group).ConvertedType?.SpecialType != SpecialType.System_Delegate

@@ -1,5 +1,5 @@
 using System.Text.RegularExpressions;
-using Fuse.Host.Repairing;
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -39,7 +39,7 @@ internal static class TypeFiles
         var name = job.Request.NewName == "" ? "I" + type.Name : Rename.Identifier(job.Request.NewName, "newName");
         job.WatchedNames.Add(name);
         var (outer, named) = (Layout.IndentOf(declaration), name + declaration.TypeParameterList);
-        var inner = declaration.Members.FirstOrDefault() is { } first && Layout.IndentOf(first).Length > outer.Length ? Layout.IndentOf(first) : outer + "    ";
+        var inner = Layout.MemberIndentOf(declaration);
         var lines = members.Select(member => $"{Documentation(member.DeclaringSyntaxReferences[0].GetSyntax(), inner)}{inner}{Declared(member, model, declaration.FullSpan.Start)}\n");
         var summary = Documentation(declaration, outer) == "" ? "" : $"{outer}/// <summary>What <see cref=\"{type.Name}{$"{declaration.TypeParameterList}".Replace('<', '{').Replace('>', '}')}\"/> offers.</summary>\n";
         var header = $"{(type.DeclaredAccessibility == Accessibility.Public ? "public" : "internal")} interface {named} {declaration.ConstraintClauses}".TrimEnd();
@@ -99,7 +99,7 @@ internal static class TypeFiles
         job.Files[path] = tidied.TrimStart('\r', '\n').Replace("\r\n", "\n").Replace("\n", original.ToString().Contains("\r\n") ? "\r\n" : "\n");
     }
 
-    private static string Declared(ISymbol member, SemanticModel model, int position) => member.ToMinimalDisplayString(model, position, MemberFixes.Declaration) + member switch
+    private static string Declared(ISymbol member, SemanticModel model, int position) => member.ToMinimalDisplayString(model, position, Layout.Declaration) + member switch
     {
         IPropertySymbol property => " { " + string.Concat(new[] { property.GetMethod, property.SetMethod }.Where(accessor => accessor?.DeclaredAccessibility == Accessibility.Public)
             .Select(accessor => accessor == property.GetMethod ? "get; " : accessor!.IsInitOnly ? "init; " : "set; ")) + "}",

@@ -1,3 +1,4 @@
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -8,15 +9,6 @@ namespace Fuse.Host.Repairing;
 /// <summary>For a type that lacks interface or abstract members: all of them, each throwing until it is written.</summary>
 internal static class MemberFixes
 {
-    public static readonly SymbolDisplayFormat Declaration = new(
-        genericsOptions: SymbolDisplayGenericsOptions.IncludeTypeParameters | SymbolDisplayGenericsOptions.IncludeTypeConstraints,
-        memberOptions: SymbolDisplayMemberOptions.IncludeType | SymbolDisplayMemberOptions.IncludeParameters | SymbolDisplayMemberOptions.IncludeRef,
-        kindOptions: SymbolDisplayKindOptions.IncludeMemberKeyword,
-        parameterOptions: SymbolDisplayParameterOptions.IncludeType | SymbolDisplayParameterOptions.IncludeName | SymbolDisplayParameterOptions.IncludeParamsRefOut
-            | SymbolDisplayParameterOptions.IncludeDefaultValue,
-        miscellaneousOptions: SymbolDisplayMiscellaneousOptions.UseSpecialTypes | SymbolDisplayMiscellaneousOptions.EscapeKeywordIdentifiers
-            | SymbolDisplayMiscellaneousOptions.IncludeNullableReferenceTypeModifier | SymbolDisplayMiscellaneousOptions.AllowDefaultLiteral);
-
     public static IEnumerable<Fix> For(SyntaxNode node, SemanticModel model)
     {
         if (node.FirstAncestorOrSelf<TypeDeclarationSyntax>() is not { } declaration || model.GetDeclaredSymbol(declaration) is not { } type)
@@ -26,7 +18,7 @@ internal static class MemberFixes
 
         var missing = Missing(type).ToList();
         var (position, outer) = (declaration.BaseList?.Span.End - 1 ?? declaration.SpanStart, Layout.IndentOf(declaration));
-        var indent = declaration.Members.FirstOrDefault() is { } first && Layout.IndentOf(first).Length > outer.Length ? Layout.IndentOf(first) : outer + "    ";
+        var indent = Layout.MemberIndentOf(declaration);
         var documentation = declaration.SyntaxTree.Options.DocumentationMode == DocumentationMode.Diagnose ? $"{indent}/// <inheritdoc/>\n" : "";
         var taken = type.GetMembers().Select(Overload).ToHashSet();
         var members = string.Concat(missing.Select(member => $"\n{documentation}{indent}{Stub(member, !taken.Add(Overload(member)), model, position)}\n"));
@@ -67,7 +59,7 @@ internal static class MemberFixes
     private static string Stub(ISymbol member, bool isExplicit, SemanticModel model, int position)
     {
         var isOverride = member.ContainingType.TypeKind != TypeKind.Interface;
-        var format = isOverride || isExplicit ? Declaration.RemoveGenericsOptions(SymbolDisplayGenericsOptions.IncludeTypeConstraints) : Declaration;
+        var format = isOverride || isExplicit ? Layout.Declaration.RemoveGenericsOptions(SymbolDisplayGenericsOptions.IncludeTypeConstraints) : Layout.Declaration;
         var signature = string.Concat(member.ToMinimalDisplayParts(model, position, format).Select(part =>
             isExplicit && !isOverride && SymbolEqualityComparer.Default.Equals(part.Symbol, member) ? $"{member.ContainingType.ToMinimalDisplayString(model, position)}.{part}" : part.ToString()));
         var modifiers = isOverride ? $"{SyntaxFacts.GetText(member.DeclaredAccessibility)} override " : $"{(isExplicit ? "" : "public ")}{(member.IsStatic ? "static " : "")}";

@@ -1,3 +1,4 @@
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -29,7 +30,7 @@ internal static class NameFixes
         var isAttribute = (name.Parent as QualifiedNameSyntax ?? (SyntaxNode)name).Parent is AttributeSyntax;
         var near = from symbol in symbols
                    where symbol.CanBeReferencedByName
-                   let spelling = isAttribute && symbol.Name.EndsWith("Attribute", StringComparison.Ordinal) ? symbol.Name[..^"Attribute".Length] : symbol.Name
+                   let spelling = (isAttribute ? Naming.ShortAttribute(symbol.Name) : null) ?? symbol.Name
                    let distance = Spelling.Distance(written, spelling)
                    where distance < double.MaxValue && spelling != written
                    orderby distance + (FitsItsPlace(symbol, name) ? 0 : 1), symbol is ILocalSymbol or IParameterSymbol descending, spelling
@@ -40,8 +41,7 @@ internal static class NameFixes
 
     private static bool FitsItsPlace(ISymbol symbol, SimpleNameSyntax name)
     {
-        SyntaxNode whole = name.Parent is MemberBindingExpressionSyntax || (name.Parent is MemberAccessExpressionSyntax access && access.Name == name) ? name.Parent : name;
-        return whole.Parent is InvocationExpressionSyntax == symbol is IMethodSymbol;
+        return Naming.WithReceiver(name).Parent is InvocationExpressionSyntax == symbol is IMethodSymbol;
     }
 
     /// <summary>The type or namespace in which the name is looked up; null for a name that stands alone.</summary>

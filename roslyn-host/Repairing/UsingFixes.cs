@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -17,7 +18,7 @@ internal static class UsingFixes
     {
         var (compilation, written) = (model.Compilation, name.Identifier.ValueText);
         var assemblies = compilation.SourceModule.ReferencedAssemblySymbols.Prepend(compilation.Assembly);
-        string[] spellings = isAttribute ? [written + "Attribute", written] : [written];
+        string[] spellings = isAttribute ? [written + Naming.AttributeSuffix, written] : [written];
         var types = receiver is null
             ? from assembly in assemblies
               from spelling in spellings.Where(assembly.TypeNames.Contains)

@@ -1,6 +1,6 @@
 using System.Text.RegularExpressions;
 using Fuse.Host.Protocol;
-using Fuse.Host.Repairing;
+using Fuse.Host.Writing;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 
@@ -9,7 +9,7 @@ namespace Fuse.Host.Upgrading;
 /// <summary>The differences between two sets of assemblies that can break their users.</summary>
 internal static class ApiComparison
 {
-    private static readonly SymbolDisplayFormat Format = MemberFixes.Declaration
+    private static readonly SymbolDisplayFormat Format = Layout.Declaration
         .AddMemberOptions(SymbolDisplayMemberOptions.IncludeModifiers | SymbolDisplayMemberOptions.IncludeAccessibility | SymbolDisplayMemberOptions.IncludeContainingType)
         .AddKindOptions(SymbolDisplayKindOptions.IncludeTypeKeyword)
         .RemoveMiscellaneousOptions(SymbolDisplayMiscellaneousOptions.IncludeNullableReferenceTypeModifier);
