@@ -1,10 +1,10 @@
 //! What `dotnet build` prints, and the report that `dotnet test` writes.
 #![no_main]
 
-#[path = "../../daemon/server/src/building/output.rs"]
-mod output;
 #[path = "../../daemon/server/src/findings.rs"]
 pub mod findings;
+#[path = "../../daemon/server/src/building/output.rs"]
+mod output;
 #[path = "../../daemon/server/src/testing/trx.rs"]
 mod trx;
 

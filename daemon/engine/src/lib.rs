@@ -12,6 +12,7 @@ pub mod index;
 pub mod languages;
 pub mod level;
 pub mod localize;
+mod parsing;
 pub mod paths;
 pub mod projects;
 pub mod query;

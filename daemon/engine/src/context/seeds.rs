@@ -5,7 +5,7 @@ use super::{MAX_SEEDS, Request};
 use crate::index::Symbol;
 use crate::localize::{self, Grade, Localization, localize};
 use crate::query::{Asker, Location, QueryError, resolve, running_types, types_named, validate_query};
-use crate::search::SymbolQuery;
+use crate::search::{SymbolQuery, prefer_types};
 use crate::wiring::WiredGraph;
 
 const MAX_MATCHES: usize = 20;
@@ -45,10 +45,7 @@ pub fn find<'s>(
         validate_query(name)?;
         let query = SymbolQuery::parse(name);
         let mut found = query.resolve(graph, &asker.folder);
-        // `Order` means the type, not every property that is named after it.
-        if found.iter().any(|symbol| symbol.kind().is_type()) {
-            found.retain(|symbol| symbol.kind().is_type());
-        }
+        prefer_types(&mut found);
         match found.len() {
             0 => match graph.index.file(&name.replace('\\', "/")) {
                 Some(file) => seeds.push(Candidate::whole(file)),

@@ -11,7 +11,7 @@ mod tree;
 
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use builder::Builder;
 use directives::Directives;
@@ -20,11 +20,10 @@ use rustc_hash::FxBuildHasher;
 use tree::Tree;
 
 use crate::facts::Facts;
+use crate::parsing::PARSE_DEADLINE;
 
 /// The parser needs about a hundred times a file's size in memory.
 pub const MAX_PARSED_BYTES: usize = 2 << 20;
-/// Far above what real code needs, even on a machine that is overloaded.
-const PARSE_DEADLINE: Duration = Duration::from_secs(10);
 
 /// Changes with the extractor's own source and with the grammar, so that stored facts of another build are never read.
 pub fn version() -> u64 {

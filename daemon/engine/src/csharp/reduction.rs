@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
+use super::MAX_PARSED_BYTES;
 use super::directives::Directives;
 use super::printer::{Printer, is_balanced};
 use super::tree::{Syntax, Tree};
-use super::{MAX_PARSED_BYTES, PARSE_DEADLINE};
 use crate::level::Level;
+use crate::parsing::PARSE_DEADLINE;
 
 /// Deeper code is copied as it is.
 const MAX_DEPTH: usize = 300;

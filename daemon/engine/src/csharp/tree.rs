@@ -1,12 +1,11 @@
 //! Tree-sitter's tree copied into a flat array in one pass, which is far cheaper to wander in.
 
-use std::cell::RefCell;
-use std::ops::ControlFlow;
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use tree_sitter::{Language, ParseOptions, ParseState, Parser};
+use tree_sitter::Language;
 
+use crate::parsing::parse;
 use crate::source::Span;
 
 static LANGUAGE: LazyLock<Language> = LazyLock::new(|| tree_sitter_c_sharp::LANGUAGE.into());
@@ -16,10 +15,6 @@ static KINDS: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
 static FIELDS: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
     (0..=LANGUAGE.field_count() as u16).map(|id| LANGUAGE.field_name_for_id(id).unwrap_or_default()).collect()
 });
-
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
-}
 
 /// Differs between any two releases of the grammar.
 pub fn grammar_size() -> (usize, usize) {
@@ -42,15 +37,7 @@ pub struct Tree {
 impl Tree {
     /// `None` once the deadline has passed.
     pub fn parse(source: &[u8], deadline: Instant) -> Option<Self> {
-        let mut on_progress =
-            |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-        let parsed = PARSER.with_borrow_mut(|parser| {
-            // Also resets a parser that gave up on its last file.
-            parser.set_language(&LANGUAGE).ok()?;
-            let options = ParseOptions::new().progress_callback(&mut on_progress);
-            parser.parse_with_options(&mut |at, _| source.get(at..).unwrap_or_default(), None, Some(options))
-        })?;
-        Some(Self::copy(&parsed))
+        parse(&LANGUAGE, source, deadline).as_ref().map(Self::copy)
     }
 
     // No recursion: generated code nests deeper than any stack.

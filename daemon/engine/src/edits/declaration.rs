@@ -4,7 +4,7 @@ use crate::facts::Modifier;
 use crate::graph::Graph;
 use crate::index::Symbol;
 use crate::query::{Location, QueryError, validate_query};
-use crate::search::SymbolQuery;
+use crate::search::{SymbolQuery, prefer_types};
 
 const MOST_LISTED: usize = 8;
 
@@ -19,8 +19,8 @@ pub fn replace_declaration(
     validate_query(name)?;
     let query = SymbolQuery::parse(name);
     let mut found = query.resolve(graph, within);
-    if found.iter().any(|symbol| symbol.kind().is_type()) && !name.contains('(') {
-        found.retain(|symbol| symbol.kind().is_type());
+    if !name.contains('(') {
+        prefer_types(&mut found);
     }
     let symbol = match found[..] {
         [] => return Err(QueryError::Invalid(query.unmatched(graph, false))),

@@ -1,15 +1,13 @@
 //! Reads a syntax tree by a language's table.
 
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Node, Tree};
 
 use super::Language;
 use crate::facts::{self, Declaration, Facts, Kind, Modifier, Modifiers, Scope, SymbolKind};
-
-const PARSE_DEADLINE: Duration = Duration::from_secs(5);
+use crate::parsing::{PARSE_DEADLINE, parse};
 
 /// A declaration as its tree has it.
 pub struct Declared<'t> {
@@ -22,15 +20,7 @@ pub struct Declared<'t> {
 
 impl Language {
     pub(super) fn parse(&self, text: &str) -> Option<Tree> {
-        let (mut parser, deadline) = (Parser::new(), Instant::now() + PARSE_DEADLINE);
-        parser.set_language(&(self.grammar)()).ok()?;
-        let mut on_progress =
-            |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-        parser.parse_with_options(
-            &mut |at, _| text.as_bytes().get(at..).unwrap_or_default(),
-            None,
-            Some(ParseOptions::new().progress_callback(&mut on_progress)),
-        )
+        parse(&(self.grammar)(), text.as_bytes(), Instant::now() + PARSE_DEADLINE)
     }
 
     pub(super) fn declared<'t>(&self, node: Node<'t>, text: &str) -> Option<Declared<'t>> {

@@ -5,7 +5,7 @@ use super::task::{Task, looks_like_code};
 use crate::index::File;
 use crate::paths::file_name_of;
 use crate::query::{Asker, ResolveKind, resolve};
-use crate::search::SymbolQuery;
+use crate::search::{SymbolQuery, prefer_types};
 use crate::wiring::WiredGraph;
 
 const MOST_MENTIONING_FILES: usize = 80;
@@ -38,9 +38,7 @@ pub fn score<'s>(graph: &WiredGraph<'s>, asker: &Asker, task: &Task, values: &mu
                 .collect()
         });
         for (part, mut found) in parts {
-            if found.iter().any(|symbol| symbol.kind().is_type()) {
-                found.retain(|symbol| symbol.kind().is_type());
-            }
+            prefer_types(&mut found);
             found.dedup_by_key(|symbol| &symbol.file.path);
             for symbol in found.iter().take(MOST_MENTIONING_FILES) {
                 raise(

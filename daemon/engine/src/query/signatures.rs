@@ -6,7 +6,7 @@ use super::resolution::Evidence;
 use super::rows::{Row, Rows};
 use super::{Asker, Location, QueryError, validate_query};
 use crate::facts::Modifier;
-use crate::search::SymbolQuery;
+use crate::search::{SymbolQuery, prefer_types};
 use crate::wiring::WiredGraph;
 
 /// A signature from a referenced assembly, as the compiler host reports it.
@@ -36,9 +36,7 @@ pub fn signatures(
     validate_query(text)?;
     let query = SymbolQuery::parse(text);
     let mut symbols = query.resolve(graph, &asker.folder);
-    if symbols.iter().any(|symbol| symbol.kind().is_type()) {
-        symbols.retain(|symbol| symbol.kind().is_type());
-    }
+    prefer_types(&mut symbols);
     let own = symbols.iter().flat_map(|symbol| {
         std::iter::once((*symbol, 0))
             .chain(symbol.children().filter(|member| !member.is(Modifier::Private)).map(|member| (member, 1)))

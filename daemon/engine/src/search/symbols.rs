@@ -291,3 +291,10 @@ fn split_outside_brackets<'t>(text: &'t str, separators: &[char]) -> Vec<&'t str
     };
     text.split(is_separator).map(str::trim).collect()
 }
+
+/// `Order` means the type, not its constructors or every property that is named after it.
+pub fn prefer_types(found: &mut Vec<Symbol>) {
+    if found.iter().any(|symbol| symbol.kind().is_type()) {
+        found.retain(|symbol| symbol.kind().is_type());
+    }
+}

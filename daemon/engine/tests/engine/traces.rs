@@ -5,7 +5,7 @@ use fuse_engine::index::Index;
 use fuse_engine::query::{Answer, Asker, QueryError, flow, impact, neighbors};
 
 use crate::workspace::graph;
-use crate::workspace::{WEB_PROJECT, index};
+use crate::workspace::{WEB_PROJECT, application, index};
 
 fn two_services() -> Index {
     let tests = r#"<Project Sdk="Microsoft.NET.Sdk"><ItemGroup><PackageReference Include="xunit"/><ProjectReference Include="../Orders/Orders.csproj"/></ItemGroup></Project>"#;
@@ -96,4 +96,23 @@ fn impact_reaches_routes_and_tests_through_interfaces_and_messages() {
         "SqlOrders.Load is not public API\nbase IOrders.Load\ncaller CancelHandler.Handle\nroute PUT /cancel\nno test was seen to reach it"
     );
     assert!(of("Handle").err().unwrap().to_string().starts_with("3 symbols are named Handle"));
+}
+
+#[test]
+fn impact_stops_at_the_nearest_callers_only_when_it_has_too_many_routes_to_show() {
+    let with_near_routes = |count: usize| {
+        let near: String = (0..count).map(|at| format!("app.MapGet(\"/near{at}\", () => Work.Do());")).collect();
+        application(
+            &format!("var app = builder.Build(); app.MapGet(\"/far\", () => Work.Far()); {near} app.Run();"),
+            "static class Work { public static void Do() {} public static void Far() => Do(); }",
+        )
+    };
+    let text = |index, limit| {
+        impact(&graph(index), &Asker::default(), "Work.Do", limit, None).unwrap().text(&Asker::default())
+    };
+    let (few, many) = (with_near_routes(11), with_near_routes(13));
+    let is_whole = |text: String| (text.contains("GET /far"), !text.contains("only its nearest callers"));
+    assert_eq!(is_whole(text(&few, None)), (true, true));
+    assert_eq!(is_whole(text(&many, None)), (false, false));
+    assert_eq!(is_whole(text(&many, Some(0))), (true, true));
 }

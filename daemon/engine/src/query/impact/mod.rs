@@ -1,30 +1,24 @@
 //! `impact`: what a change to a symbol can reach.
 
+mod upstream;
+
 use std::fmt::{self, Display};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
+use upstream::{MAX_FOLLOWED, Shown, Upstream, with_members};
 
 use super::resolution::Evidence;
 use super::rows::subject;
 use super::{Answer, Asker, Location, Page, QueryError, validate_query};
-use crate::facts::Modifier;
-use crate::index::{Code, Symbol};
-use crate::reach::{Limits, Reach};
+use crate::index::Symbol;
 use crate::search::SymbolQuery;
-use crate::wiring::WiredGraph;
-use crate::wiring::edges::{self, is_test_method};
-use crate::wiring::senders_with_tests;
+use crate::wiring::{WiredGraph, edges};
 
 pub const MAX_DEPTH: u32 = 6;
 const DEFAULT_ROWS: usize = 50;
 const DEFAULT_ROUTES: usize = 12;
 const DEFAULT_TESTS: usize = 12;
-/// How many callers are followed upward in search of routes and tests.
-const MAX_FOLLOWED: usize = 600;
-/// A common name is in thousands of files. Summed over the names that are followed.
-const MAX_MENTIONING_FILES: usize = 5_000;
-const INDIRECT_TESTS: Limits = Limits { symbols: 25, tests: DEFAULT_TESTS };
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,7 +29,7 @@ pub struct Impact {
     impacted: Vec<Impacted>,
     routes: Vec<Reached>,
     tests: Vec<Reached>,
-    /// False when the search for routes and tests stopped at its limit.
+    /// False when the search for routes and tests stopped before the last caller.
     is_complete: bool,
     left_out: usize,
 }
@@ -52,7 +46,7 @@ struct Impacted {
     short_name: String,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Serialize)]
 struct Reached {
     name: String,
     #[serde(flatten)]
@@ -74,40 +68,16 @@ pub fn impact(
     let symbols = subject(graph, asker, &query)?;
     let Some(&first) = symbols.first() else { return Err(QueryError::Invalid(query.unmatched(graph, false))) };
 
-    let (reached, mut is_complete) = callers(graph, &symbols);
-    let mut tests: Vec<_> = reached.iter().filter_map(|at| at.owner()).filter(|owner| is_test_method(*owner)).collect();
-    // Before saying that there is none, look where `test` does: through URLs, fixtures and the users of a type.
-    if tests.is_empty() && is_complete && graph.index.projects.all.iter().any(|project| project.is_test) {
-        let wider = Reach::of(graph, &symbols, INDIRECT_TESTS);
-        (tests, is_complete) = (wider.tests.iter().map(|test| test.method).collect(), wider.is_complete);
-    }
-    let mut seen = FxHashSet::default();
-    tests.retain(|test| seen.insert(*test));
-    let mut by_file = FxHashMap::<_, Vec<_>>::default();
-    reached.iter().for_each(|at| by_file.entry(std::ptr::from_ref(at.file)).or_default().push(*at));
-    let is_reached = |code: &Code| {
-        by_file.get(&std::ptr::from_ref(code.file)).is_some_and(|places| places.iter().any(|at| code.contains(*at)))
-    };
-    let mut routes = Vec::new();
-    for endpoint in graph.wiring().endpoints() {
-        let handlers = endpoint.handler.for_verb(graph, None);
-        let entry = handlers.iter().filter_map(|handler| handler.code()).find(is_reached);
-        routes.extend(
-            entry
-                .map(|code| Reached { name: endpoint.route(), at: code.into() })
-                .filter(|route| !routes.contains(route)),
-        );
-    }
-
     let mut page = Page::new(asker, limit, usize::MAX);
     let most = |default: usize| match limit {
         None => default,
         Some(0) => usize::MAX,
         Some(rows) => rows as usize,
     };
-    let routes = page.section(most(DEFAULT_ROUTES), routes, |row| row);
-    let tests =
-        page.section(most(DEFAULT_TESTS), tests, |test| Reached { name: test.qualified_name(), at: test.into() });
+    let shown = Shown { routes: most(DEFAULT_ROUTES), tests: most(DEFAULT_TESTS) };
+    let Upstream { routes, tests, is_complete } = Upstream::of(graph, &symbols, shown);
+    let routes = page.section(shown.routes, routes, |(name, handler)| Reached { name, at: handler.into() });
+    let tests = page.section(shown.tests, tests, |test| Reached { name: test.qualified_name(), at: test.into() });
     let impacted = page.section(most(DEFAULT_ROWS), impacted(graph, &symbols, depth), |row| row);
     Ok(Impact {
         symbol: first.qualified_name(),
@@ -118,12 +88,6 @@ pub fn impact(
         is_complete,
         left_out: page.left_out,
     })
-}
-
-/// A symbol, and for a type its members too.
-fn with_members<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Symbol<'s>> {
-    let members = symbol.kind().is_type().then(|| graph.members(symbol)).into_iter().flatten();
-    std::iter::once(symbol).chain(members.filter(|member| !member.is(Modifier::Private))).collect()
 }
 
 fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32) -> Vec<Impacted> {
@@ -161,34 +125,6 @@ fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32)
         }));
     }
     found
-}
-
-/// The code from which the symbols can be reached, nearest first, through callers, interfaces and messages.
-fn callers<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>]) -> (Vec<Code<'s>>, bool) {
-    let mut queue: Vec<_> = symbols.iter().flat_map(|symbol| with_members(graph, *symbol)).collect();
-    let mut seen: FxHashSet<_> = queue.iter().copied().collect();
-    let mut reached: Vec<_> = queue.iter().map(|symbol| symbol.code()).collect();
-    let handlings = graph.wiring().handlings(graph);
-    let (mut next, mut mentions) = (0, 0);
-    while let Some(&symbol) = queue.get(next).filter(|_| next < MAX_FOLLOWED && mentions < MAX_MENTIONING_FILES) {
-        next += 1;
-        mentions += graph.index.files_holding(symbol.name()).len();
-        let handled = handlings.iter().filter(|handling| {
-            std::ptr::eq(handling.class.file, symbol.file)
-                && handling.method(graph).is_some_and(|(method, _)| method == symbol)
-        });
-        let bases = if symbol.kind().is_type() { Vec::new() } else { graph.overridden_by(symbol) };
-        let uses = std::iter::once(symbol).chain(bases).flat_map(|used| graph.references(used).to_vec());
-        for at in
-            uses.chain(handled.flat_map(|handling| senders_with_tests(graph, &handling.message()))).collect::<Vec<_>>()
-        {
-            reached.push(at);
-            queue.extend(
-                at.owner().filter(|owner| !owner.kind().is_type() && !is_test_method(*owner) && seen.insert(*owner)),
-            );
-        }
-    }
-    (reached, next == queue.len())
 }
 
 impl Display for Impacted {
