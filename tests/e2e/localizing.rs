@@ -17,7 +17,13 @@ fn anchors_lead_and_what_names_no_code_gets_nothing() {
         "src/Shop.Api/Controllers/OrdersController.cs"
     );
     assert_eq!(localize("marking as paid twice")["candidates"][0]["path"], "src/Shop.Domain/Order.cs");
-    for title in ["Merge branch 'main' into orders", "Bump xunit from 2.4.1 to 2.4.2", "ci: cache the order of jobs"] {
+    for title in [
+        "Merge branch 'OrderService' into main",
+        "Merge branch 'main' into orders",
+        "Fix the MyGet feed",
+        "Bump xunit from 2.4.1 to 2.4.2",
+        "ci: cache the order of jobs",
+    ] {
         let answer = localize(title);
         assert!(
             answer["grade"] == "insufficient" && column(&answer["candidates"], "path").is_empty(),

@@ -27,8 +27,8 @@ const DEFAULT_CANDIDATES: usize = 10;
 const MOST_SYMBOLS: usize = 2;
 const MOST_REASONS: usize = 2;
 /// The share of belief that the first two files must have for `confident`, and the first alone.
-const CONFIDENT_PAIR: f32 = 0.7;
-const CONFIDENT_FIRST: f32 = 0.4;
+const CONFIDENT_PAIR: f32 = 0.75;
+const CONFIDENT_FIRST: f32 = 0.5;
 /// Unless it is pinned, the first must also be the source file that has the task's words best, or nearly.
 const CONFIDENT_WORDS: f32 = 0.95;
 /// In a confident answer, a file with less than this is left out.

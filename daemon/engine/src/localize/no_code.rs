@@ -10,14 +10,22 @@ use crate::index::terms::split_words;
 
 const MERGE: &str = r"^merged? (branch|remote|tag|commit|pull request|pr\b|origin|upstream|(main|master|dev|develop|release)\b|\S+ (in)?to \S+$)";
 const BUMP: &str = r"\bdeps(-dev)?[\]):]|^(\w+(\(.*?\))?: )?(bump|rev)\b|\b(dependabot|renovate)\b|^(\w+(\(.*?\))?: )?(updat|upgrad|downgrad)\w+ (dependency \S+|(\S+ ){0,3}(from|to) (version )?v?\d[\w.-]*)|^[a-z][\w.]+ v?\d[\d.]*( \(#\d+\))?$";
-const CI: &str = r"^(\[.*?\] )?ci[:(]|\[(skip ci|ci skip)\]|\bs?nupkg\b|\bnuget(\.org| push| lock)\b|\b(appveyor|travis|codeql|qodana|jenkins|teamcity|circleci|azure pipelines|(github|gh) (actions?|workflows?))\b|\.ya?ml\b|\.github\b|\bactions/|\bnuget\b.*\b(api ?)?key\b|\b(in|on|to|for|from|fix|update|enable) ci\b";
+const CI: &str = concat!(
+    r"^(\[.*?\] )?(ci|actions?)[:(]|^\w+\((ci|actions?|release|workflows?)\):|\[(ci|skip ci|ci skip)\]|\b(in|on|to|for|from|fix|update|enable) ci\b",
+    r"|\b(appveyor|travis(ci)?|codeql|qodana|jenkins|teamcity|circleci|codecov|coveralls|myget|azure pipelines|(github|gh) ?(actions?|workflows?))\b",
+    r"|\.ya?ml\b|\.github\b|\bactions/|\bs?nupkg\b|\bnuget(\.org| push| pack| lock)\b|nuget.*(key|publish|deploy)",
+    r"|\bbuild (agent|definition|script|vm)s?\b|\b(ubuntu|runner|visual studio \d+|vs ?\d+) images?\b",
+);
 /// Moving to a framework's next version, as in "Update to Aspire 9.1", is work in the code.
 const MIGRATION: &str = r"^(updat|upgrad|migrat)\w+ (\S+ )?to (\.?[a-z]\S* ){1,2}v?\d+(\.\d+)?($|[^.\d])";
 /// A title that has one of these, and next to nothing else, is about the build and its tools.
-const TOOLING: &str = "action actions artifact artifacts build builds bump ci coverage dependencies dependency deps downgrade downgraded lib libs \
-    libraries msbuild npm nuget package packages packaging pipeline pipelines publish publishing refs references reference release releases sdk signing \
-    upgrade upgraded upgrades version versions vulnerable vulnerability workflow workflows";
-const FILLER: &str = "create current dotnet github install installing key latest net new old run running skip test testing tests token typo updates updating";
+const TOOLING: &str = "action actions artifact artifacts build builds bump chmod ci coverage dependencies dependency deploy deployment deployments \
+    deps downgrade downgraded install installation installing labeler lib libs libraries msbuild npm nuget package packages packaging pipeline \
+    pipelines publish publishing refs references reference release releases script scripts sdk signing ubuntu upgrade upgraded upgrades version \
+    versions vulnerable vulnerability workflow workflows yaml yml";
+const FILLER: &str = "again branch branches change changed changing create current disable dotnet enable github job key latest linux mac macos \
+    missing net new old push removing run running skip skipping step switch switching task temporarily test testing tests token trigger try \
+    trying typo updates updating windows";
 /// A longer text that mentions these things is about more than them.
 const LONGEST_TITLE: usize = 200;
 
@@ -39,9 +47,11 @@ pub fn reason(index: &Index, text: &str) -> Option<&'static str> {
         looks_like_code(word) && (is_declared() || index.uses_of(word).next().is_some())
     };
     let written = || title.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    // A branch is often named after the code that it changes.
+    let is_merge = title.starts_with("Merge branch '") || title.starts_with("Merge remote-tracking branch '");
     if title.len() > LONGEST_TITLE
         || title.contains('\n')
-        || written().any(|word| is_in_code(word) && !is_package(index, word))
+        || (!is_merge && written().any(|word| is_in_code(word) && !is_package(index, word)))
     {
         return None;
     }
@@ -51,8 +61,12 @@ pub fn reason(index: &Index, text: &str) -> Option<&'static str> {
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(word));
     let is_version = |word: &str| word.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
     // In a product that has workflows or releases of its own, those words are its own.
-    let is_domain =
-        |word: &str| index.symbols.get(word.to_lowercase().trim_end_matches('s')).any(|symbol| symbol.kind().is_type());
+    let is_domain = |word: &str| {
+        let singular = word.to_lowercase().trim_end_matches('s').to_owned();
+        [format!("i{singular}"), singular]
+            .iter()
+            .any(|name| index.symbols.get(name).any(|symbol| symbol.kind().is_type()))
+    };
     let is_updating = written()
         .any(|word| ["updat", "upgrad"].iter().any(|verb| word.to_lowercase().starts_with(verb)))
         || written().any(|word| is_version(word) && word.contains('.'));
@@ -62,7 +76,7 @@ pub fn reason(index: &Index, text: &str) -> Option<&'static str> {
         .filter(|word| {
             !is_tooling(word)
                 && !is_version(word)
-                && !is_in(FILLER, word)
+                && (!is_in(FILLER, word) || is_domain(word))
                 && !is_stop_word(word)
                 && split_words(word).next().is_some()
         })
