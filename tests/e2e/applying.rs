@@ -88,7 +88,10 @@ fn what_must_not_be_written_is_refused() {
     fs::create_dir(sandbox.outside("other")).unwrap();
     symlink(sandbox.outside("other"), sandbox.root.join("link")).unwrap();
     symlink(sandbox.outside("other/absent"), sandbox.root.join("dangling")).unwrap();
+    sandbox.write("Locked.cs", "class Locked {}");
+    fs::set_permissions(sandbox.root.join("Locked.cs"), fs::Permissions::from_mode(0o444)).unwrap();
     for (file, content, cause) in [
+        ("Locked.cs", "", "read-only"),
         ("../other/A.cs", "", "outside the workspace"),
         ("link/A.cs", "", "outside the workspace"),
         ("dangling", "", "a link to nothing"),

@@ -64,6 +64,10 @@ pub async fn answer(request: &Request, apply: proto::Apply) -> Result<Answer, Fa
             let now = row.old_hash.map_or("it no longer exists".to_owned(), |hash| format!("its hash is now {hash}"));
             return Err(Failure::conflict(format!("{path} has changed: {now}; read it again")));
         }
+        // Renaming a new file into its place would get around the mark.
+        if write.before != write.after && fs::metadata(&write.path).is_ok_and(|found| found.permissions().readonly()) {
+            return Err(Failure::validation(format!("{path} is read-only; make it writable, and apply again")));
+        }
         files.push(row);
         writes.extend((write.before != write.after).then_some(write));
     }
