@@ -12,9 +12,11 @@ const MAX_COMMIT_FILES: usize = 60;
 
 #[derive(Clone, Default)]
 pub struct History {
-    /// Oldest first.
-    commits: Vec<Vec<Arc<str>>>,
-    by_path: FxHashMap<Arc<str>, Vec<u32>>,
+    /// Oldest first, each as positions in `files`.
+    commits: Vec<Vec<u32>>,
+    /// Each path, with the commits that touched it.
+    files: Vec<(Arc<str>, Vec<u32>)>,
+    by_path: FxHashMap<Arc<str>, u32>,
     /// By each term of a commit's subject.
     by_term: FxHashMap<Box<str>, Vec<u32>>,
 }
@@ -26,12 +28,9 @@ impl History {
             return;
         }
         let number = self.commits.len() as u32;
-        let shared: Vec<Arc<str>> = paths
-            .iter()
-            .map(|path| self.by_path.get_key_value(*path).map_or_else(|| (*path).into(), |(known, _)| known.clone()))
-            .collect();
-        shared.iter().for_each(|path| self.by_path.entry(path.clone()).or_default().push(number));
-        self.commits.push(shared);
+        let files: Vec<_> = paths.iter().map(|path| self.position_of(path)).collect();
+        files.iter().for_each(|&file| self.files[file as usize].1.push(number));
+        self.commits.push(files);
         for term in split_words(subject).map(stem) {
             let commits = self.by_term.entry((*term).into()).or_default();
             commits.extend((commits.last() != Some(&number)).then_some(number));
@@ -60,10 +59,9 @@ impl History {
         scores.sort_unstable_by(falling);
         let mut files = FxHashMap::<&str, f32>::default();
         for (score, number) in scores {
-            let paths = &self.commits[number as usize];
-            paths
-                .iter()
-                .for_each(|path| *files.entry(path).or_default() += score * score / (paths.len() as f32).sqrt());
+            let touched = &self.commits[number as usize];
+            let share = score * score / (touched.len() as f32).sqrt();
+            touched.iter().for_each(|&file| *files.entry(self.path_at(file)).or_default() += share);
         }
         let best = files.values().copied().fold(0.5, f32::max);
         files.values_mut().for_each(|score| *score = (*score / best).sqrt());
@@ -71,25 +69,22 @@ impl History {
     }
 
     /// For each other file, the share of this one's commits that touched it too. Recent and small commits count for more.
-    pub fn changing_with(&self, path: &str) -> FxHashMap<&str, f32> {
+    pub fn changing_with(&self, path: &str) -> Vec<(&str, f32)> {
         const PRIOR_COMMITS: f32 = 0.7;
-        let (mut shares, mut total) = (FxHashMap::<&str, f32>::default(), PRIOR_COMMITS);
-        for &number in self.by_path.get(path).into_iter().flatten() {
+        let (mut shares, mut total) = (FxHashMap::<u32, f32>::default(), PRIOR_COMMITS);
+        for &number in self.commits_of(path) {
             let others = &self.commits[number as usize];
             let weight = self.fading(number, 400.0) * (4.0 / others.len() as f32).sqrt().min(1.0);
             total += weight;
-            others
-                .iter()
-                .filter(|other| ***other != *path)
-                .for_each(|other| *shares.entry(other).or_default() += weight);
+            others.iter().for_each(|&other| *shares.entry(other).or_default() += weight);
         }
-        shares.values_mut().for_each(|share| *share /= total);
-        shares
+        let named = shares.into_iter().map(|(other, share)| (self.path_at(other), share / total));
+        named.filter(|(other, _)| *other != path).collect()
     }
 
     /// The files of the last few commits, some more than once.
     pub fn latest_files(&self, commits: usize) -> impl Iterator<Item = &str> {
-        self.commits.iter().rev().take(commits).flatten().map(|path| &**path)
+        self.commits.iter().rev().take(commits).flatten().map(|&file| self.path_at(file))
     }
 
     /// The number of commits that touched a file, each counting a quarter once `span` others have followed it.
@@ -98,8 +93,26 @@ impl History {
     }
 
     pub fn activities<const N: usize>(&self, path: &str, spans: [f32; N]) -> [f32; N] {
-        let commits = self.by_path.get(path).map_or(&[][..], |commits| commits);
-        spans.map(|span| commits.iter().map(|&number| self.fading(number, span).powi(2)).sum())
+        self.commits_of(path)
+            .iter()
+            .fold([0.0; N], |sums, &number| std::array::from_fn(|at| sums[at] + self.fading(number, spans[at]).powi(2)))
+    }
+
+    fn position_of(&mut self, path: &str) -> u32 {
+        self.by_path.get(path).copied().unwrap_or_else(|| {
+            let (path, position) = (Arc::<str>::from(path), self.files.len() as u32);
+            self.files.push((path.clone(), Vec::new()));
+            self.by_path.insert(path, position);
+            position
+        })
+    }
+
+    fn path_at(&self, position: u32) -> &str {
+        &self.files[position as usize].0
+    }
+
+    fn commits_of(&self, path: &str) -> &[u32] {
+        self.by_path.get(path).map_or(&[], |&position| &self.files[position as usize].1)
     }
 
     fn fading(&self, number: u32, span: f32) -> f32 {

@@ -78,12 +78,11 @@ fn shortlist(
     values: &mut [Values],
 ) -> Vec<(Document, f32)> {
     let Corpus { files, is_source, .. } = graph.corpus();
-    let evidence = |own: &Values| {
-        weights.0.iter().zip(own).take(Signal::Active as usize).map(|(weight, value)| weight * value).sum::<f32>()
-    };
+    let mut without_priors = weights;
+    without_priors.0[Signal::Active as usize..].fill(0.0);
     let mut scored: Vec<_> = values
         .iter()
-        .map(evidence)
+        .map(|own| without_priors.score(own))
         .enumerate()
         .filter(|(document, score)| {
             *score > 0.0 && (asker.folder.is_empty() || is_within(&files[*document].path, &asker.folder))

@@ -100,6 +100,9 @@ impl Weights {
     }
 
     pub fn score(&self, values: &Values) -> f32 {
-        self.0.iter().zip(values).map(|(weight, value)| weight * value).sum()
+        // Every file is scored twice, and separate sums can be added up side by side.
+        let mut sums = [0.0; 4];
+        (0..values.len()).for_each(|at| sums[at % 4] += self.0[at] * values[at]);
+        sums.iter().sum()
     }
 }

@@ -86,25 +86,23 @@ fn namesakes(index: &Index, changes: &[Change], found: &mut Neighbours) {
             .filter(|word| word.len() > 1 && !["Test", "Tests", "Spec", "Specs", "Fixture", "Tester"].contains(word))
     }
     let sources = changes.iter().map(Change::path).filter(|path| extension_of(path) == "cs");
-    let own: Vec<_> = sources.map(|path| (path, folder_of(path), words(path).collect::<Vec<_>>())).collect();
+    let own: Vec<_> = sources.map(|path| (path, words(path).collect::<Vec<_>>())).collect();
+    let folders: FxHashSet<_> = own.iter().map(|(path, _)| folder_of(path)).collect();
+    let vocabulary: FxHashSet<_> = own.iter().flat_map(|(_, words)| words.iter().copied()).collect();
     for file in index.files.values().filter(|file| !file.facts().declarations.is_empty()) {
-        let (folder, name, mut theirs) = (folder_of(&file.path), base_name_of(&file.path), None);
-        for (path, our_folder, ours) in &own {
-            if *our_folder == folder {
-                found.raise(file, Signal::SameFolder, 1.0);
-            }
-            if ours.iter().any(|word| name.contains(word)) {
-                let theirs = theirs.get_or_insert_with(|| words(&file.path).collect::<Vec<_>>());
-                let shared = ours.iter().filter(|word| theirs.contains(word)).count() as f32;
-                let likeness = shared / ((ours.len() + theirs.len()) as f32 - shared).max(1.0);
-                if likeness >= 0.3 {
-                    found.tie(
-                        file,
-                        Signal::Namesake,
-                        likeness * likeness,
-                        tie(1, format!("named like {}", base_name_of(path))),
-                    );
-                }
+        if folders.contains(folder_of(&file.path)) {
+            found.raise(file, Signal::SameFolder, 1.0);
+        }
+        if !words(&file.path).any(|word| vocabulary.contains(word)) {
+            continue;
+        }
+        let theirs: Vec<_> = words(&file.path).collect();
+        for (path, ours) in &own {
+            let shared = ours.iter().filter(|word| theirs.contains(word)).count() as f32;
+            let likeness = shared / ((ours.len() + theirs.len()) as f32 - shared).max(1.0);
+            if likeness >= 0.3 {
+                let reason = format!("named like {}", base_name_of(path));
+                found.tie(file, Signal::Namesake, likeness * likeness, tie(1, reason));
             }
         }
     }

@@ -55,18 +55,15 @@ impl Review {
         let changes = Change::all(before.index, after.index, paths);
         let paths: Vec<_> = paths.iter().map(|path| &**path).collect();
         let rewires = may_rewire(after, before.index);
-        // These two take most of the time. A thread of its own, as the pool may be busy with a cold index.
-        let (untested, neighbours) = thread::scope(|scope| {
-            let judging =
-                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || untested(after, &changes));
+        // Ranking takes as long as these two. A thread of their own, as the pool may be busy with a cold index.
+        let judge = || (untested(after, &changes), api::delta(before, after, &changes));
+        let ((untested, api), neighbours) = thread::scope(|scope| {
+            let judging = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, judge);
             let neighbours = neighbours::rank(before, after, history, &changes);
-            (
-                judging.ok().and_then(|judging| judging.join().ok()).unwrap_or_else(|| untested(after, &changes)),
-                neighbours,
-            )
+            (judging.ok().and_then(|judging| judging.join().ok()).unwrap_or_else(judge), neighbours)
         });
         Self {
-            api: api::delta(before, after, &changes),
+            api,
             wiring: if rewires { wiring::delta(before, after) } else { Vec::new() },
             faults: introduced_faults(before, after, &paths),
             untested,

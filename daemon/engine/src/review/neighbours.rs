@@ -1,9 +1,8 @@
 //! Ranks the unchanged files by how likely a reviewer is to need them.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{edges, likeness, wording};
 use crate::context::candidate::Role;
@@ -94,7 +93,7 @@ pub struct Neighbour {
 
 pub struct Neighbours {
     changed: FxHashSet<String>,
-    all: BTreeMap<Arc<str>, Neighbour>,
+    all: FxHashMap<Arc<str>, Neighbour>,
 }
 
 /// The likeliest first.
@@ -106,7 +105,7 @@ pub fn rank(
 ) -> Vec<(Arc<str>, Neighbour)> {
     let changed =
         changes.iter().flat_map(|change| [&change.old, &change.new]).flatten().map(|file| file.path.to_string());
-    let mut found = Neighbours { changed: changed.collect(), all: BTreeMap::new() };
+    let mut found = Neighbours { changed: changed.collect(), all: FxHashMap::default() };
     edges::follow(before, after, changes, &mut found);
     likeness::follow(after.index, history, changes, &mut found);
     for (file, neighbour) in
@@ -124,9 +123,8 @@ pub fn rank(
     }
     likeness::compare_lines(after.index, changes, &mut found);
     wording::compare(after.index, changes, &mut found);
-    let mut ranked: Vec<_> = found.all.into_iter().collect();
-    ranked.sort_by(|a, b| b.1.score().total_cmp(&a.1.score()));
-    ranked
+    let order = found.by_falling(Neighbour::score);
+    order.iter().filter_map(|path| found.all.remove_entry(path)).collect()
 }
 
 impl Neighbours {
@@ -139,14 +137,12 @@ impl Neighbours {
     }
 
     pub fn raise(&mut self, file: &File, signal: Signal, value: f32) {
-        self.of(file)
-            .into_iter()
-            .for_each(|neighbour| neighbour.values[signal as usize] = neighbour.values[signal as usize].max(value));
+        self.of(file).into_iter().for_each(|neighbour| neighbour.raise(signal, value));
     }
 
     pub fn tie(&mut self, file: &File, signal: Signal, strength: f32, tie: Tie) {
-        self.raise(file, signal, strength);
         let Some(neighbour) = self.of(file) else { return };
+        neighbour.raise(signal, strength);
         if signal <= Signal::UsesChanged && neighbour.lines.len() < MOST_LINES && !neighbour.lines.contains(&tie.line) {
             neighbour.lines.push(tie.line);
         }
@@ -173,9 +169,13 @@ impl Neighbours {
     pub fn best(&self, count: usize) -> Vec<Arc<str>> {
         let size = Signal::Size as usize;
         let promise = |neighbour: &Neighbour| neighbour.score() - neighbour.values[size] * WEIGHTS[size].1;
-        let mut scored: Vec<_> = self.all.iter().map(|(path, neighbour)| (promise(neighbour), path)).collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        scored.into_iter().take(count).map(|(_, path)| path.clone()).collect()
+        self.by_falling(promise).into_iter().take(count).collect()
+    }
+
+    fn by_falling(&self, measure: impl Fn(&Neighbour) -> f32) -> Vec<Arc<str>> {
+        let mut scored: Vec<_> = self.all.iter().map(|(path, neighbour)| (measure(neighbour), path)).collect();
+        scored.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
+        scored.into_iter().map(|(_, path)| path.clone()).collect()
     }
 
     fn of(&mut self, file: &File) -> Option<&mut Neighbour> {
@@ -184,6 +184,10 @@ impl Neighbours {
 }
 
 impl Neighbour {
+    fn raise(&mut self, signal: Signal, value: f32) {
+        self.values[signal as usize] = self.values[signal as usize].max(value);
+    }
+
     pub fn score(&self) -> f32 {
         WEIGHTS.iter().map(|(signal, weight)| self.values[*signal as usize] * weight).sum()
     }

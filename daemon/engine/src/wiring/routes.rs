@@ -148,7 +148,7 @@ impl Segment {
             (Self::Mixed(own), Self::Mixed(texts)) => (own == texts).then_some(1),
             (Self::Mixed(own), Self::Literal(text)) => {
                 let pattern = own.iter().map(|part| regex::escape(part)).collect::<Vec<_>>().join(".+");
-                regex::Regex::new(&format!("^{pattern}$")).ok()?.is_match(text).then_some(2)
+                compiled(format!("^{pattern}$"))?.is_match(text).then_some(2)
             }
             (Self::Parameter { constraints, .. }, Self::Literal(value)) => constraints
                 .iter()

@@ -89,7 +89,11 @@ async fn reviewed(
             after: compared.after,
             review,
         };
-        Ok(workspace.past.review.lock().insert(Arc::new(kept)).clone())
+        let kept = Arc::new(kept);
+        // The last review may hold the last reference to a whole snapshot, which takes a while to free.
+        let outdated = workspace.past.review.lock().replace(kept.clone());
+        tokio::task::spawn_blocking(move || drop(outdated));
+        Ok(kept)
     })
 }
 
