@@ -5,20 +5,21 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, ReadBuf, Stdin};
+use fuse_client::proto::platform;
+use tokio::io::{AsyncRead, ReadBuf};
 use tokio_util::sync::CancellationToken;
 
 /// Lets quick answers to a piped-in script reach its reader.
 const GRACE: Duration = Duration::from_secs(1);
 
-pub struct WatchedStdin {
-    stdin: Stdin,
+struct WatchedStdin<R> {
+    stdin: R,
     closed: CancellationToken,
 }
 
-pub fn watched_stdin() -> (WatchedStdin, CancellationToken) {
+pub fn watched_stdin() -> (impl AsyncRead + Send + Unpin, CancellationToken) {
     let closed = CancellationToken::new();
-    (WatchedStdin { stdin: tokio::io::stdin(), closed: closed.clone() }, closed)
+    (WatchedStdin { stdin: platform::stdin(), closed: closed.clone() }, closed)
 }
 
 pub async fn grace_after(closed: &CancellationToken) {
@@ -26,7 +27,7 @@ pub async fn grace_after(closed: &CancellationToken) {
     tokio::time::sleep(GRACE).await;
 }
 
-impl AsyncRead for WatchedStdin {
+impl<R: AsyncRead + Unpin> AsyncRead for WatchedStdin<R> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         context: &mut Context<'_>,

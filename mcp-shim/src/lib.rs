@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use fuse_client::Client;
-use fuse_client::proto::{Caller, Failure, Home};
+use fuse_client::proto::{Caller, Failure, Home, platform};
 use rmcp::ServiceExt;
 
 /// Serves Fuse's tools over the Model Context Protocol, on standard input and output.
@@ -51,7 +51,7 @@ fn run(options: Options) -> Result<(), Failure> {
     let outcome = runtime.block_on(async {
         let (input, closed) = input::watched_stdin();
         let serving = async {
-            let running = server.serve((input, tokio::io::stdout())).await.map_err(Failure::validation)?;
+            let running = server.serve((input, platform::stdout())).await.map_err(Failure::validation)?;
             running.waiting().await.map(drop).map_err(Failure::internal)
         };
         // With the client gone, what is still running is cancelled by dropping our connection to the daemon.

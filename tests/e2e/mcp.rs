@@ -1,5 +1,7 @@
 //! `fuse-mcp` as an editor drives it.
 
+use std::fs::File;
+
 use serde_json::json;
 
 use crate::support::{Mcp, ORDER_SERVICE, Sandbox, column, eventually, kill};
@@ -116,6 +118,32 @@ fn closing_standard_input_mid_request_ends_the_shim() {
     drop(mcp.child.stdin.take());
     assert!(mcp.child.wait().unwrap().success());
     assert_eq!(shop.check(ORDER_SERVICE, &shop.read(ORDER_SERVICE))["verdict"], "clean");
+}
+
+#[test]
+fn a_client_may_send_more_than_a_pipe_holds_before_it_reads() {
+    let sandbox = Sandbox::new();
+    let mut mcp = Mcp::start(&sandbox, &[]);
+    let content = "plain words\n".repeat(20_000);
+    let call =
+        json!({"name": "fuse_reduce", "arguments": {"content": content, "extension": ".txt", "maxTokens": 100_000}});
+    (0..4).for_each(|_| mcp.send("tools/call", &call));
+    let answer = mcp.request("tools/call", &call);
+    for message in mcp.other_messages.iter().chain([&answer]) {
+        assert!(message["result"]["content"][0]["text"].as_str().unwrap().contains(content.trim_end()));
+    }
+}
+
+#[test]
+fn a_session_may_be_read_from_a_file() {
+    let sandbox = Sandbox::new();
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    sandbox.write("in", format!("{}\n", json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})));
+    let (input, output) =
+        (File::open(sandbox.root.join("in")).unwrap(), File::create(sandbox.root.join("out")).unwrap());
+    assert!(sandbox.command(env!("CARGO_BIN_EXE_fuse-mcp")).stdin(input).stdout(output).status().unwrap().success());
+    assert!(sandbox.read("out").contains("serverInfo"));
 }
 
 #[test]

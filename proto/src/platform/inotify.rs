@@ -13,6 +13,8 @@ use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 use tokio::task::AbortHandle;
 
+use super::readiness;
+
 /// Closing is the only sign of a write through a memory map.
 const WATCHED: WatchFlags = WatchFlags::ALL_EVENTS
     .difference(WatchFlags::ACCESS.union(WatchFlags::OPEN).union(WatchFlags::CLOSE_NOWRITE))
@@ -31,9 +33,7 @@ impl FileEvents {
     /// `wake` is called when events have come. Needs a runtime.
     pub fn new(wake: impl Fn() + Send + 'static) -> io::Result<Self> {
         let queue = inotify::init(CreateFlags::CLOEXEC | CreateFlags::NONBLOCK)?;
-        #[expect(unsafe_code, reason = "tokio has no safe way to wait on a descriptor")]
-        // SAFETY: an `OwnedFd` stays open, and the same, until it is dropped.
-        let queue = Arc::new(unsafe { AsyncFd::register_with_interest(queue, Interest::READABLE) }?);
+        let queue = Arc::new(readiness::register(queue, Interest::READABLE)?);
         let awaited = queue.clone();
         let waker = tokio::spawn(async move {
             while let Ok(mut ready) = awaited.readable().await {

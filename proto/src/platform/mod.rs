@@ -15,6 +15,10 @@ mod events;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
+#[cfg(target_os = "linux")]
+mod polled_stdio;
+#[cfg(target_os = "linux")]
+mod readiness;
 
 pub use events::FileEvents;
 pub use os::{
@@ -22,6 +26,10 @@ pub use os::{
     kill_process_tree, lead_process_tree, leave_parent, link, prepare_detached, system_dotnet_roots, termination,
     tied_to_input,
 };
+#[cfg(target_os = "linux")]
+pub use polled_stdio::{stdin, stdout};
+#[cfg(not(target_os = "linux"))]
+pub use tokio::io::{stdin, stdout};
 
 /// Connects to the daemon of `home`, if it runs as this user.
 pub async fn connect(home: &Home) -> io::Result<Stream> {
