@@ -62,6 +62,30 @@ fn only_what_an_edit_can_affect_is_bound_again_and_a_restart_binds_nothing() {
     );
 }
 
+#[test]
+fn wiring_follows_a_declaration_that_takes_over_a_call_in_untouched_start_up_code() {
+    let web = LIBRARY.replace("Microsoft.NET.Sdk", "Microsoft.NET.Sdk.Web");
+    let sandbox = Sandbox::new().with_compiler().with_files(&[
+        ("Web/Web.csproj", &web),
+        ("Web/Usings.cs", "global using Microsoft.AspNetCore.Builder; global using Microsoft.Extensions.DependencyInjection;"),
+        ("Web/Program.cs", "var builder = WebApplication.CreateBuilder(args); builder.Services.AddScoped<IStore, Disk>(); builder.Build().Run();"),
+        ("Web/Stores.cs", "interface IStore {} class Disk : IStore {} class Cloud : IStore {}"),
+    ]);
+    let store = || {
+        bound_files(&sandbox);
+        column(&sandbox.json(&["resolve", "--service", "IStore"])["targets"], "name")
+    };
+    assert_eq!(store(), ["Disk"]);
+    sandbox.write("Web/Nearer.cs", "static class Nearer {}");
+    assert_eq!(store(), ["Disk"]);
+    // An extension in the caller's own namespace wins over one that a using brings in.
+    let nearer = "static class Nearer { public static void AddScoped<A, B>(this IServiceCollection s) => s.AddSingleton<IStore, Cloud>(); }";
+    sandbox.write("Web/Nearer.cs", nearer);
+    assert_eq!(store(), ["Cloud"]);
+    fs::remove_file(sandbox.root.join("Web/Nearer.cs")).unwrap();
+    assert_eq!(store(), ["Disk"]);
+}
+
 /// Files whose meaning depends on each other in ways that their own text does not show.
 const VERSIONS: [(&str, [&str; 3]); 6] = [
     (

@@ -86,7 +86,7 @@ fn called_as<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Option<&'static 
     {
         Some("a message's handler")
     } else if containers()
-        .flat_map(|container| &container.registrations)
+        .flat_map(|container| container.registrations.iter())
         .any(|each| each.is_scanned && each.class() == Some(symbol))
     {
         Some("a service that is found by scanning")

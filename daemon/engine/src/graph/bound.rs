@@ -14,10 +14,11 @@ impl<'s> Graph<'s> {
         self.current_bindings.get(address_of(file), || (file, self.index.current_bindings(file))).1
     }
 
-    /// The files whose bindings were wanted so far, and are yet to come.
-    pub(crate) fn awaiting_bindings(&self) -> Vec<&'s File> {
-        let unbound = self.current_bindings.values().into_iter().filter(|(_, bindings)| bindings.is_none());
-        unbound.map(|(file, _)| file).filter(|file| self.index.projects.binding_project(file).is_some()).collect()
+    /// The files whose bindings were wanted so far, and that have or can get some.
+    pub(crate) fn consulted_files(&self) -> Vec<(&'s File, Option<&'s Bindings>)> {
+        let mut consulted = self.current_bindings.values();
+        consulted.retain(|(file, _)| self.index.projects.binding_project(file).is_some());
+        consulted
     }
 
     pub fn bound(&self, code: Code<'s>) -> Option<&'s Bound> {

@@ -44,7 +44,8 @@ impl<'s> Graph<'s> {
     }
 
     pub fn members(&self, of: Symbol<'s>) -> impl Iterator<Item = Symbol<'s>> + use<'s> {
-        self.parts(of).into_iter().flat_map(Symbol::children)
+        let index = self.index;
+        self.parts(of).into_iter().flat_map(move |part| index.members_of(part))
     }
 
     /// Whether a type can be constructed; any one part may say `abstract`.
@@ -86,6 +87,10 @@ impl<'s> Graph<'s> {
 
     /// Every type that derives from a definition or implements it, in path order.
     pub fn subtypes(&self, of: Definition<'s>) -> Vec<Symbol<'s>> {
+        self.subtypes.get(of, || self.find_subtypes(of))
+    }
+
+    fn find_subtypes(&self, of: Definition<'s>) -> Vec<Symbol<'s>> {
         let mut seen = FxHashSet::default();
         let mut pending = vec![Type { definition: of, arguments: Vec::new() }];
         while let Some(base) = pending.pop() {
@@ -155,6 +160,10 @@ impl<'s> Graph<'s> {
 
     /// The members that override or implement one.
     pub fn overrides_of(&self, member: Symbol<'s>) -> Vec<Symbol<'s>> {
+        self.overrides.get(member, || self.find_overrides(member))
+    }
+
+    fn find_overrides(&self, member: Symbol<'s>) -> Vec<Symbol<'s>> {
         let subtypes = self.subtypes(self.type_around(member).definition);
         let mut found: Vec<_> = subtypes
             .into_iter()

@@ -29,6 +29,8 @@ pub struct Graph<'s> {
     pub index: &'s Index,
     global_imports: OnceLock<Vec<Vec<Import<'s>>>>,
     supertypes: Memo<Symbol<'s>, Arc<[Type<'s>]>>,
+    subtypes: Memo<Definition<'s>, Vec<Symbol<'s>>>,
+    overrides: Memo<Symbol<'s>, Vec<Symbol<'s>>>,
     overridden: Memo<Symbol<'s>, Vec<Symbol<'s>>>,
     /// By a file's address.
     current_bindings: Memo<usize, (&'s File, Option<&'s Bindings>)>,
@@ -44,6 +46,8 @@ impl<'s> Graph<'s> {
             index,
             global_imports: OnceLock::new(),
             supertypes: Memo::default(),
+            subtypes: Memo::default(),
+            overrides: Memo::default(),
             overridden: Memo::default(),
             current_bindings: Memo::default(),
             bound_symbols: Memo::default(),

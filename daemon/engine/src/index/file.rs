@@ -132,6 +132,10 @@ impl File {
         self.path.get(self.path.len().saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case(".cs"))
     }
 
+    pub(crate) fn has_global_usings(&self) -> bool {
+        self.facts().scopes.iter().flat_map(|scope| &scope.usings).any(|using| using.is_global)
+    }
+
     pub fn symbols(&self) -> impl Iterator<Item = Symbol<'_>> {
         (0..self.facts().declarations.len() as u32).map(|index| Symbol { file: self, index })
     }

@@ -5,7 +5,7 @@
 //! a body edit changes only its own file's key, and a changed declaration only the keys of files that can reach it.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -23,6 +23,15 @@ const UNWRITTEN_NAMES: [&str; 7] =
 #[derive(Default)]
 pub struct Fingerprints(Mutex<Memo>);
 
+/// Equal for two indexes only if they declare the same.
+pub(crate) struct Declarations(Weak<Fingerprints>);
+
+impl PartialEq for Declarations {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
+}
+
 #[derive(Default)]
 struct Memo {
     names: FxHashMap<Box<str>, u64>,
@@ -33,6 +42,10 @@ struct Memo {
 }
 
 impl Index {
+    pub(crate) fn declarations(&self) -> Declarations {
+        Declarations(Arc::downgrade(&self.fingerprints))
+    }
+
     /// A file's bindings, unless an edit has outdated them.
     pub(crate) fn current_bindings(&self, file: &File) -> Option<&Bindings> {
         let stored = self.bindings.get(&file.path)?;
@@ -179,6 +192,10 @@ pub(crate) fn have_same_surface(a: Option<&File>, b: Option<&File>) -> bool {
         file.map(|file| (usings_digest(file), file.symbols().map(identity).collect::<Vec<_>>())).unwrap_or_default()
     };
     surface(a) == surface(b)
+}
+
+pub(crate) fn have_same_usings(a: &File, b: &File) -> bool {
+    usings_digest(a) == usings_digest(b)
 }
 
 fn digest(value: impl Hash) -> u64 {

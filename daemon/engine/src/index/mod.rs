@@ -1,5 +1,6 @@
 //! The files of a workspace at one moment. A clone is cheap, and an edit costs time in proportion to its size.
 
+mod asked;
 mod bindings;
 mod catalogue;
 mod code;
@@ -10,6 +11,7 @@ mod haystack;
 mod location;
 mod membership;
 mod names;
+mod recording;
 mod symbol;
 pub(crate) mod terms;
 mod traits;
@@ -25,12 +27,11 @@ pub use code::Code;
 pub(crate) use corpus::{Corpus, Document};
 pub use file::{Content, ContentHash, File};
 use fingerprints::Fingerprints;
-pub(crate) use fingerprints::have_same_surface;
+pub(crate) use fingerprints::{Declarations, have_same_surface, have_same_usings};
 use imbl::{OrdMap, OrdSet};
 pub use location::Location;
 use names::Names;
-use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
+use recording::Scans;
 pub use symbol::Symbol;
 pub(crate) use terms::split_words;
 pub(crate) use traits::Traits;
@@ -63,8 +64,7 @@ pub struct Index {
     pub(crate) words: Option<WordIndex>,
     /// The files that changed since `words` was committed.
     pub(crate) overlay: OrdSet<Arc<str>>,
-    /// Where set, it collects every name that is looked for across the files.
-    pub(crate) searched: Option<Arc<Mutex<FxHashSet<String>>>>,
+    scans: Scans,
 }
 
 impl Index {
@@ -145,7 +145,7 @@ impl Index {
     }
 
     fn holders(&self, text: &str) -> Vec<(&File, StringId)> {
-        self.searched.iter().for_each(|searched| _ = searched.lock().insert(text.to_owned()));
+        self.scans.uses.note(text);
         self.catalogue.holders(text)
     }
 
@@ -185,7 +185,7 @@ impl Index {
 
     fn list(&mut self, file: &Arc<File>) {
         self.for_each_key(file, |names, key, index| names.insert(key, file, index));
-        if file.facts().scopes.iter().flat_map(|scope| &scope.usings).any(|using| using.is_global) {
+        if file.has_global_usings() {
             self.with_global_usings.insert(file.path.clone());
         }
     }

@@ -58,7 +58,7 @@ pub fn receivers<'a, 's>(
             .containers
             .iter()
             .filter(|container| container.is_live())
-            .flat_map(|container| &container.registrations)
+            .flat_map(|container| container.registrations.iter())
             .any(|each| registers(&each));
         let places = if registered.is_empty() && !is_registered_elsewhere && handling.role != Role::Behaviour {
             vec![None]

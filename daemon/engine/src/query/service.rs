@@ -47,9 +47,7 @@ pub fn running_types<'s>(
     let containers = graph.wiring().containers_for(graph, folder);
     let mut live = containers
         .into_iter()
-        .filter(|container| {
-            container.is_live() && container.registrations.iter().any(|each| each.service.has_definition_of(service))
-        })
+        .filter(|container| container.is_live() && container.registrations.of(service).next().is_some())
         .peekable();
     let consumers = if live.peek().is_some() { consumers(graph, service) } else { Vec::new() };
     let winners = live.flat_map(|container| select(container, service, &consumers).winners);
@@ -74,7 +72,7 @@ fn types_within<'s>(graph: &WiredGraph<'s>, query: &SymbolQuery, depth: usize) -
         .wiring()
         .containers
         .iter()
-        .flat_map(|container| &container.registrations)
+        .flat_map(|container| container.registrations.iter())
         .map(|each| each.service.clone());
     let mentioned =
         graph.index.uses_of(query.name()).filter(|_| found.is_empty()).take(1).map(|name| graph.type_written_as(name));
@@ -120,7 +118,7 @@ fn add_registrations<'s>(
                 !containers
                     .iter()
                     .filter(|other| other.is_live())
-                    .flat_map(|other| &other.registrations)
+                    .flat_map(|other| other.registrations.iter())
                     .any(|live| live.site.code == each.site.code)
             };
             found.inactive.extend(all.filter(is_new).map(|each| Target {
@@ -238,7 +236,7 @@ fn explain_absence<'s>(
                 .to_owned(),
         );
     }
-    let serving = live().flat_map(|container| &container.registrations).filter(|each| {
+    let serving = live().flat_map(|container| container.registrations.iter()).filter(|each| {
         !each.service.has_definition_of(service)
             && each.provider.implementation().is_some_and(|class| class.has_definition_of(service))
     });

@@ -89,7 +89,7 @@ impl<'s> Upward<'s> {
     fn of_type(&mut self, graph: &WiredGraph<'s>, class: Symbol<'s>) {
         // Registering an ordinary service does not run it; its members' callers do.
         let is_run_by_host = has_foreign_base(graph, class);
-        let registrations = || graph.wiring().containers.iter().flat_map(|container| &container.registrations);
+        let registrations = || graph.wiring().containers.iter().flat_map(|container| container.registrations.iter());
         for &at in graph.references(class).iter() {
             if is_run_by_host
                 || !registrations().any(|each| {

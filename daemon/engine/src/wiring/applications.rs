@@ -4,20 +4,20 @@ use rustc_hash::FxHashSet;
 
 use super::frameworks;
 use super::model::{Container, Liveness};
-use super::startup::Interpreter;
+use super::startup::{Interpreter, Reads};
 use crate::facts::{Modifier, SymbolKind};
 use crate::graph::Graph;
-use crate::index::{Code, File, Symbol};
+use crate::index::{Code, Symbol};
 
 const MAX_BUILDER_HOPS: usize = 3;
 
-/// With the declarations whose bodies were read.
-pub fn containers<'s>(graph: &Graph<'s>) -> (Vec<Container<'s>>, FxHashSet<Symbol<'s>>) {
+/// With the code that was read.
+pub fn containers<'s>(graph: &Graph<'s>) -> (Vec<Container<'s>>, Reads<'s>) {
     let (roots, builders) = roots(graph);
     let mut interpreter = Interpreter::new(graph, builders.clone());
     // These files are searched by themselves: for the callers of a private member, and for reads of configuration.
     let callable = roots.iter().chain(&builders).map(|member| member.file);
-    interpreter.read.extend(callable.chain(frameworks::configured_files(graph)).flat_map(File::symbols));
+    callable.chain(frameworks::configured_files(graph)).for_each(|file| interpreter.read.file(file));
     roots.into_iter().for_each(|root| interpreter.start(root));
     name_applications(graph, &mut interpreter.containers);
 

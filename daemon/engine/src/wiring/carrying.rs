@@ -1,4 +1,6 @@
-//! Points containers at the present versions of edited files, which have the same declarations in other places.
+//! Points containers at the present versions of edited files, which have the declarations that matter in other places.
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -6,12 +8,15 @@ use super::model::{Container, Endpoint, Handler, Provider, Registration, Setting
 use crate::graph::{Definition, Type};
 use crate::index::{Code, File, Symbol};
 
+/// By a declaration's index in the earlier version of a file, its index now.
+pub type Places = Arc<[Option<u32>]>;
+
 /// Each edited file, by the address of its earlier version.
-pub struct Carrier<'s>(FxHashMap<*const File, &'s File>);
+pub struct Carrier<'s>(FxHashMap<*const File, (&'s File, Places)>);
 
 impl<'s> Carrier<'s> {
-    pub fn new(edited: Vec<(&'s File, &'s File)>) -> Self {
-        Self(edited.into_iter().map(|(old, new)| (std::ptr::from_ref(old), new)).collect())
+    pub fn new(edited: impl Iterator<Item = (&'s File, &'s File, Places)>) -> Self {
+        Self(edited.map(|(old, new, places)| (std::ptr::from_ref(old), (new, places))).collect())
     }
 
     pub fn container(&self, old: &Container<'s>) -> Container<'s> {
@@ -70,12 +75,16 @@ impl<'s> Carrier<'s> {
     }
 
     fn symbol(&self, old: Symbol<'s>) -> Symbol<'s> {
-        Symbol { file: self.0.get(&std::ptr::from_ref(old.file)).unwrap_or(&old.file), ..old }
+        let carried = || {
+            let (file, places) = self.0.get(&std::ptr::from_ref(old.file))?;
+            Some(Symbol { file, index: (*places.get(old.index as usize)?)? })
+        };
+        carried().unwrap_or(old)
     }
 
     fn code(&self, old: Code<'s>) -> Code<'s> {
         let carried = || {
-            let (file, owner, root) = (*self.0.get(&std::ptr::from_ref(old.file))?, old.owner()?, old.root());
+            let (file, owner, root) = (self.0.get(&std::ptr::from_ref(old.file))?.0, old.owner()?, old.root());
             let (_, reading) = owner.readings().zip(self.symbol(owner).readings()).find(|(each, _)| *each == root)?;
             Some(Code { file, index: reading.index + (old.index - root.index) })
         };

@@ -63,7 +63,7 @@ pub fn structure<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>
             at: winner.site.code,
         }));
     }
-    let registrations = || live().flat_map(|container| &container.registrations);
+    let registrations = || live().flat_map(|container| container.registrations.iter());
     for each in registrations().filter(|each| each.class() == Some(symbol)) {
         found.extend(each.service.symbol().filter(|other| *other != symbol).map(|other| Edge {
             relation: "registered-as",
@@ -81,7 +81,7 @@ pub fn structure<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>
     }));
 
     // Any class has a constructor; only a registered service in it makes it an injection.
-    let is_service = |of: &Type<'s>| registrations().any(|each| each.service.has_definition_of(of));
+    let is_service = |of: &Type<'s>| live().any(|container| container.registrations.of(of).next().is_some());
     for need in
         constructors(graph, &own).into_iter().next().into_iter().flatten().filter(|need| is_service(&need.service))
     {

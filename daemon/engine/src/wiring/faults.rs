@@ -1,5 +1,6 @@
 //! Wiring that compiles and then fails at run time. Where scanning or reflection leaves doubt, nothing is said.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::WiredGraph;
@@ -81,32 +82,21 @@ pub fn faults<'s>(graph: &WiredGraph<'s>, containers: &[&Container<'s>]) -> Vec<
 
 /// The registrations whose class the container really constructs.
 fn constructed<'a, 's>(container: &'a Container<'s>) -> impl Iterator<Item = (&'a Registration<'s>, &'a Type<'s>)> {
-    let is_removed = |position: usize, each: &Registration<'s>| {
-        container.registrations[position..].iter().any(|later| {
-            matches!(later.action, Action::RemoveAll | Action::Replace)
-                && later.service == each.service
-                && !std::ptr::eq(later, each)
-        })
+    let is_kept = |each: &&Registration<'s>| {
+        let mut alike = container.registrations.of(&each.service).filter(|other| other.service == each.service);
+        let is_first = alike.by_ref().take_while(|earlier| !std::ptr::eq(*earlier, *each)).count() == 0;
+        !each.is_removal()
+            && (is_first || each.action != Action::TryAdd)
+            && !alike.any(|later| matches!(later.action, Action::RemoveAll | Action::Replace))
     };
-    let is_skipped = |position: usize, each: &Registration<'s>| {
-        each.action == Action::TryAdd
-            && container.registrations[..position].iter().any(|earlier| earlier.service == each.service)
-    };
-    let kept = container.registrations.iter().enumerate().filter(move |(position, each)| {
-        !each.is_removal() && !is_removed(*position, each) && !is_skipped(*position, each)
-    });
-    kept.filter_map(
-        |(_, each)| if let Provider::Constructor(class) = &each.provider { Some((each, class)) } else { None },
-    )
+    let kept = container.registrations.iter().filter(is_kept);
+    kept.filter_map(|each| if let Provider::Constructor(class) = &each.provider { Some((each, class)) } else { None })
 }
 
 fn unregistered<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Fault> {
     let all = &graph.wiring().containers;
     let registers = |container: &Container<'s>, service: &Type<'s>| {
-        container
-            .registrations
-            .iter()
-            .any(|each| each.service.has_definition_of(service) && each.service.may_equal(service))
+        container.registrations.of(service).any(|each| each.service.may_equal(service))
     };
     let is_missing = |need: &&Need<'s>| {
         let service = &need.service;
@@ -232,7 +222,6 @@ fn ambiguous(container: &Container) -> Vec<Fault> {
         .endpoints
         .iter()
         .filter(|endpoint| !endpoint.is_discriminated && !matches!(endpoint.handler, Handler::Package(_)));
-    let parsed: Vec<_> = plain.map(|endpoint| (endpoint, Template::parse(&endpoint.template))).collect();
     let clash = |a: &Endpoint, b: &Endpoint, template: &Template| {
         // An endpoint for named verbs goes before one for any verb.
         let shares_verb =
@@ -246,27 +235,28 @@ fn ambiguous(container: &Container) -> Vec<Fault> {
             && a.site.conditions == b.site.conditions
             && a.handler.location() != b.handler.location()
     };
-    let mut found = Vec::new();
-    for (position, (later, template)) in parsed.iter().enumerate() {
-        if let Some((earlier, _)) =
-            parsed[..position].iter().find(|(earlier, other)| other == template && clash(earlier, later, template))
-        {
-            let message = format!(
-                "{} is served by both {} and {} in {}",
-                later.route(),
-                earlier.handler.name(),
-                later.handler.name(),
-                container.name
-            );
-            let (file, line) = if let Handler::Page(file, line) = later.handler {
-                (file, line)
-            } else {
-                (later.site.code.file, later.site.code.line())
-            };
-            found.push(Fault { kind: FaultKind::AmbiguousRoute, path: file.path.to_string(), line, message });
-        }
-    }
-    found
+    let by_template = plain.into_group_map_by(|endpoint| Template::parse(&endpoint.template));
+    let clashes = by_template.iter().flat_map(|(template, alike)| {
+        let earlier_of =
+            move |position: usize| alike[..position].iter().find(|earlier| clash(earlier, alike[position], template));
+        (0..alike.len()).filter_map(move |position| Some((*earlier_of(position)?, alike[position])))
+    });
+    let fault = |(earlier, later): (&Endpoint, &Endpoint)| {
+        let message = format!(
+            "{} is served by both {} and {} in {}",
+            later.route(),
+            earlier.handler.name(),
+            later.handler.name(),
+            container.name
+        );
+        let (file, line) = if let Handler::Page(file, line) = later.handler {
+            (file, line)
+        } else {
+            (later.site.code.file, later.site.code.line())
+        };
+        Fault { kind: FaultKind::AmbiguousRoute, path: file.path.to_string(), line, message }
+    };
+    clashes.map(fault).collect()
 }
 
 fn unhandled<'s>(graph: &WiredGraph<'s>) -> Vec<(Symbol<'s>, Fault)> {

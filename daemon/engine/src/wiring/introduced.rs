@@ -6,7 +6,8 @@ use super::WiredGraph;
 use super::faults::Fault;
 use super::frameworks::unmigrated;
 use super::messages::is_send;
-use crate::index::{File, Index};
+use super::versions::{Versions, edited_files};
+use crate::index::{File, Index, have_same_surface};
 
 /// A workspace that mentions none of these builds no container.
 const CONFIGURING_NAMES: [&str; 7] = [
@@ -47,7 +48,9 @@ pub fn introduced_faults(before: &WiredGraph, after: &WiredGraph, changed: &[&st
     found
 }
 
-/// Whether the containers can differ in another state of the files.
+/// Whether the containers, or what their classes need, can differ in another state of the files.
 pub fn may_rewire(graph: &WiredGraph, other: &Index) -> bool {
-    !graph.traces.of(graph.index).holds_for(other)
+    let is_inside_bodies = |[old, new]: Versions| old.is_some() && new.is_some() && have_same_surface(old, new);
+    !edited_files(graph.index, other).is_some_and(|edited| edited.into_iter().all(is_inside_bodies))
+        || !graph.traces.of(graph.index).holds_for(other)
 }

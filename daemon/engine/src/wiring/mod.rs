@@ -12,6 +12,7 @@ mod injection;
 mod introduced;
 mod messages;
 mod model;
+mod registrations;
 mod routes;
 mod selection;
 mod settings_files;
@@ -19,6 +20,7 @@ mod startup;
 mod summary;
 mod trace;
 mod urls;
+mod versions;
 mod wired;
 
 use std::sync::OnceLock;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 pub use super::endpoint::{Endpoint, Handler};
+use super::registrations::Registrations;
 use crate::graph::Type;
 use crate::index::{Code, Symbol};
 use crate::projects::ProjectId;
@@ -15,7 +16,7 @@ pub struct Container<'s> {
     pub liveness: Liveness,
     /// The member that builds it, or that holds the code which nothing reaches.
     pub origin: Symbol<'s>,
-    pub registrations: Vec<Registration<'s>>,
+    pub registrations: Registrations<'s>,
     /// Calls that register services which could not be read, such as a loop over an assembly's types.
     pub opaque: Vec<Site<'s>>,
     /// Types that were handed to a package's method, which may register them.
@@ -40,7 +41,7 @@ impl<'s> Container<'s> {
             project,
             liveness,
             origin,
-            registrations: Vec::new(),
+            registrations: Registrations::default(),
             opaque: Vec::new(),
             handed_over: Vec::new(),
             endpoints: Vec::new(),

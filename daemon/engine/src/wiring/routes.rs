@@ -10,7 +10,7 @@ use super::startup::UNKNOWN_TEXT;
 
 const VERBS: [&str; 7] = ["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Segment {
     /// In lower case.
     Literal(String),
@@ -25,7 +25,7 @@ enum Segment {
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Template(Vec<Segment>);
 
 /// A verb and a template or URL, as a person writes them.

@@ -58,11 +58,8 @@ fn select_within<'s>(
     consumers: &[Consumer<'s>],
     forwards: usize,
 ) -> Outcome<'s> {
-    let mut matching: Vec<_> = container
-        .registrations
-        .iter()
-        .filter(|each| each.service.has_definition_of(wanted) && each.service.may_equal(wanted))
-        .collect();
+    let mut matching: Vec<_> =
+        container.registrations.of(wanted).filter(|each| each.service.may_equal(wanted)).collect();
     matching.sort_by_key(|each| each.action == Action::AddLast);
     let mut groups: Vec<(&Type, &Option<String>)> = Vec::new();
     for each in matching.iter().filter(|each| each.action != Action::Decorate) {

@@ -3,35 +3,41 @@
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use super::carrying::Carrier;
+use super::carrying::{Carrier, Places};
+use super::startup::Reads;
+use super::versions::{Pairing, Versions, differs_only_in_bodies, edited_files, is_unedited};
 use super::{Container, applications};
 use crate::facts::Kind;
 use crate::graph::Graph;
-use crate::index::{Code, File, Index, Symbol, have_same_surface};
-use crate::projects::is_source;
+use crate::index::{Bindings, Code, ContentHash, Declarations, File, Index, Symbol, have_same_usings};
 
-/// Past this, comparing takes about as long as a new run.
-const MOST_EDITED_FILES: usize = 64;
+/// A trace keeps the versions that it read in memory.
+const MOST_EDITED_FILES: usize = 256;
 
 struct Findings<'s> {
     containers: Vec<Container<'s>>,
-    /// The declarations whose bodies had a say.
-    read: FxHashSet<Symbol<'s>>,
-    /// The names that were looked for in all the code.
-    searched: FxHashSet<String>,
-    /// The files that were read from syntax, of which the compiler may yet know better.
-    unbound: Vec<&'s File>,
+    read: Reads<'s>,
+    /// The files whose names were resolved, with the compiler's bindings where there were any.
+    consulted: Vec<(&'s File, Option<&'s Bindings>)>,
 }
 
 self_cell::self_cell!(
-    pub struct Trace {
+    struct Run {
         owner: Index,
         #[covariant]
         dependent: Findings,
     }
 );
+
+pub struct Trace {
+    run: Run,
+    /// By path, the last version of a file that was seen to make no difference.
+    harmless: Mutex<FxHashMap<Arc<str>, (ContentHash, Places)>>,
+    /// The last under which the bindings that it used were seen to hold.
+    bound_under: Mutex<Declarations>,
+}
 
 /// Where one state of the files gets its trace.
 #[derive(Default)]
@@ -56,7 +62,7 @@ impl Traces {
             latest.filter(|trace| trace.holds_for(index)).unwrap_or_else(|| {
                 let fresh = Arc::new(Trace::follow(index));
                 let mut latest = self.latest.lock();
-                if latest.as_ref().is_none_or(|known| known.borrow_owner().revision <= index.revision) {
+                if latest.as_ref().is_none_or(|known| known.index().revision <= index.revision) {
                     *latest = Some(fresh.clone());
                 }
                 fresh
@@ -67,91 +73,87 @@ impl Traces {
 
 impl Trace {
     fn follow(index: &Index) -> Self {
-        let (mut own, searched) = (index.clone(), Arc::<Mutex<_>>::default());
-        own.searched = Some(searched.clone());
-        Self::new(own, |index| {
+        let run = Run::new(index.recording(), |index| {
             let graph = Graph::new(index);
             let (containers, read) = applications::containers(&graph);
-            Findings {
-                containers,
-                read,
-                searched: std::mem::take(&mut searched.lock()),
-                unbound: graph.awaiting_bindings(),
-            }
-        })
+            Findings { containers, read, consulted: graph.consulted_files() }
+        });
+        Self { run, harmless: Mutex::default(), bound_under: Mutex::new(index.declarations()) }
+    }
+
+    /// The one that it was made from.
+    pub fn index(&self) -> &Index {
+        self.run.borrow_owner()
     }
 
     /// The index must be one that this holds for.
     pub fn containers_in<'s>(&'s self, index: &'s Index) -> Vec<Container<'s>> {
-        let carrier = Carrier::new(edited_files(self.borrow_owner(), index).unwrap_or_default());
-        self.borrow_dependent().containers.iter().map(|container| carrier.container(container)).collect()
+        let edited = edited_files(self.index(), index).into_iter().flatten();
+        let carrier = Carrier::new(edited.filter_map(|[old, new]| Some((old?, new?, self.places([old, new])?))));
+        self.run.borrow_dependent().containers.iter().map(|container| carrier.container(container)).collect()
     }
 
     /// Whether a run through these files would find the same.
     pub fn holds_for(&self, index: &Index) -> bool {
-        let is_bound_now = |old: &&File| index.file(&old.path).and_then(|file| index.current_bindings(file)).is_some();
-        Arc::ptr_eq(&self.borrow_owner().projects, &index.projects)
-            && edited_files(self.borrow_owner(), index).is_some_and(|edited| {
-                edited.len() <= MOST_EDITED_FILES && edited.iter().all(|(old, new)| self.is_beside_the_point(old, new))
+        Arc::ptr_eq(&self.index().projects, &index.projects)
+            && edited_files(self.index(), index).is_some_and(|edited| {
+                edited.len() <= MOST_EDITED_FILES && edited.into_iter().all(|versions| self.places(versions).is_some())
             })
-            && !self.borrow_dependent().unbound.iter().any(is_bound_now)
+            && self.is_bound_alike(index)
     }
 
-    fn is_beside_the_point(&self, old: &File, new: &File) -> bool {
-        let Findings { read, searched, .. } = self.borrow_dependent();
-        let is_searched = |symbol: Symbol| {
-            let mut code = symbol.readings().flat_map(|reading| reading.all(Kind::Body)).flat_map(Code::descendants);
-            code.any(|code| code.is_name() && searched.contains(code.name()))
+    /// Whether the compiler still says what it said, and has not spoken since of a file that was read from syntax.
+    fn is_bound_alike(&self, index: &Index) -> bool {
+        let is_known = *self.bound_under.lock() == index.declarations();
+        let is_alike = self.run.borrow_dependent().consulted.iter().all(|(old, bindings)| match bindings {
+            Some(bindings) => is_known || index.binding_key(old) == Some(bindings.key),
+            None => index.file(&old.path).and_then(|file| index.current_bindings(file)).is_none(),
+        });
+        if is_alike {
+            *self.bound_under.lock() = index.declarations();
+        }
+        is_alike
+    }
+
+    /// Where an edit has put the declarations; `None` if it may change the findings.
+    fn places(&self, versions: Versions) -> Option<Places> {
+        let compare = || {
+            let pairing = Pairing::of(versions);
+            self.is_beside_the_point(versions, &pairing).then(|| pairing.places().map(Places::from))?
         };
-        have_same_surface(Some(old), Some(new))
-            && old.symbols().zip(new.symbols()).all(|(old, new)| {
+        let Some(new) = versions[1] else { return compare() };
+        if let Some((_, known)) = self.harmless.lock().get(&new.path).filter(|(hash, _)| *hash == new.content.hash) {
+            return Some(known.clone());
+        }
+        let places = compare()?;
+        let mut harmless = self.harmless.lock();
+        if harmless.len() > 2 * MOST_EDITED_FILES {
+            harmless.clear();
+        }
+        harmless.insert(new.path.clone(), (new.content.hash, places.clone()));
+        Some(places)
+    }
+
+    fn is_beside_the_point(&self, versions: Versions, Pairing { kept, lone }: &Pairing) -> bool {
+        let (index, read) = (self.index(), &self.run.borrow_dependent().read);
+        let has_same_frame = match versions {
+            // Without any `#if`, a type is not asked whether it has other parts.
+            [Some(old), Some(new)] => {
+                have_same_usings(old, new) && old.facts().branches.is_empty() == new.facts().branches.is_empty()
+            }
+            _ => versions.into_iter().flatten().all(|file| {
+                !file.has_global_usings()
+                    && !file.code().any(|code| code.parent().is_none() && index.has_searched(code))
+            }),
+        };
+        let is_searched = |symbol: Symbol| {
+            symbol.readings().flat_map(|reading| reading.all(Kind::Body)).any(|body: Code| index.has_searched(body))
+        };
+        has_same_frame
+            && lone.iter().all(|symbol| !read.has(*symbol) && !index.has_asked_for(*symbol))
+            && kept.iter().all(|&(old, new)| {
                 is_unedited(old, new)
-                    || (differs_only_in_bodies(old, new)
-                        && !read.contains(&old)
-                        && !is_searched(old)
-                        && !is_searched(new))
+                    || (differs_only_in_bodies(old, new) && !read.has(old) && !is_searched(old) && !is_searched(new))
             })
     }
-}
-
-/// Both versions of each C# file that differs; `None` if a source has come or gone, or a Razor file differs.
-fn edited_files<'s>(traced: &'s Index, index: &'s Index) -> Option<Vec<(&'s File, &'s File)>> {
-    let (mut olds, mut edited) = (traced.files.values().peekable(), Vec::new());
-    for new in index.files.values() {
-        while let Some(gone) = olds.next_if(|old| !Arc::ptr_eq(old, new) && old.path < new.path) {
-            (!is_source(&gone.path)).then_some(())?;
-        }
-        match olds.next_if(|old| Arc::ptr_eq(old, new) || old.path == new.path) {
-            Some(old) if Arc::ptr_eq(old, new) => {}
-            Some(old) if new.is_csharp() => edited.push((&**old, &**new)),
-            _ => (!is_source(&new.path)).then_some(())?,
-        }
-    }
-    olds.all(|gone| !is_source(&gone.path)).then_some(edited)
-}
-
-fn is_unedited<'s>(old: Symbol<'s>, new: Symbol<'s>) -> bool {
-    // Nodes leave out operators, which the text of a condition has. A type's text is mostly its members'.
-    let text = |symbol: Symbol<'s>| symbol.file.text().slice(symbol.declaration().span.clone());
-    (old.kind().is_type() || text(old) == text(new))
-        && old.readings().flat_map(outline).eq(new.readings().flat_map(outline))
-}
-
-/// The bodies come last, so that the nodes before them keep their places.
-fn differs_only_in_bodies<'s>(old: Symbol<'s>, new: Symbol<'s>) -> bool {
-    let is_body = |part: &Code| part.kind() == Kind::Body;
-    let head = move |reading: Code<'s>| reading.children().take_while(move |part| !is_body(part)).flat_map(outline);
-    let tail = move |reading: Code<'s>| reading.children().skip_while(move |part| !is_body(part));
-    old.readings().count() == new.readings().count()
-        && old.readings().zip(new.readings()).all(|(old, new)| {
-            head(old).eq(head(new))
-                && tail(old).count() == tail(new).count()
-                && tail(old).chain(tail(new)).all(|part| is_body(&part))
-        })
-}
-
-fn outline(code: Code<'_>) -> impl Iterator<Item = (Kind, &str, u32)> {
-    // A declaration's node has no name of its own, but its number.
-    code.descendants()
-        .map(|node| (node.kind(), if node.kind() == Kind::Declaration { "" } else { node.name() }, node.node().size))
 }

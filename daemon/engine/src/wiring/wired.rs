@@ -36,6 +36,11 @@ impl<'s> WiredGraph<'s> {
         steps.into_iter().take_while(|_| is_wanted()).for_each(|step| step(self));
     }
 
+    /// The revision at which the start-up code was followed. No edit since has touched what it read.
+    pub fn followed_at(&self) -> u64 {
+        self.traces.of(self.index).index().revision
+    }
+
     pub(crate) fn wiring(&self) -> &Wiring<'s> {
         self.wiring.get_or_init(|| Wiring::new(self.traces.of(self.index).containers_in(self.index)))
     }

@@ -2,40 +2,80 @@
 
 use std::collections::BTreeMap;
 
-use fuse_engine::index::Index;
+use fuse_engine::index::{Change, Index};
 use fuse_engine::query::{self, Answer, Asker, Drawing, ResolveKind};
 use fuse_engine::snapshot::Snapshot;
 
-use crate::workspace::{WEB_PROJECT, file};
+use crate::workspace::{WEB_PROJECT, application, file};
 
-/// Each `@` takes one of the statements, each `#` a number, and each `~` some line breaks.
-const TEMPLATES: [(&str, &str); 9] = [
+/// Each `@` takes one of the statements, `$` a member, `%` a type, `^` a using, `#` a number, and `~` some line breaks.
+/// A file with nothing in it is not there.
+const TEMPLATES: [(&str, &str); 15] = [
     (
         "Program.cs",
-        r#"var builder = WebApplication.CreateBuilder(args); var services = builder.Services;~ services.AddMore(); @
+        r#"^ var builder = WebApplication.CreateBuilder(args); var services = builder.Services;~ services.AddMore(); @
         services.AddScoped<IS>(_ => Maker.Make()); var app = Boot.Finish(builder); app.MapControllers();
-        app.UseFastEndpoints(); app.MapGet(Routes.Fixed, Handlers.Get); app.MapGet(Routes.Chosen, () => #);"#,
+        app.UseFastEndpoints(); app.MapGet(Routes.Fixed, Handlers.Get); app.MapGet(Routes.Chosen, () => #);
+        app.MapGrpcService<Greeter>(); services.AddLate(); services.AddScoped<ILate, Late>(); new Mapper(app).MapAll();
+        services.Scan(scan => scan.FromAssemblyOf<Plugin>().AddClasses().AsImplementedInterfaces()); %"#,
     ),
     (
         "More.cs",
-        "static class More { ~static void Idle() { @ } public static void AddMore(this IServiceCollection services) { @ }
-        public static void AddUnused(this IServiceCollection services) { ~services.AddSingleton<IS, C1>(); } }",
+        "static class More { $ ~static void Idle() { @ } public static void AddMore(this IServiceCollection services) { @ }
+        public static void AddUnused(this IServiceCollection services) { ~services.AddSingleton<IS, C1>(); } } %",
     ),
-    ("Boot.cs", "static class Boot { ~static void Other() { @ } public static WebApplication Finish(WebApplicationBuilder b) => b.Build(); }"),
-    ("Maker.cs", "static class Maker { ~static void Other() { @ } public static IS Make() { @ return new C#(); } }"),
+    ("Boot.cs", "% static class Boot { $ ~static void Other() { @ } public static WebApplication Finish(WebApplicationBuilder b) => b.Build(); }"),
+    ("Maker.cs", "^ static class Maker { $ ~static void Other() { @ } public static IS Make() { @ return new C#(); } }"),
     (
         "Routes.cs",
-        r#"static class Routes { ~public const string Fixed = "/f#"; public static string Chosen = "/c"; static void Set() { @ } }"#,
+        r#"static class Routes { ~public const string Fixed = "/f#"; public static string Chosen = "/c"; static void Set() { @ } $ }"#,
     ),
-    ("Handlers.cs", "static class Handlers { static void Before() { @ }~ public static void Get(IS service) { @ } }"),
-    ("Services.cs", "public interface IS { } class C0 : IS { void Run() { @ } }~ class C1 : IS { void Run() { @ } }"),
+    ("Handlers.cs", "% static class Handlers { $ static void Before() { @ }~ public static void Get(IS service) { @ } $ }"),
+    ("Services.cs", "^ % public interface IS { } class C0 : IS { $ void Run() { @ } }~ % partial class C1 : IS { void Run() { @ } $ }"),
     (
         "Web.cs",
-        r#"[Route("api")] public class WebController : ControllerBase { ~[HttpGet("a")] public void A() { @ }
-        ~[HttpGet("b#")] public void B() { @ } } class Fast : EndpointWithoutRequest { public override void Configure() { @ } }"#,
+        r#"% [Route("api")] public class WebController : ControllerBase { $ ~[HttpGet("a")] public void A() { @ }
+        ~[HttpGet("b#")] public void B() { @ } } class Fast : EndpointWithoutRequest { $ public override void Configure() { @ } }"#,
     ),
-    ("Reader.cs", "class Reader(IConfiguration settings) { ~void Read() { @ } }"),
+    ("Reader.cs", "class Reader(IConfiguration settings) { $ ~void Read() { @ } }"),
+    ("Mapper.cs", r#"class Mapper(WebApplication web) { $ $ public void MapAll() => web.MapGet("/m", () => 1); }"#),
+    ("Greeter.cs", "% public class Greeter : Hello.HelloBase { $ $ public override void Say() { @ } }"),
+    ("hello.proto", "package v#;~\nservice Hello {}"),
+    ("Plugins/Plugin.cs", "% public class Plugin { $ }"),
+    ("Aside.cs", "^ % % static class Aside { $ $ } class Other# { $ $ }"),
+    ("New.cs", "^%"),
 ];
+const MEMBERS: [&str; 14] = [
+    "",
+    "int count;",
+    "void Help() { Log(1); }",
+    "void Help(int times) { }",
+    "class Inner { }",
+    r#"[HttpPost("c")] public void C() { }"#,
+    "public override void Shout() { }",
+    "public void HandleAsync() { }",
+    "public static void Get() { }",
+    "public static void AddLate(this IServiceCollection services) => services.AddUnused();",
+    "void Wire(IServiceCollection services) => services.AddScoped<IS, C0>();",
+    r#"static void Reset() { Chosen = "/e"; }"#,
+    r#"void Peek() { var read = settings["Other"]; }"#,
+    "object web;",
+];
+const TYPES: [&str; 12] = [
+    "",
+    "class Plain { void Help() { } }",
+    "record Point(int X);",
+    "enum Mode { One }",
+    "interface ILate { }",
+    "class Late : IS { }",
+    r#"public class NewController { public void Index() { } [Route("n")] public void Other() { } }"#,
+    "public class Derived : WebController { }",
+    "class Slow : Fast { }",
+    "abstract partial class C1 { }",
+    "partial class C1(IUnknown unknown) { } interface IUnknown { }",
+    "namespace Deep { class C0 : IS { } class Late { } }",
+];
+const USINGS: [&str; 4] = ["", "using Deep;", "global using Deep;", "using C1 = C0;"];
 const STATEMENTS: [&str; 12] = [
     "",
     "var one = 1;",
@@ -55,23 +95,28 @@ const STATEMENTS: [&str; 12] = [
 struct Workspace(BTreeMap<(usize, usize), usize>);
 
 impl Workspace {
-    fn text(&self, template: usize) -> String {
+    fn file(&self, template: usize) -> Change {
         let fill = |(at, c): (usize, char)| {
             let choice = self.0.get(&(template, at)).copied().unwrap_or(0);
             match c {
-                '@' => STATEMENTS[choice].to_owned(),
+                '@' => STATEMENTS[choice % STATEMENTS.len()].to_owned(),
+                '$' => MEMBERS[choice % MEMBERS.len()].to_owned(),
+                '%' => TYPES[choice % TYPES.len()].to_owned(),
+                '^' => USINGS[choice % USINGS.len()].to_owned(),
                 '#' => (choice % 2).to_string(),
                 '~' => "\n".repeat(choice % 3),
                 _ => c.to_string(),
             }
         };
-        TEMPLATES[template].1.char_indices().map(fill).collect()
+        let (path, text) = (TEMPLATES[template].0, TEMPLATES[template].1.char_indices().map(fill).collect::<String>());
+        if text.is_empty() { (path.into(), None) } else { file(path, &text) }
     }
 
     fn index(&self) -> Index {
-        let sources = (0..TEMPLATES.len()).map(|template| file(TEMPLATES[template].0, &self.text(template)));
+        let sources = (0..TEMPLATES.len()).map(|template| self.file(template));
         let mut index = Index::default();
-        index.apply(sources.chain([file("App.csproj", WEB_PROJECT)]).collect());
+        let projects = [file("App.csproj", WEB_PROJECT), file("Plugins/Plugins.csproj", "<Project />")];
+        index.apply(sources.chain(projects).collect());
         index
     }
 }
@@ -81,28 +126,47 @@ fn answers(snapshot: &Snapshot) -> String {
     snapshot.query(|graph| {
         let resolved = [(ResolveKind::Service, "IS"), (ResolveKind::Config, "Key"), (ResolveKind::Route, "GET /api/a")]
             .map(|(kind, subject)| query::resolve(graph, &asker, kind, subject, Some(0)).unwrap().text(&asker));
-        let impact = query::impact(graph, &asker, "Handlers.Get", None, None).unwrap().text(&asker);
+        let impact = query::impact(graph, &asker, "Handlers", None, None).unwrap().text(&asker);
         [query::overview(graph, &asker, Drawing::Text, Some(0)).text(&asker), resolved.concat(), impact].concat()
     })
 }
 
 #[test]
 fn any_sequence_of_edits_gives_the_wiring_of_a_fresh_index() {
-    let (mut carried, mut followed) = (0, 0);
-    for seed in 0..12 {
+    // By whether declarations were edited, and whether the wiring was carried.
+    let mut counts = [[0; 2]; 2];
+    for seed in 0..60 {
         let (mut random, mut workspace) = (fastrand::Rng::with_seed(seed), Workspace(BTreeMap::new()));
         let mut snapshot = Snapshot::of(workspace.index());
-        for step in 0..80 {
+        answers(&snapshot);
+        for step in 0..30 {
             let template = random.usize(..TEMPLATES.len());
-            let slots: Vec<_> = TEMPLATES[template].1.match_indices(['@', '#', '~']).map(|(at, _)| at).collect();
-            workspace.0.insert((template, random.choice(slots).unwrap()), random.usize(..STATEMENTS.len()));
+            let slots: Vec<_> = TEMPLATES[template].1.match_indices(['@', '$', '%', '^', '#', '~']).collect();
+            let (at, slot) = random.choice(slots).unwrap();
+            let before = workspace.file(template).1.map(|content| content.hash);
+            workspace.0.insert((template, at), if random.usize(..4) == 0 { 0 } else { random.usize(..1_000) });
+            if before == workspace.file(template).1.map(|content| content.hash) {
+                continue;
+            }
             let mut index = snapshot.index().clone();
-            index.apply(vec![file(TEMPLATES[template].0, &workspace.text(template))]);
-            let rewires = snapshot.query(|graph| fuse_engine::may_rewire(graph, &index));
-            *if rewires { &mut followed } else { &mut carried } += 1;
+            index.apply(vec![workspace.file(template)]);
             snapshot = snapshot.successor(index);
             assert_eq!(answers(&snapshot), answers(&Snapshot::of(workspace.index())), "seed {seed}, step {step}");
+            let is_carried = snapshot.query(|graph| graph.followed_at() < graph.index.revision);
+            counts[usize::from("$%".contains(slot))][usize::from(is_carried)] += 1;
         }
     }
-    assert!(carried > 250 && followed > 250, "{carried} carried and {followed} followed: one is hardly exercised");
+    assert!(counts.iter().flatten().all(|count| *count > 100), "one case is hardly exercised: {counts:?}");
+}
+
+#[test]
+fn a_new_constructor_brings_its_fault_to_carried_wiring() {
+    let mut index = application("services.AddScoped<C>();", "class C { } interface IS { }");
+    let before = Snapshot::of(index.clone());
+    before.query(|graph| graph.followed_at());
+    index.apply(vec![file("App/Types.cs", "class C { public C(IS s) { } } interface IS { }")]);
+    let after = before.variant(index);
+    let faults = before.query(|old| after.query(|new| fuse_engine::introduced_faults(old, new, &["App/Types.cs"])));
+    assert_eq!(faults.len(), 1);
+    assert!(faults[0].message.starts_with("C needs IS"), "{}", faults[0]);
 }

@@ -81,8 +81,7 @@ fn links_of<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Link> 
     let mut links = Vec::new();
     for wanted in services {
         // Who consumes a service matters only when it has several registrations.
-        let is_contested =
-            container.registrations.iter().filter(|each| each.service.has_definition_of(wanted)).count() > 1;
+        let is_contested = container.registrations.of(wanted).count() > 1;
         let winners =
             select(container, wanted, &if is_contested { consumers(graph, wanted) } else { Vec::new() }).winners;
         let own = winners.iter().filter(|(winner, _)| winner.service == *wanted);

@@ -194,7 +194,7 @@ pub fn controllers<'s>(interpreter: &mut Interpreter<'_, 's>, builder: &Builder)
 fn find_controllers<'s>(graph: &Graph<'s>, application: Symbol<'s>) -> Vec<Symbol<'s>> {
     let index = graph.index;
     let is_seen = |class: &Symbol<'s>| index.projects.can_see(application.file, class.file);
-    let by_name = index.types.keys().filter(|name| name.ends_with("Controller")).flat_map(|name| index.types.get(name));
+    let by_name = index.types.keys_ending_in("Controller").flat_map(|name| index.types.get(name));
     // Only assemblies that use MVC are searched, which for another project takes a mark to show.
     let with_mvc: FxHashSet<_> = index.uses_of("Mvc").map(|name| &name.file.path).collect();
     let uses_mvc = |class: &Symbol<'s>| {

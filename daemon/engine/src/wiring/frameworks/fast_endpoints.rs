@@ -79,7 +79,7 @@ fn settings_of<'s>(
     class: Symbol<'s>,
     member: Option<Symbol<'s>>,
 ) -> Vec<Call<'s>> {
-    interpreter.read.extend(member);
+    interpreter.read.bodies(member);
     let calls = member
         .into_iter()
         .flat_map(|member| member.code().descendants())
@@ -93,7 +93,7 @@ fn settings_of<'s>(
 }
 
 fn prefix_of<'s>(interpreter: &mut Interpreter<'_, 's>, group: Symbol<'s>) -> String {
-    let constructor = group.children().find(|member| member.name() == group.name());
+    let constructor = interpreter.graph.members(group).find(|member| member.name() == group.name());
     let settings = settings_of(interpreter, group, constructor);
     settings
         .iter()

@@ -24,6 +24,7 @@ use super::startup::{Builder, Call, Interpreter, Value};
 use crate::facts::Kind;
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File, Symbol};
+use crate::paths::extension_of;
 
 /// Gives the call's result if the rule knows the call.
 type Rule = for<'s> fn(&mut Interpreter<'_, 's>, &Call<'s>, &Builder) -> Option<Value<'s>>;
@@ -83,6 +84,11 @@ pub fn apply<'s>(
 pub fn construct<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, created: &Type<'s>) -> Option<Value<'s>> {
     mvc::construct(interpreter, created);
     hosting::construct(interpreter, created).or_else(|| services::construct(interpreter, call))
+}
+
+/// Whether a rule may read a file's text: that of a page, or of a gRPC contract.
+pub fn reads_text_of(path: &str) -> bool {
+    matches!(extension_of(path).as_str(), "razor" | "cshtml" | "proto")
 }
 
 pub fn is_wiring_call(name: &str) -> bool {

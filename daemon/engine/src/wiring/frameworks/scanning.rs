@@ -23,10 +23,8 @@ pub fn assemblies_of(call: &Call) -> Option<Vec<ProjectId>> {
 
 /// The constructible classes of some projects, in path order.
 pub fn classes_in<'s>(graph: &Graph<'s>, projects: &[ProjectId]) -> Vec<Symbol<'s>> {
-    let files = graph.index.files.values().filter(|file| file.projects.iter().any(|id| projects.contains(id)));
-    let classes = files
-        .flat_map(|file| file.symbols())
-        .filter(|symbol| matches!(symbol.kind(), SymbolKind::Class | SymbolKind::Record));
+    let classes =
+        graph.index.types_in(projects).filter(|symbol| matches!(symbol.kind(), SymbolKind::Class | SymbolKind::Record));
     classes.filter(|class| graph.first_part(*class) == *class && graph.is_concrete(*class)).collect()
 }
 

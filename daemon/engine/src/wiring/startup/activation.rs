@@ -51,7 +51,7 @@ impl<'s> Interpreter<'_, 's> {
         frame: Rc<Frame<'s>>,
         is_detour: bool,
     ) -> Value<'s> {
-        self.read.extend(body.owner());
+        self.read.bodies(body.owner());
         if self.activations.iter().any(|activation| activation.body == body) {
             return Value::Unknown;
         }

@@ -212,7 +212,7 @@ impl<'s> Interpreter<'_, 's> {
         let returned = callee.method.written_type();
         let tells_something =
             returned.is_some_and(|written| !["void", "bool", "Task", "ValueTask"].contains(&written.name()));
-        self.read.extend((is_detour && tells_something).then_some(callee.method));
+        self.read.bodies((is_detour && tells_something).then_some(callee.method));
         if is_detour && !(tells_something && self.may_detour() && callee.method.code().node().size <= MAX_DETOUR_NODES)
         {
             return self.pass_through(call, None);

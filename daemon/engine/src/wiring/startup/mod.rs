@@ -6,12 +6,14 @@ mod call;
 mod calls;
 mod flow;
 mod names;
+mod reads;
 mod recording;
 mod value;
 
 use std::rc::Rc;
 
 pub use call::Call;
+pub use reads::Reads;
 pub use recording::DISCRIMINATORS;
 use rustc_hash::{FxHashMap, FxHashSet};
 use value::Frame;
@@ -30,8 +32,8 @@ const MAX_DEPTH: u32 = 1_000;
 pub struct Interpreter<'g, 's> {
     pub graph: &'g Graph<'s>,
     pub containers: Vec<Container<'s>>,
-    /// The declarations whose bodies have had a say. A rule that looks into one without running it must add it.
-    pub read: FxHashSet<Symbol<'s>>,
+    /// A rule that looks into a body without running it must add it.
+    pub read: Reads<'s>,
     /// By the member that starts an application.
     pub controllers: FxHashMap<Symbol<'s>, Vec<Symbol<'s>>>,
     /// The conditions under which each container exists at all, which say nothing of its contents.
@@ -69,7 +71,7 @@ impl<'g, 's> Interpreter<'g, 's> {
         Self {
             graph,
             containers: Vec::new(),
-            read: FxHashSet::default(),
+            read: Reads::default(),
             controllers: FxHashMap::default(),
             born_under: Vec::new(),
             builders,

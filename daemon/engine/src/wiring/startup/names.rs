@@ -96,10 +96,10 @@ impl<'s> Interpreter<'_, 's> {
         }
         let mut sources: Vec<_> =
             member.code().all(Kind::Body).filter(|body| matches!(body.name(), "" | "get")).collect();
-        self.read.insert(member);
+        self.read.bodies([member]);
         if member.kind() != SymbolKind::Constant {
             // Any of them may come to assign to it.
-            self.read.extend(member.file.symbols());
+            self.read.file(member.file);
             let writes = member.file.uses_of(member.name()).filter(|name| {
                 name.node().up == 1 && name.parent().is_some_and(|parent| parent.kind() == Kind::Assign)
             });
