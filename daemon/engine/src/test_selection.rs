@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use crate::edits::changed_symbols;
-use crate::index::{Index, Symbol};
+use crate::facts::Kind;
+use crate::graph::Type;
+use crate::index::{Code, Index, Symbol};
 use crate::paths::extension_of;
 use crate::query::{Asker, Location, QueryError, subject, validate_query};
 use crate::reach::{Limits, Reach, Test};
@@ -39,6 +41,9 @@ pub struct SelectedTest {
     pub takes_arguments: bool,
     #[serde(skip)]
     pub class_takes_arguments: bool,
+    /// It has a display name, or its rows may have.
+    #[serde(skip)]
+    pub may_rename_itself: bool,
 }
 
 impl Selection {
@@ -78,7 +83,6 @@ impl SelectedTest {
         let mut names: Vec<_> = test.class.ancestry().map(Symbol::name).collect();
         names.reverse();
         let class = [test.class.namespace(), &names.join("+")].join(".").trim_start_matches('.').to_owned();
-        let fixture = test.class.code();
         let unowned = Self {
             name: format!("{}.{}", class.replace('+', "."), test.method.name()),
             at: test.method.into(),
@@ -87,12 +91,8 @@ impl SelectedTest {
             class,
             method: test.method.name().to_owned(),
             takes_arguments: test.method.parameters().next().is_some(),
-            class_takes_arguments: test.class.ancestry().any(|class| class.arity() > 0)
-                || fixture.attributes("TestFixtureSource").next().is_some()
-                || (fixture.attributes("TestFixture").next().is_some()
-                    && graph
-                        .members(test.class)
-                        .any(|member| member.name() == test.class.name() && member.parameters().next().is_some())),
+            class_takes_arguments: takes_arguments(graph, test.class),
+            may_rename_itself: test.method.code().all(Kind::Attribute).any(may_rename),
         };
         match &*test.class.file.projects {
             [] => vec![unowned],
@@ -102,4 +102,30 @@ impl SelectedTest {
                 .collect(),
         }
     }
+}
+
+/// NUnit's fixture attributes are inherited.
+fn takes_arguments<'s>(graph: &WiredGraph<'s>, class: Symbol<'s>) -> bool {
+    let gives_arguments = |attribute: Code| match attribute.attribute_name() {
+        "TestFixture" => {
+            attribute.arguments().any(|argument| !is_named(argument, &["Category", "Description", "Author"]))
+        }
+        name => name == "TestFixtureSource",
+    };
+    let lineage = graph.lineage(&Type::declared(class));
+    let mut parts = lineage.iter().filter_map(Type::symbol).flat_map(|holder| graph.parts(holder));
+    class.ancestry().any(|class| class.arity() > 0)
+        || parts.any(|part| part.code().all(Kind::Attribute).any(gives_arguments))
+}
+
+fn may_rename(attribute: Code) -> bool {
+    match attribute.attribute_name() {
+        "DisplayName" | "TestCaseSource" | "DynamicData" => true,
+        "TestMethod" | "DataTestMethod" => attribute.arguments().next().is_some(),
+        _ => attribute.arguments().any(|argument| is_named(argument, &["DisplayName", "TestName"])),
+    }
+}
+
+fn is_named(argument: Code, names: &[&str]) -> bool {
+    argument.kind() == Kind::Named && names.contains(&argument.name())
 }

@@ -30,7 +30,8 @@ pub fn is_test_method(symbol: Symbol) -> bool {
     let is_mark = |name: &str| {
         name.ends_with("Fact")
             || name.ends_with("Theory")
-            || matches!(name, "Test" | "TestCase" | "TestCaseSource" | "TestMethod" | "DataTestMethod")
+            || name.ends_with("TestMethod")
+            || matches!(name, "Test" | "TestCase" | "TestCaseSource")
     };
     symbol.kind() == SymbolKind::Method
         && symbol.code().all(Kind::Attribute).any(|attribute| is_mark(attribute.attribute_name()))

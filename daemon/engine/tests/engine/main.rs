@@ -13,5 +13,6 @@ mod reduction;
 mod services;
 mod strained;
 mod symbols;
+mod test_selection;
 mod traces;
 mod workspace;

@@ -11,7 +11,7 @@ use tokio::task::block_in_place;
 
 use super::{Report, Request, refusal};
 use crate::findings::Finding;
-use crate::testing::{Run, TestOutcome, TestResult};
+use crate::testing::{Run, TestOutcome, TestResult, is_result_of, without_result};
 
 const DEFAULT_ROWS: u32 = 20;
 const MOST_NAMES: usize = 5;
@@ -87,17 +87,6 @@ pub async fn answer(request: &Request, wanted: proto::Test, report: Report<'_>) 
     Ok(request.reply(&tested, outcome))
 }
 
-fn is_result_of(result: &TestResult, test: &SelectedTest) -> bool {
-    let ends_name = |rest: &str| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
-    let is_named = if test.class_takes_arguments {
-        result.name.starts_with(test.class.split('+').next().unwrap_or_default())
-            && result.name.split(&format!(".{}", test.method)).skip(1).any(ends_name)
-    } else {
-        result.name.strip_prefix(&test.name).is_some_and(ends_name)
-    };
-    is_named && result.project == test.project
-}
-
 impl Tested {
     fn of(
         Selection { tests: mut selected, is_complete, unfollowed }: Selection,
@@ -112,9 +101,8 @@ impl Tested {
             with(TestOutcome::is_failure),
             with(|outcome| outcome == TestOutcome::Skipped),
         );
-        let without_result =
-            selected.iter().filter(|test| has_run && !results.iter().any(|result| is_result_of(result, test)));
-        let mut not_run: Vec<_> = without_result.map(|test| test.name.clone()).collect();
+        let expected = if has_run { &selected[..] } else { &[] };
+        let mut not_run: Vec<_> = without_result(expected, &results).iter().map(|test| test.name.clone()).collect();
         if has_run && selected.is_empty() {
             missing.push(Missing {
                 cause: "no test was seen to reach it".to_owned(),
@@ -128,6 +116,10 @@ impl Tested {
             () => Judgement::Unknown,
         };
         results.sort_by_key(|result| result.outcome as u8);
+        // TUnit gives no stack trace for what fails around a test.
+        for result in results[..failed].iter_mut().filter(|result| result.at.is_none()) {
+            result.at = selected.iter().find(|test| is_result_of(result, test)).map(|test| test.at.clone());
+        }
         // The chains of the tests that failed are those to keep.
         selected.sort_by_cached_key(|test| !results[..failed].iter().any(|result| is_result_of(result, test)));
         let selected_count = selected.len();

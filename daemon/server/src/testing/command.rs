@@ -91,23 +91,12 @@ fn tree_filter(tests: &[&SelectedTest]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use fuse_engine::query::Location;
-
+    use super::super::selected;
     use super::*;
 
     #[test]
     fn speaks_each_platforms_language() {
-        let test = |class: &str, method: &str, takes_arguments| SelectedTest {
-            name: String::new(),
-            at: Location { path: String::new(), line: 1 },
-            project: String::new(),
-            chain: Vec::new(),
-            class: class.to_owned(),
-            method: method.to_owned(),
-            takes_arguments,
-            class_takes_arguments: false,
-        };
-        let tests = [&test("N.A+B", "One", false), &test("N.C", "Two", true)];
+        let tests = [&selected("N.A+B", "One"), &SelectedTest { takes_arguments: true, ..selected("N.C", "Two") }];
         let line = |platform, framework| lines(platform, framework, "./T.csproj", "r", &tests)[0].join(" ");
         let filter = "--filter FullyQualifiedName=N.A+B.One|FullyQualifiedName~N.C.Two";
         assert!(

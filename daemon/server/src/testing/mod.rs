@@ -1,6 +1,7 @@
 //! Runs chosen tests with the real `dotnet test`, and reads what became of them.
 
 mod command;
+mod matching;
 mod trx;
 
 use std::{fs, io};
@@ -10,6 +11,7 @@ use fuse_engine::paths::file_name_of;
 use fuse_engine::projects::{Missing, Project};
 use fuse_engine::source::{decode, one_line, shorten};
 use fuse_engine::test_selection::SelectedTest;
+pub use matching::{is_result_of, without_result};
 pub use trx::{TestOutcome, TestResult};
 
 use crate::building::{Dotnet, Mirror};
@@ -57,7 +59,7 @@ impl Runner<'_> {
         for arguments in command::lines(platform, framework, &file, results, tests) {
             let _ = fs::remove_dir_all(folder.join(results));
             let ran = self.dotnet.run(&folder, &arguments).await?;
-            let (mut found, mut abort) = (Vec::new(), None);
+            let (mut found, mut abort, mut errors) = (Vec::new(), None, Vec::new());
             for entry in fs::read_dir(folder.join(results))
                 .into_iter()
                 .flatten()
@@ -67,18 +69,18 @@ impl Runner<'_> {
                 let report = trx::read(&decode(&fs::read(entry.path())?), |text| self.mirror.unmirrored(text));
                 found.extend(report.results);
                 abort = abort.or(report.abort);
+                errors.extend(report.errors);
             }
             let is_explained = found.iter().any(|result| result.outcome.is_failure());
-            let last_words = || {
-                let output = self.mirror.unmirrored(&ran.output);
-                let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
-                lines[lines.len().saturating_sub(MOST_QUOTED_LINES)..].join(" ")
+            let why = || match &errors[..] {
+                [] => telling_lines(&self.mirror.unmirrored(&ran.output)),
+                errors => errors.join(" "),
             };
             let cause = match abort {
                 Some(reason) => Some(format!("the run was aborted: {reason}")),
-                None if found.is_empty() => Some(format!("no test ran: {}", last_words())),
+                None if found.is_empty() => Some(format!("no test ran: {}", why())),
                 None => (ran.code != Some(0) && !is_explained)
-                    .then(|| format!("the run failed, though no test did: {}", last_words())),
+                    .then(|| format!("the run failed, though no test did: {}", why())),
             };
             run.missing.extend(cause.map(|cause| Missing {
                 cause: format!("{}: {}", self.project.path, shorten(&one_line(&cause), 400)),
@@ -102,5 +104,28 @@ impl Runner<'_> {
             .run(&folder, &["msbuild", file, "-nodeReuse:false", "-getProperty:TestingPlatformDotnetTestSupport"])
             .await?;
         Ok(if answer.output.trim().eq_ignore_ascii_case("true") { Platform::Bridged } else { Platform::VsTest })
+    }
+}
+
+/// Those of the first failure that Microsoft.Testing.Platform printed, or else the last.
+fn telling_lines(output: &str) -> String {
+    let lines: Vec<_> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    let failure = lines.iter().position(|line| line.starts_with("failed "));
+    let from = failure.unwrap_or(lines.len().saturating_sub(MOST_QUOTED_LINES));
+    lines[from..lines.len().min(from + MOST_QUOTED_LINES)].join(" ")
+}
+
+#[cfg(test)]
+fn selected(class: &str, method: &str) -> SelectedTest {
+    SelectedTest {
+        name: format!("{}.{method}", class.replace('+', ".")),
+        at: fuse_engine::query::Location { path: String::new(), line: 1 },
+        project: String::new(),
+        chain: Vec::new(),
+        class: class.to_owned(),
+        method: method.to_owned(),
+        takes_arguments: false,
+        class_takes_arguments: false,
+        may_rename_itself: false,
     }
 }

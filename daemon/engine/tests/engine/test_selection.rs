@@ -1,0 +1,32 @@
+//! What a selected test says of the name that a runner will give it.
+
+use fuse_engine::query::Asker;
+use fuse_engine::test_selection::{SelectedTest, Selection};
+
+use crate::workspace::{graph, index};
+
+/// The tests for which something holds. Each `$` is a body that reaches the subject.
+fn names(tests: &str, holds: fn(&SelectedTest) -> bool) -> Vec<String> {
+    let tests = tests.replace('$', "=> Calc.Add();");
+    let index = index(&format!("//- A.cs\nstatic class Calc {{ public static void Add() {{ }} }} {tests}"));
+    let selection = Selection::for_symbol(&graph(&index), &Asker::default(), "Calc.Add").unwrap();
+    selection.tests.into_iter().filter(holds).map(|test| test.name).collect()
+}
+
+#[test]
+fn a_fixture_takes_arguments_from_any_part_or_base() {
+    let tests = r#"[TestFixture(1)] class Primary(int n) { [Test] public void T() $ }
+        [TestFixture(1)] abstract class Base { } class Derived : Base { [Test] public void T() $ }
+        partial class Parted { [Test] public void T() $ } [TestFixtureSource("All")] partial class Parted { }
+        [TestFixture(Category = "Slow")] class Plain { [Test] public void T() $ }
+        class Injected(Db db) { [Fact] public void T() $ }"#;
+    assert_eq!(names(tests, |test| test.class_takes_arguments), ["Derived.T", "Parted.T", "Primary.T"]);
+}
+
+#[test]
+fn a_display_name_or_a_source_of_rows_may_rename_a_test() {
+    let tests = r#"class C { [Test, DisplayName("a")] public void A() $ [TestMethod("b")] public void B() $
+        [TestCase(1, TestName = "d")] public void D(int n) $ [TestCaseSource("Rows")] public void E(int n) $
+        [TestCase(1, ExpectedResult = 2)] public void F(int n) $ [TestMethod] public void G() $ }"#;
+    assert_eq!(names(tests, |test| test.may_rename_itself), ["C.A", "C.B", "C.D", "C.E"]);
+}
