@@ -160,6 +160,41 @@ fn any_sequence_of_edits_gives_the_wiring_of_a_fresh_index() {
 }
 
 #[test]
+fn a_new_file_counts_though_start_up_code_never_names_what_it_declares() {
+    let mapper = r#"partial class Mapper(WebApplication web) { public void All() => web.MapGet("/m", () => 1); }"#;
+    for (startup, declarations, added) in [
+        (
+            "services.Scan(scan => scan.FromAssemblyOf<Marker>().AddClasses().AsSelf());",
+            "public class Marker { }",
+            "public class Found { }",
+        ),
+        (
+            "builder.Build().MapDefaultControllerRoute();",
+            "",
+            "public class FreshController { public void Index() { } }",
+        ),
+        (
+            "services.AddScoped<IS, C>();",
+            "interface IS { } namespace Deep { class C(IT t) : IS { } interface IT { } }",
+            "global using Deep;",
+        ),
+        ("new Mapper(builder.Build()).All();", mapper, "partial class Mapper { object web; }"),
+    ] {
+        let wiring = |snapshot: &Snapshot| {
+            let asker = Asker::default();
+            snapshot.query(|graph| query::overview(graph, &asker, Drawing::Text, Some(0)).text(&asker))
+        };
+        let mut index = application(startup, declarations);
+        let before = Snapshot::of(index.clone());
+        let earlier = wiring(&before);
+        index.apply(vec![file("App/Added.cs", added)]);
+        let expected = wiring(&Snapshot::of(index.clone()));
+        assert_ne!(expected, earlier, "{added}");
+        assert_eq!(wiring(&before.successor(index)), expected, "{added}");
+    }
+}
+
+#[test]
 fn a_new_constructor_brings_its_fault_to_carried_wiring() {
     let mut index = application("services.AddScoped<C>();", "class C { } interface IS { }");
     let before = Snapshot::of(index.clone());
