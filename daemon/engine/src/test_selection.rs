@@ -11,6 +11,7 @@ use crate::query::{Asker, Location, QueryError, subject, validate_query};
 use crate::reach::{Limits, Reach, Test};
 use crate::search::SymbolQuery;
 use crate::wiring::WiredGraph;
+use crate::wiring::edges::is_test_method;
 
 const LIMITS: Limits = Limits { symbols: 50_000, tests: 100_000 };
 
@@ -44,6 +45,9 @@ pub struct SelectedTest {
     /// It has a display name, or its rows may have.
     #[serde(skip)]
     pub may_rename_itself: bool,
+    /// If it may rename itself, the other test methods of its class.
+    #[serde(skip)]
+    pub siblings: Vec<String>,
 }
 
 impl Selection {
@@ -83,6 +87,7 @@ impl SelectedTest {
         let mut names: Vec<_> = test.class.ancestry().map(Symbol::name).collect();
         names.reverse();
         let class = [test.class.namespace(), &names.join("+")].join(".").trim_start_matches('.').to_owned();
+        let may_rename_itself = test.method.code().all(Kind::Attribute).any(may_rename);
         let unowned = Self {
             name: format!("{}.{}", class.replace('+', "."), test.method.name()),
             at: test.method.into(),
@@ -92,7 +97,8 @@ impl SelectedTest {
             method: test.method.name().to_owned(),
             takes_arguments: test.method.parameters().next().is_some(),
             class_takes_arguments: takes_arguments(graph, test.class),
-            may_rename_itself: test.method.code().all(Kind::Attribute).any(may_rename),
+            may_rename_itself,
+            siblings: if may_rename_itself { siblings(graph, test) } else { Vec::new() },
         };
         match &*test.class.file.projects {
             [] => vec![unowned],
@@ -116,6 +122,13 @@ fn takes_arguments<'s>(graph: &WiredGraph<'s>, class: Symbol<'s>) -> bool {
     let mut parts = lineage.iter().filter_map(Type::symbol).flat_map(|holder| graph.parts(holder));
     class.ancestry().any(|class| class.arity() > 0)
         || parts.any(|part| part.code().all(Kind::Attribute).any(gives_arguments))
+}
+
+fn siblings<'s>(graph: &WiredGraph<'s>, test: &Test<'s>) -> Vec<String> {
+    let lineage = graph.lineage(&Type::declared(test.class));
+    let members = lineage.iter().filter_map(Type::symbol).flat_map(|holder| graph.members(holder));
+    let others = members.filter(|member| is_test_method(*member) && member.name() != test.method.name());
+    others.map(|member| member.name().to_owned()).collect()
 }
 
 fn may_rename(attribute: Code) -> bool {

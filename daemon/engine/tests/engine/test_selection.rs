@@ -30,3 +30,10 @@ fn a_display_name_or_a_source_of_rows_may_rename_a_test() {
         [TestCase(1, ExpectedResult = 2)] public void F(int n) $ [TestMethod] public void G() $ }"#;
     assert_eq!(names(tests, |test| test.may_rename_itself), ["C.A", "C.B", "C.D", "C.E"]);
 }
+
+#[test]
+fn a_renamed_test_knows_the_other_tests_of_its_class_and_bases() {
+    let tests = r#"abstract class Base { [Test] public void AddsMore() { } }
+        class C : Base { [TestCaseSource("Rows")] public void Adds(int n) $ void Help() { } }"#;
+    assert_eq!(names(tests, |test| test.siblings == ["AddsMore"]), ["C.Adds"]);
+}

@@ -30,8 +30,13 @@ pub fn is_result_of(result: &TestResult, test: &SelectedTest) -> bool {
     }
 }
 
+fn may_be_renamed(result: &TestResult, test: &SelectedTest) -> bool {
+    let method = dotted_start(&result.name).rsplit('.').next();
+    is_in_class_of(result, test) && !test.siblings.iter().any(|sibling| method == Some(sibling))
+}
+
 /// Some runners report a test under nothing but the name that it gave itself. Such a test takes any result in its class
-/// that no other has.
+/// that no other has, whether selected or let in by the filter.
 pub fn without_result<'t>(tests: &'t [SelectedTest], results: &[TestResult]) -> Vec<&'t SelectedTest> {
     let mut by_name = HashMap::<_, Vec<usize>>::new();
     for (position, result) in results.iter().enumerate() {
@@ -50,7 +55,7 @@ pub fn without_result<'t>(tests: &'t [SelectedTest], results: &[TestResult]) -> 
     left.retain(|test| {
         let mut free = results.iter().enumerate();
         !(test.may_rename_itself
-            && free.any(|(position, result)| is_in_class_of(result, test) && taken.insert(position)))
+            && free.any(|(position, result)| may_be_renamed(result, test) && taken.insert(position)))
     });
     left
 }
@@ -88,5 +93,13 @@ mod tests {
         assert_eq!(not_run(&tests, &["N.A.first", "N.A.the second", "N.A.Three"]), [""; 0]);
         assert_eq!(not_run(&tests, &["N.A.first", "N.B.the second", "N.A.Three"]), ["Two"]);
         assert_eq!(not_run(&tests, &["N.A.first", "N.A.the second", "N.A.third"]), ["Three"]);
+    }
+
+    #[test]
+    fn a_renamed_test_takes_no_result_of_a_sibling_that_the_filter_let_in() {
+        let siblings = vec!["AddsMore".to_owned()];
+        let tests = [SelectedTest { may_rename_itself: true, siblings, ..selected("N.A", "Adds") }];
+        assert_eq!(not_run(&tests, &["N.A.AddsMore", "N.A.AddsMore(1.5)"]), ["Adds"]);
+        assert_eq!(not_run(&tests, &["N.A.AddsMore", "N.A.AddsZero"]), [""; 0]);
     }
 }

@@ -127,5 +127,6 @@ fn selected(class: &str, method: &str) -> SelectedTest {
         takes_arguments: false,
         class_takes_arguments: false,
         may_rename_itself: false,
+        siblings: Vec::new(),
     }
 }
