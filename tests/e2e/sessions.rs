@@ -80,3 +80,17 @@ fn a_store_that_has_lost_only_its_last_write_is_reported() {
     fs::write(&store, earlier).unwrap();
     assert!(shop.json(&["doctor"])["notes"].to_string().contains("it has lost content"));
 }
+
+#[test]
+fn a_kill_while_the_store_opens_loses_no_session() {
+    let shop = Sandbox::new().with_fixture("shop");
+    let is_remembered = || sent(&shop.json(&["context", "--seed", "Money", "--session", "s"])).is_empty();
+    assert!(!is_remembered());
+    // What sled leaves when it has created its next snapshot, or written a part of it.
+    for unfinished in [&[][..], &[7; 40]] {
+        shop.run(&["daemon", "stop"]);
+        fs::write(shop.home.join("sessions/snap.00000000000FFFFF.generating"), unfinished).unwrap();
+        assert!(is_remembered());
+        assert_eq!(shop.json(&["doctor"])["notes"], json!([]));
+    }
+}

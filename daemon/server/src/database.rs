@@ -1,6 +1,6 @@
 //! sled, made safe against what it does on a damaged file or a full disk: it panics, or waits for ever.
 
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::ops::Deref;
 use std::path::Path;
@@ -27,6 +27,7 @@ impl Database {
         // Opening writes, and cannot be given up once it hangs.
         tempfile::tempfile_in(folder)?.write_all(&vec![0; ROOM_TO_OPEN_BYTES])?;
         wait_until_unlocked(&folder.join("db"))?;
+        remove_unfinished_snapshots(folder)?;
         let config = sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).flush_every_ms(None);
         without_panic(|| Ok(Self { db: config.open()?, disk_failure: Arc::default() }))
     }
@@ -87,6 +88,17 @@ fn wait_until_unlocked(file: &Path) -> io::Result<()> {
             return Err(io::Error::new(io::ErrorKind::ResourceBusy, "another process has it open"));
         }
         thread::sleep(Duration::from_millis(5));
+    }
+    Ok(())
+}
+
+/// sled writes a snapshot as it opens, and takes one that a kill cut short for damage. The one before it is still there.
+fn remove_unfinished_snapshots(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "generating") {
+            fs::remove_file(path)?;
+        }
     }
     Ok(())
 }
