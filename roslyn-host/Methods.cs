@@ -3,6 +3,7 @@ using System.Text.Json;
 using Fuse.Host.Binding;
 using Fuse.Host.Checking;
 using Fuse.Host.Compiling;
+using Fuse.Host.Loading;
 using Fuse.Host.Projects;
 using Fuse.Host.Protocol;
 using Fuse.Host.Refactoring;
@@ -20,8 +21,10 @@ internal sealed class Methods(Places places)
     /// <summary>The revision of the text that the daemon last sent.</summary>
     public long Revision { get; private set; }
 
-    public object Call(string method, JsonElement parameters, CancellationToken cancellation)
+    public object Call(Request request, CancellationToken cancellation)
     {
+        var (method, parameters) = (request.Method, request.Params);
+        solution.Loader.Mirror = request.Mirror;
         solution.Listings.BeginRequest();
         return method switch
         {
@@ -29,6 +32,7 @@ internal sealed class Methods(Places places)
             "load" => Load(Parse<LoadParams>(parameters), cancellation),
             "check" => new Checker(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation).Check(),
             "survey" => new Checker(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation).Survey(),
+            "reach" => Reach(Parse<CheckParams>(parameters), cancellation),
             "refactor" => Refactorer.Run(Confirmed(cancellation), Parse<RefactorParams>(parameters), cancellation),
             "upgrade" => new PackageUpgrade(Confirmed(cancellation), Parse<UpgradeParams>(parameters), cancellation).Run(),
             "warm" => Warm(cancellation),
@@ -59,7 +63,7 @@ internal sealed class Methods(Places places)
 
     private bool Sync(SyncParams sync)
     {
-        solution.Own(sync.Projects.Select(places.Absolute));
+        solution.Own(sync.Projects);
         foreach (var file in sync.Files)
         {
             solution.Texts.Set(places.Absolute(file.Path), file.Text);
@@ -68,6 +72,9 @@ internal sealed class Methods(Places places)
         Revision = sync.Revision;
         return true;
     }
+
+    private ReachResult Reach(CheckParams check, CancellationToken cancellation) =>
+        new Impact(Confirmed(cancellation), solution, new Overlay(places, check.Edits)).Reach();
 
     private BoundFile[] Bind(BindParams bind, CancellationToken cancellation)
     {

@@ -16,6 +16,27 @@ internal sealed record Places(string Sdk, string Root, string Cache)
 
     public string Dotnet => Path.Combine(DotnetRoot, OperatingSystem.IsWindows() ? "dotnet.exe" : "dotnet");
 
+    /// <summary>While a mirror is loaded, the folder that stands for the root of the file system; else empty.</summary>
+    public string Top { get; private init; } = "";
+
+    /// <summary>Where MSBuild writes. The mirror's projects have other paths, and so other outputs.</summary>
+    public string Output => Path.Combine(Cache, Top == "" ? "tree" : "mirror");
+
+    public string Drive => Path.GetPathRoot(Root) ?? "/";
+
+    public Places InMirror(string top)
+    {
+        var mirror = this with { Top = top };
+        return mirror with { Root = mirror.Mirrored(Root) };
+    }
+
+    public string Mirrored(string path) => Top == "" ? path : Path.Join(Top, path[(Path.GetPathRoot(path) ?? "").Length..]);
+
+    /// <summary>A path or text from a load, as it would read had the workspace itself been loaded.</summary>
+    public string Real(string text) => Top == ""
+        ? text
+        : text.Replace(Top + Path.DirectorySeparatorChar, Drive).Replace(Output, Path.Combine(Cache, "tree"));
+
     /// <summary>A path as answers show it: relative to the workspace where it lies inside.</summary>
     public string Display(string path) => IsUnder(path, Root) ? Path.GetRelativePath(Root, path).Replace('\\', '/') : path;
 

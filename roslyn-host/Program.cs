@@ -7,7 +7,7 @@ namespace Fuse.Host;
 
 /// <summary>
 /// <c>serve SDK ROOT CACHE</c> answers the daemon. It starts <c>load SDK ROOT CACHE</c> to run
-/// MSBuild, whose tasks and memory then end with that process, and <c>fix SDK ROOT CACHE</c> to run a code fix.
+/// MSBuild, whose tasks and memory stay out of this process, and <c>fix SDK ROOT CACHE</c> to run a code fix.
 /// </summary>
 internal static class Program
 {

@@ -1,6 +1,7 @@
 using System.Collections.Concurrent;
 using System.Text.Json;
 using System.Threading.Tasks;
+using Fuse.Host.Loading;
 using Fuse.Host.Protocol;
 
 namespace Fuse.Host;
@@ -85,12 +86,16 @@ internal sealed class Server(FrameStream frames, Methods methods)
     {
         try
         {
-            var result = methods.Call(request.Method, request.Params, cancellation);
+            var result = methods.Call(request, cancellation);
             return new Reply(request.Id, methods.Revision, result, null);
         }
         catch (Exception) when (cancellation.IsCancellationRequested)
         {
             return new Reply(request.Id, methods.Revision, null, "cancelled");
+        }
+        catch (MirrorNeeded needed)
+        {
+            return new Reply(request.Id, methods.Revision, null, needed.Message);
         }
         catch (Exception error)
         {

@@ -102,15 +102,19 @@ pub fn check(given: &Arguments) -> Result<Query, Failure> {
         edit_id: given.text("editId")?,
         grade: given.text("grade")?,
         skip_analyzers: !given.flag("analyzers", true)?,
+        limit: given.count("limit")?,
     };
-    let delta = proto::Delta {
+    let mut delta = proto::Delta {
         session: given.text("session")?,
         full: given.flag("full", false)?,
         mark_green: given.flag("markGreen", false)?,
-        gate: false,
+        ..proto::Delta::default()
     };
-    let has_edits = !check.edits.is_empty() || !check.edits_json.is_empty() || !check.edit_id.is_empty();
-    Ok(if has_edits || delta == proto::Delta::default() { Query::Check(check) } else { Query::Delta(delta) })
+    if !check.edits.is_empty() || !check.edits_json.is_empty() || !check.edit_id.is_empty() {
+        return Ok(Query::Check(check));
+    }
+    delta.gate = delta.session.is_empty() && !delta.mark_green && !delta.full;
+    Ok(Query::Delta(proto::Delta { limit: check.limit, grade: check.grade, ..delta }))
 }
 
 pub fn test(given: &Arguments) -> Result<Query, Failure> {

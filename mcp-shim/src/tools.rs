@@ -103,7 +103,7 @@ pub const TOOLS: &[Tool] = &[
         name: "fuse_check",
         description: "Compile proposed edits with the real compiler, in every project that they can break, without \
             writing. Lists the errors they introduce, with repairs, and gives an editId for apply. Says clean only \
-            when sure. With only session: what the edits on disk broke or mended since its first such call.",
+            when sure. With no edit: what the files on disk broke since HEAD or, with session, its first such call.",
         parameters: &[
             Parameter(
                 "edits",
@@ -115,6 +115,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter("editId", Text, "An earlier edit to build on."),
             Parameter("analyzers", Flag, "Default true."),
             Parameter("grade", Word(words::GRADES), ""),
+            Parameter("limit", Count, "Most rows; 0 for all."),
             Parameter("session", Text, ""),
             Parameter("full", Flag, "List every diagnostic."),
             Parameter("markGreen", Flag, "Reset the baseline."),

@@ -1,4 +1,5 @@
 using Fuse.Host.Compiling;
+using Fuse.Host.Loading;
 using Fuse.Host.Outlines;
 using Fuse.Host.Projects;
 using Fuse.Host.Protocol;
@@ -10,17 +11,22 @@ namespace Fuse.Host.Checking;
 /// <summary>Compiles proposed edits in every target that they can break, and writes nothing.</summary>
 internal sealed class Checker
 {
+    private const string FetchPackages = "ask for grade build, which may use the repository's feeds";
+
     private readonly Solution solution;
     private readonly CheckParams check;
+    private readonly Overlay edits;
     private readonly SolutionView disk;
     private readonly SolutionView proposed;
     private readonly Repairer repairer;
 
-    public Checker(Solution solution, CheckParams check, CancellationToken cancellation)
+    public Checker(Solution onDisk, CheckParams check, CancellationToken cancellation)
     {
-        (this.solution, this.check) = (solution, check);
-        disk = new SolutionView(solution, cancellation);
-        proposed = disk.With(check.Edits);
+        this.check = check;
+        edits = new Overlay(onDisk.Places, check.Edits);
+        solution = onDisk.With(edits, check.Projects, cancellation);
+        disk = new SolutionView(onDisk, cancellation);
+        proposed = disk.With(check.Edits, solution);
         repairer = new Repairer(proposed);
     }
 
@@ -28,43 +34,79 @@ internal sealed class Checker
 
     public CheckResult Check()
     {
-        var targets = solution.Owned.SelectMany(project => project.Targets).ToDictionary(target => target, target => target.Upstream(solution));
-        var all = targets.Keys.Concat(targets.Values.SelectMany(upstream => upstream)).Distinct().ToList();
-        var readers = proposed.EditedPaths.ToDictionary(path => path, path => all.Where(target => target.Reads(path, solution)).ToList());
-        var edited = readers.Values.SelectMany(found => found).ToHashSet();
-        var editsPlugin = all.SelectMany(target => target.Model.Links).Where(link => link.IsAnalyzer).Select(solution.Find).OfType<Target>()
-            .Any(plugin => edited.Contains(plugin) || plugin.Upstream(solution).Any(edited.Contains));
+        var impact = new Impact(disk.Solution, solution, edits);
+        var reshaped = new HashSet<Target>();
+        // Like a build, stop at the first stage that fails: what follows from a broken file is noise.
+        var verdicts = impact.Reloaded.Select(NewlyStopped).OfType<ProjectVerdict>().ToList();
+        if (verdicts.Count == 0)
+        {
+            var edited = impact.Edited.Where(target => impact.DoubtAbout(target.Project) is null).ToHashSet();
+            var unparsed = edited.Where(target => NewSyntaxErrors(target).Count > 0).ToHashSet();
+            reshaped = [.. edited.Where(target => unparsed.Count == 0 && IsReshaped(target))];
+            verdicts = unparsed.Count > 0 ? Judge(unparsed.Contains, isUnparsed: true) : JudgeAll(impact, edited, reshaped);
+        }
 
-        // Like the compiler, stop at syntax errors: what follows from half-typed code is noise.
-        var unparsed = edited.Where(target => !editsPlugin && NewSyntaxErrors(target).Count > 0).ToHashSet();
-        var reshaped = edited.Where(target => !editsPlugin && unparsed.Count == 0 && new Changes(disk.Get(target).Shape, proposed.Get(target)).ReachOtherProjects).ToHashSet();
-        var affected = targets.Where(pair => !editsPlugin && (unparsed.Count > 0 ? unparsed.Contains(pair.Key) : edited.Contains(pair.Key) || pair.Value.Any(reshaped.Contains)))
-            .OrderBy(pair => pair.Value.Count).Select(pair => pair.Key);
+        var unloaded = solution.Owned.Where(project => project.Targets.Length == 0 && !impact.IsAbandoned(project));
         return new CheckResult(
-            [.. affected.GroupBy(target => target.Project).Select(project => Judge(project.Key, [.. project], unparsed.Count > 0))],
-            [.. readers.Where(pair => pair.Value.Count == 0).Select(pair => Places.Display(pair.Key))],
-            [.. reshaped.Select(target => Places.Display(target.Project.Model.Path)).Distinct()],
-            [.. solution.Owned.Where(project => project.Targets.Length == 0).Select(project => project.Report(solution))],
-            editsPlugin);
+            [.. verdicts],
+            [.. impact.Unread.Select(Places.Display)],
+            [.. reshaped.Select(target => target.Project).Concat(impact.Unsure.Keys).Select(project => Places.Display(project.Model.Path)).Distinct()],
+            [.. unloaded.Select(project => Unjudged(project, null))]);
     }
 
     /// <summary>Everything that is wrong in each project, with the edits.</summary>
     public ProjectVerdict[] Survey() =>
     [
         .. from project in solution.Owned
-           let missing = Diagnosis.MissingFor(project, proposed)
+           where !(solution.SolutionFiles.Count > 0 && project is { Model.Solution: null, IsStopped: true })
+           let missing = Diagnosis.MissingFor(project, proposed).Select(each => each with { Buildable = each.Buildable || project.IsStopped }).ToArray()
            let found = project.Targets.Where(_ => missing.Length == 0).SelectMany(target => Diagnosis.Of(proposed, target, check.Analyzers).Select(issue => (issue, target)))
            select new ProjectVerdict(Places.Display(project.Model.Path), project.TierGiven(missing), missing, Diagnosis.Findings(project, Places, found), [], Skipped(project.Targets, missing)),
     ];
 
+    private ProjectVerdict? NewlyStopped(LoadedProject project)
+    {
+        var path = project.Model.Path;
+        var (introduced, kept) = Issue.Compare(Diagnosis.OfMSBuild(disk.Solution.Find(path)), Diagnosis.OfMSBuild(project));
+        Finding[] Findings(IEnumerable<Issue> issues) => [.. issues.Select(issue => issue.ToFinding(path, [], [], Places))];
+        return introduced.Any(issue => issue.IsError)
+            ? new ProjectVerdict(Places.Display(path), "exact", [], Findings(introduced), Findings(kept.Where(issue => issue.IsError)), [])
+            : null;
+    }
+
+    private bool IsReshaped(Target target) =>
+        disk.Solution.Counterpart(target) is not { } old || new Changes(disk.Get(old).Shape, proposed.Get(target)).ReachOtherProjects;
+
+    private List<ProjectVerdict> JudgeAll(Impact impact, HashSet<Target> edited, HashSet<Target> reshaped)
+    {
+        var doubts = solution.Owned.ToDictionary(project => project, impact.DoubtAbout);
+        bool IsAffected(Target target) => doubts[target.Project] is null && !impact.IsAbandoned(target.Project)
+            && (edited.Contains(target) || (reshaped.Count > 0 && target.Upstream(solution).Any(reshaped.Contains)));
+        var unjudged = solution.Owned.Where(project => doubts[project] is not null || (project.Targets.Length == 0 && impact.Reloaded.Contains(project)));
+        return [.. Judge(IsAffected, isUnparsed: false), .. unjudged.Select(project => Unjudged(project, doubts[project]))];
+    }
+
+    private ProjectVerdict Unjudged(LoadedProject project, Missing? doubt)
+    {
+        var missing = Remedied(project, doubt is null ? project.MissingIn(solution) : [.. project.MissingIn(solution), doubt]);
+        return new ProjectVerdict(Places.Display(project.Model.Path), project.TierGiven(missing), missing, [], [], []);
+    }
+
+    private List<ProjectVerdict> Judge(Func<Target, bool> isAffected, bool isUnparsed) =>
+    [
+        .. solution.Owned.SelectMany(project => project.Targets).Where(isAffected).OrderBy(target => target.Upstream(solution).Count)
+            .GroupBy(target => target.Project).Select(project => Judge(project.Key, [.. project], isUnparsed)),
+    ];
+
     private ProjectVerdict Judge(LoadedProject project, Target[] targets, bool isUnparsed)
     {
-        var missing = Diagnosis.MissingFor(project, proposed);
+        var missing = Remedied(project, Diagnosis.MissingFor(project, proposed));
         var (introduced, preexisting) = (new List<(Issue, Target)>(), new List<(Issue, Target)>());
         foreach (var target in targets)
         {
-            IEnumerable<Issue> Diagnose(SolutionView view) => missing.Length == 0 ? Diagnosis.Of(view, target, check.Analyzers) : Advise(view.Get(target));
-            var (added, kept) = isUnparsed ? (NewSyntaxErrors(target), [.. Diagnose(disk)]) : Issue.Compare(Diagnose(disk), Diagnose(proposed));
+            var before = IssuesBefore(target, isExact: missing.Length == 0);
+            var (added, kept) = isUnparsed ? (NewSyntaxErrors(target), [.. before])
+                : Issue.Compare(before, missing.Length == 0 ? Diagnosis.Of(proposed, target, check.Analyzers) : Advise(proposed.Get(target)));
             introduced.AddRange(added.Select(issue => (issue, target)));
             preexisting.AddRange(kept.Where(issue => issue.IsError).Select(issue => (issue, target)));
         }
@@ -78,14 +120,36 @@ internal sealed class Checker
             isUnparsed ? [] : Skipped(targets, missing));
     }
 
+    private IEnumerable<Issue> IssuesBefore(Target target, bool isExact)
+    {
+        // The warnings of a new framework are mostly those that the others had.
+        var project = disk.Solution.Find(target.Project.Model.Path);
+        if ((disk.Solution.Counterpart(target) ?? project?.Targets.FirstOrDefault()) is not { } old)
+        {
+            return [];
+        }
+
+        return !isExact ? Advise(disk.Get(old))
+            : old == target || Diagnosis.MissingFor(old.Project, disk).Length == 0 ? Diagnosis.Of(disk, old, check.Analyzers)
+            : [];
+    }
+
+    /// <summary>A restore of the files on disk does not bring a package that only the edits ask for.</summary>
+    private Missing[] Remedied(LoadedProject project, Missing[] missing)
+    {
+        var known = disk.Solution.Find(project.Model.Path)?.MissingIn(disk.Solution) ?? [];
+        bool IsNew(Missing each) => each.Remedy.StartsWith("dotnet restore", StringComparison.Ordinal) && !known.Contains(each);
+        return [.. missing.Select(each => IsNew(each) ? each with { Remedy = FetchPackages } : each)];
+    }
+
     private string[] Skipped(Target[] targets, Missing[] missing) =>
         [.. targets.Where(_ => check.Analyzers && missing.Length == 0).SelectMany(target => Diagnosis.Analyzers(proposed, target).Selection.Skipped).Distinct()];
 
     private List<Issue> NewSyntaxErrors(Target target)
     {
         // Without the compilation's options, only true errors have that severity.
-        IEnumerable<Issue> Errors(SolutionView view) => EditedTrees(view.Get(target)).SelectMany(tree => Issue.From(tree.GetDiagnostics(), Phase.Syntax)).Where(issue => issue.IsError);
-        return Issue.Compare(Errors(disk), Errors(proposed)).Introduced;
+        IEnumerable<Issue> Errors(Compiled compiled) => EditedTrees(compiled).SelectMany(tree => Issue.From(tree.GetDiagnostics(), Phase.Syntax)).Where(issue => issue.IsError);
+        return Issue.Compare(disk.Solution.Counterpart(target) is { } old ? Errors(disk.Get(old)) : [], Errors(proposed.Get(target))).Introduced;
     }
 
     /// <summary>An approximate compilation can only advise, so it is asked about the edited files alone.</summary>

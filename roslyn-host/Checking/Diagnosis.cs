@@ -1,6 +1,8 @@
 using Fuse.Host.Compiling;
 using Fuse.Host.Projects;
 using Fuse.Host.Protocol;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.Text;
 
 namespace Fuse.Host.Checking;
 
@@ -11,17 +13,32 @@ internal static class Diagnosis
     {
         var compiled = view.Get(target);
         var issues = Compiler(view, target).Issues.Concat(Issue.From(compiled.GeneratorDiagnostics.Concat(target.Arguments.Errors), Phase.Plugin))
-            .Concat(AbsentSources(compiled, view.Solution.Places));
+            .Concat(AbsentSources(compiled, view.Solution.Places)).Concat(AbsentFiles(view, target)).Concat(OfMSBuild(target.Project));
         return analyzers && Analyzers(view, target) is var found ? issues.Concat(found.ByFile).Concat(found.ByProject) : issues;
     }
 
-    public static CompilerLedger Compiler(SolutionView view, Target target) => view.Beneath is { } beneath
-        ? CompilerLedger.Of(view.Get(target), Compiler(beneath, target), view.Cancellation)
-        : target.Ledger = CompilerLedger.Of(view.Get(target), target.Ledger, view.Cancellation);
+    public static CompilerLedger Compiler(SolutionView view, Target target)
+    {
+        var basis = view.Introduces(target) ? target.Ledger : null;
+        basis ??= view.BasisOf(target) is { } beneath ? Compiler(view.Beneath!, beneath) : null;
+        var ledger = CompilerLedger.Of(view.Get(target), basis, view.Cancellation);
+        return view.Introduces(target) ? target.Ledger = ledger : ledger;
+    }
 
-    public static AnalyzerLedger Analyzers(SolutionView view, Target target) => view.Beneath is { } beneath
-        ? AnalyzerLedger.Of(view.Get(target), Analyzers(beneath, target), view.Cancellation)
-        : target.AnalyzerLedger = AnalyzerLedger.Of(view.Get(target), target.AnalyzerLedger, view.Cancellation);
+    public static AnalyzerLedger Analyzers(SolutionView view, Target target)
+    {
+        var basis = view.Introduces(target) ? target.AnalyzerLedger : null;
+        basis ??= view.BasisOf(target) is { } beneath ? Analyzers(view.Beneath!, beneath) : null;
+        var ledger = AnalyzerLedger.Of(view.Get(target), basis, view.Cancellation);
+        return view.Introduces(target) ? target.AnalyzerLedger = ledger : ledger;
+    }
+
+    /// <summary>What a build prints for a project before it compiles.</summary>
+    public static IEnumerable<Issue> OfMSBuild(LoadedProject? project) =>
+        from message in project?.Model.Messages ?? []
+        let position = new LinePosition(Math.Max(0, message.Line - 1), Math.Max(0, message.Column - 1))
+        let shown = new FileLinePositionSpan(message.File, position, position)
+        select new Issue(Phase.Plugin, message.Code == "" ? "MSBuild" : message.Code, message.IsError, message.Text, null, default, shown, "");
 
     /// <summary>What keeps a project's issues from being the real build's.</summary>
     public static Missing[] MissingFor(LoadedProject project, SolutionView view)
@@ -29,7 +46,7 @@ internal static class Diagnosis
         var solution = view.Solution;
         var failures = project.Targets.SelectMany(target => target.Upstream(solution).Prepend(target)).SelectMany(target => view.Get(target).PluginFailures);
         return project.MissingIn(solution) is { Length: > 0 } missing ? missing
-            : [.. failures.Distinct().Select(failure => new Missing(failure, $"dotnet build {Shell.Quote(solution.Places.Display(project.Model.Path))}"))];
+            : [.. failures.Distinct().Select(Missing.UntilBuilt)];
     }
 
     /// <summary>One row for an issue, however many of the project's frameworks have it.</summary>
@@ -38,17 +55,8 @@ internal static class Diagnosis
         .. from pair in found
            group pair by (pair.Issue.Id, pair.Issue.IsError, pair.Issue.Shown, pair.Issue.Message) into same
            let issue = same.First().Issue
-           let path = places.Display(string.IsNullOrEmpty(issue.Shown.Path) ? project.Model.Path : issue.Shown.Path)
-           select new Finding(
-               issue.Id,
-               issue.IsError ? "error" : "warning",
-               path,
-               issue.Shown.StartLinePosition.Line + 1,
-               issue.Shown.StartLinePosition.Character + 1,
-               issue.Message,
-               project.Targets.Length > 1 ? [.. same.Select(pair => pair.Target.Model.Framework).Distinct()] : [],
-               Places.Digest(issue.Place),
-               repairs?.Invoke(issue, same.First().Target) ?? []),
+           let frameworks = project.Targets.Length > 1 ? same.Select(pair => pair.Target.Model.Framework).Distinct().ToArray() : []
+           select issue.ToFinding(project.Model.Path, frameworks, repairs?.Invoke(issue, same.First().Target) ?? [], places),
     ];
 
     // The compiler's driver reports these, and no compilation does.
@@ -56,4 +64,10 @@ internal static class Diagnosis
         from path in compiled.Target.NamedSources
         where !compiled.Sources.ContainsKey(path) && !Places.IsUnder(path, places.Cache)
         select new Issue(Phase.Plugin, "CS2001", true, $"Source file '{places.Display(path)}' could not be found.", null, default, default, "");
+
+    // A step of the project's own may make the file in time.
+    private static IEnumerable<Issue> AbsentFiles(SolutionView view, Target target) =>
+        from file in target.Model.Required
+        where !view.Exists(file.Path) && !target.Model.Steps.RunsProgram
+        select new Issue(Phase.Plugin, file.Code, true, $"The project names '{view.Solution.Places.Display(file.Path)}', which does not exist.", null, default, default, "");
 }

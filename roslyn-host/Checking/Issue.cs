@@ -1,4 +1,5 @@
 using System.Globalization;
+using Fuse.Host.Protocol;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -55,6 +56,17 @@ internal sealed record Issue(Phase Phase, string Id, bool IsError, string Messag
 
         return (introduced, kept);
     }
+
+    public Finding ToFinding(string project, string[] frameworks, Repair[] repairs, Places places) => new(
+        Id,
+        IsError ? "error" : "warning",
+        places.Display(string.IsNullOrEmpty(Shown.Path) ? project : Shown.Path),
+        Shown.StartLinePosition.Line + 1,
+        Shown.StartLinePosition.Character + 1,
+        Message,
+        frameworks,
+        Places.Digest(Place),
+        repairs);
 
     public Issue MovedBy(int distance, SyntaxTree tree)
     {

@@ -11,12 +11,15 @@ internal sealed class EditorConfig
     private readonly AnalyzerConfigSet set;
     private readonly ConcurrentDictionary<string, AnalyzerConfigOptionsResult> byPath = new();
 
-    public EditorConfig(IEnumerable<string> files)
+    public EditorConfig(List<(string Path, string Text)> files)
     {
-        set = AnalyzerConfigSet.Create(files.Select(Path.GetFullPath).Distinct(Places.PathComparer).Select(path => AnalyzerConfig.Parse(File.ReadAllText(path), path)).ToList());
+        Files = files;
+        set = AnalyzerConfigSet.Create(files.Select(file => AnalyzerConfig.Parse(file.Text, file.Path)).ToList());
         Severities = new SeverityProvider(this);
         Options = new OptionsProvider(this);
     }
+
+    public List<(string Path, string Text)> Files { get; }
 
     public SyntaxTreeOptionsProvider Severities { get; }
 

@@ -19,8 +19,8 @@ internal sealed class SolutionView
 
     public SolutionView(Solution solution, CancellationToken cancellation) => (this.solution, this.cancellation) = (solution, cancellation);
 
-    private SolutionView(SolutionView beneath, ImmutableDictionary<string, SourceText?> edits)
-        : this(beneath.solution, beneath.cancellation) => (Beneath, this.edits) = (beneath, edits);
+    private SolutionView(SolutionView beneath, Solution solution, ImmutableDictionary<string, SourceText?> edits)
+        : this(solution, beneath.cancellation) => (Beneath, this.edits) = (beneath, edits);
 
     public Solution Solution => solution;
 
@@ -31,8 +31,17 @@ internal sealed class SolutionView
 
     public IEnumerable<string> EditedPaths => edits.Keys;
 
-    public SolutionView With(IEnumerable<FileText> more) =>
-        new(this, edits.SetItems(more.Select(edit => KeyValuePair.Create(solution.Places.Absolute(edit.Path), edit.Text is null ? null : Texts.From(edit.Text)))));
+    /// <param name="reloaded">The projects as the edits leave them, if they may differ from this view's.</param>
+    public SolutionView With(IEnumerable<FileText> more, Solution? reloaded = null) =>
+        new(this, reloaded ?? solution, edits.SetItems(more.Select(edit => KeyValuePair.Create(solution.Places.Absolute(edit.Path), edit.Text is null ? null : Texts.From(edit.Text)))));
+
+    /// <summary>Whether the target first appears in this view, which then keeps its state in the target for the next request.</summary>
+    public bool Introduces(Target target) => Beneath?.solution.Counterpart(target) != target;
+
+    /// <summary>The same target in the view beneath, if there is one to start from.</summary>
+    public Target? BasisOf(Target target) => Beneath?.solution.Counterpart(target) is { } basis && basis.Model.Settings == target.Model.Settings ? basis : null;
+
+    public bool Exists(string path) => edits.TryGetValue(path, out var edited) ? edited is not null : File.Exists(path);
 
     public Compiled Get(Target target) => TryGet(target) ?? throw new InvalidOperationException($"{target.Project.Model.Path} references itself");
 
@@ -44,8 +53,9 @@ internal sealed class SolutionView
             return compiled[target];
         }
 
-        var result = Compile(target, Beneath?.TryGet(target) ?? target.Resident);
-        if (Beneath is null)
+        var earlier = Introduces(target) ? target.Resident : null;
+        var result = Compile(target, earlier ?? (Beneath?.solution.Counterpart(target) is { } beneath ? Beneath.TryGet(beneath) : null));
+        if (Introduces(target))
         {
             target.Resident = result;
         }
@@ -57,20 +67,20 @@ internal sealed class SolutionView
     {
         var arguments = target.Arguments;
         var sources = Parse(target, earlier);
-        // After a reload, only syntax trees carry over.
-        var last = earlier?.Target == target ? earlier : null;
+        // Under other settings, only syntax trees carry over.
+        var last = earlier?.Target.Model.Settings == target.Model.Settings ? earlier : null;
         var additional = AdditionalFiles(target, last);
         var projects = ProjectReferences(target, last);
         var (plugins, failures) = Plugins(target);
         var samePlugins = last is not null && plugins.SequenceEqual(last.Plugins) && failures.SequenceEqual(last.PluginFailures);
         var trees = sources.Values.Select(source => source.Tree).ToList();
-        if (last is not null && samePlugins && trees.SequenceEqual(last.WithoutGenerated.SyntaxTrees)
+        if (last?.Target == target && samePlugins && trees.SequenceEqual(last.WithoutGenerated.SyntaxTrees)
             && additional.SequenceEqual(last.AdditionalFiles) && projects.SequenceEqual(last.Projects))
         {
             return last;
         }
 
-        var config = last?.Config ?? new EditorConfig(arguments.AnalyzerConfigPaths);
+        var config = last?.Target == target ? last.Config : Config(target, last?.Config);
         var assemblies = last?.Assemblies
             ?? [.. arguments.MetadataReferences.Select(reference => solution.Assemblies.Reference(Path.GetFullPath(reference.Reference, arguments.BaseDirectory ?? ""), reference.Properties))];
         var compilation = last is null
@@ -79,7 +89,7 @@ internal sealed class SolutionView
 
         var generators = DormantGenerators.Without(plugins.SelectMany(plugin => plugin.Generators), sources.Values);
         var driver = generators.Length == 0 ? null
-            : last?.Driver is { } kept && generators.SequenceEqual(last.Generators) ? kept.ReplaceAdditionalTexts(additional)
+            : last?.Driver is { } kept && generators.SequenceEqual(last.Generators) ? Updated(kept, additional, config == last.Config ? null : config)
             : CSharpGeneratorDriver.Create(generators, additional, arguments.ParseOptions, config.Options);
         Compilation generated = compilation;
         ImmutableArray<Diagnostic> diagnostics = [];
@@ -104,15 +114,29 @@ internal sealed class SolutionView
         };
     }
 
-    private SourceText? TextOf(string path) => edits.TryGetValue(path, out var edited) ? edited : solution.Texts.Get(path);
+    private SourceText? TextOf(Target target, string path) =>
+        edits.TryGetValue(path, out var edited) ? edited : target.GeneratedText(path) ?? solution.Texts.Get(path);
+
+    // Each load makes its own copy of what it generates.
+    private static bool IsSame(SourceText? known, SourceText? text) => known == text || (known is not null && text is not null && known.ContentEquals(text));
+
+    private EditorConfig Config(Target target, EditorConfig? last)
+    {
+        var paths = target.Arguments.AnalyzerConfigPaths.Select(Path.GetFullPath).Distinct(Places.PathComparer);
+        var files = paths.Select(path => (path, TextOf(target, path)?.ToString() ?? "")).ToList();
+        return last is not null && last.Files.SequenceEqual(files) ? last : new EditorConfig(files);
+    }
+
+    private static GeneratorDriver Updated(GeneratorDriver driver, ImmutableArray<AdditionalText> additional, EditorConfig? newConfig) =>
+        (newConfig is null ? driver : driver.WithUpdatedAnalyzerConfigOptions(newConfig.Options)).ReplaceAdditionalTexts(additional);
 
     private Dictionary<string, SourceFile> Parse(Target target, Compiled? earlier)
     {
         var options = target.Arguments.ParseOptions;
         var texts = target.Sources(solution).Concat(edits.Keys.Where(target.WouldCompile)).Distinct(Places.PathComparer)
-            .Select(path => (Path: path, Text: TextOf(path))).ToList();
+            .Select(path => (Path: path, Text: TextOf(target, path))).ToList();
         SourceFile? Known(string path, SourceText? text) =>
-            earlier?.Sources.GetValueOrDefault(path) is { } known && known.Text == text && known.Tree.Options == options ? known : null;
+            earlier?.Sources.GetValueOrDefault(path) is { } known && IsSame(known.Text, text) && known.Tree.Options == options ? known : null;
         var files = texts.Select(file => Known(file.Path, file.Text)).ToArray();
         var changed = Enumerable.Range(0, files.Length).Where(at => files[at] is null && texts[at].Text is not null).ToList();
         Parallel.ForEach(changed, new ParallelOptions { CancellationToken = cancellation }, at =>
@@ -126,9 +150,9 @@ internal sealed class SolutionView
         return
         [
             .. from path in target.Arguments.AdditionalFiles.Select(file => Path.GetFullPath(file.Path)).Distinct()
-               let text = TextOf(path)
+               let text = TextOf(target, path)
                where text is not null
-               select known.TryGetValue(path, out var file) && file.GetText() == text ? file : new AdditionalFile(path, text),
+               select known.TryGetValue(path, out var file) && IsSame(file.GetText(), text) ? file : new AdditionalFile(path, text),
         ];
     }
 

@@ -33,6 +33,7 @@ internal sealed class ApproximateCommandLine(Places places, ProjectGraph graph)
             $"/out:\"{name}.dll\"", $"/define:{string.Join(';', Defines(target))}",
             .. references.Select(path => $"/reference:\"{path}\""),
             .. generators.Select(path => $"/analyzer:\"{path}\""),
+            .. target.GetItems("AdditionalFiles").Select(item => $"/additionalfile:\"{EvaluatedProject.PathOf(item)}\""),
             .. target.GetItems("Compile").Select(EvaluatedProject.PathOf).Append(WriteImplicitSource(target)).Select(path => $"\"{path}\""),
         ];
         return new CommandLine(arguments, [.. Links(target)]);
@@ -59,7 +60,7 @@ internal sealed class ApproximateCommandLine(Places places, ProjectGraph graph)
         .Select(hint => Path.GetFullPath(hint.Replace('\\', '/'), target.DirectoryPath)).Where(File.Exists);
 
     /// <summary>The assemblies of those packages that an incomplete restore did find.</summary>
-    private static IEnumerable<string> PackageAssemblies(Project target)
+    private IEnumerable<string> PackageAssemblies(Project target)
     {
         var file = OfflineRestore.AssetsOf(target);
         if (!Path.IsPathRooted(file) || !File.Exists(file) || JsonNode.Parse(File.ReadAllText(file))?["targets"]?.AsObject() is not { Count: > 0 } frameworks)
@@ -71,7 +72,7 @@ internal sealed class ApproximateCommandLine(Places places, ProjectGraph graph)
         return from library in libraries?.AsObject() ?? []
                where (string?)library.Value?["type"] == "package"
                from asset in library.Value?["compile"]?.AsObject() ?? []
-               let path = Path.Combine(Packages.Folder(target), library.Key.ToLowerInvariant(), asset.Key)
+               let path = Path.Combine(places.Real(Packages.Folder(target)), library.Key.ToLowerInvariant(), asset.Key)
                where path.EndsWith(".dll", StringComparison.OrdinalIgnoreCase) && File.Exists(path)
                select path;
     }
@@ -140,8 +141,8 @@ internal sealed class ApproximateCommandLine(Places places, ProjectGraph graph)
         var friends = target.GetItems("InternalsVisibleTo").Select(item => item.EvaluatedInclude)
             .Concat(target.GetItems("AssemblyAttribute").Where(item => item.EvaluatedInclude.Contains("InternalsVisibleTo")).Select(item => item.GetMetadataValue("_Parameter1")))
             .Select(friend => $"[assembly: System.Runtime.CompilerServices.InternalsVisibleTo(@\"{friend.Split(',')[0].Replace("\"", "\"\"")}\")]");
-        var folder = Directory.CreateDirectory(Path.Combine(places.Cache, "approximate"));
-        var path = Path.Combine(folder.FullName, Places.Digest(target.FullPath + EvaluatedProject.FrameworkOf(target)) + ".g.cs");
+        var folder = Directory.CreateDirectory(Path.Combine(places.Output, "approximate"));
+        var path = Path.Combine(folder.FullName, Places.Digest(places.Real(target.FullPath) + EvaluatedProject.FrameworkOf(target)) + ".g.cs");
         File.WriteAllLines(path, usings.Distinct().Concat(friends));
         return path;
     }

@@ -9,8 +9,11 @@ internal static class BuildSetup
 
     private const string Props = """
         <Project>
+          <Import Project="offline.props" />
           <PropertyGroup>
-            <FuseProjectCache>$(FuseCache)/$(MSBuildProjectName)-$([MSBuild]::StableStringHash($(MSBuildProjectFullPath)))/</FuseProjectCache>
+            <FuseRealPath>$(MSBuildProjectFullPath)</FuseRealPath>
+            <FuseRealPath Condition="'$(FuseMirror)' != ''">$(FuseRealPath.Replace('$(FuseMirror)', '$(FuseDrive)'))</FuseRealPath>
+            <FuseProjectCache>$(FuseCache)/$(MSBuildProjectName)-$([MSBuild]::StableStringHash($(FuseRealPath)))/</FuseProjectCache>
             <MSBuildProjectExtensionsPath>$(FuseProjectCache)</MSBuildProjectExtensionsPath>
             <NuGetLockFilePath>$(FuseProjectCache)packages.lock.json</NuGetLockFilePath>
           </PropertyGroup>
@@ -38,15 +41,6 @@ internal static class BuildSetup
         </Project>
         """;
 
-    private const string NoSources = """
-        <configuration>
-          <packageSources><clear /></packageSources>
-          <packageSourceMapping><clear /></packageSourceMapping>
-        </configuration>
-        """;
-
-    public static string NuGetConfig(Places places) => Path.Combine(places.Cache, "offline.config");
-
     public static string TargetsFile(Places places) => Path.Combine(places.Cache, "redirect.targets");
 
     /// <summary>Writes the hook files and gives the loader its environment.</summary>
@@ -56,10 +50,11 @@ internal static class BuildSetup
         var resolvers = Path.Combine(places.Cache, "resolvers");
         var manifest = new XElement("SdkResolver", new XElement("Path", typeof(BuildSetup).Assembly.Location));
         Directory.CreateDirectory(Path.Combine(resolvers, "Fuse"));
-        File.WriteAllText(Path.Combine(resolvers, "Fuse", "Fuse.xml"), manifest.ToString());
-        File.WriteAllText(props, Props);
-        File.WriteAllText(TargetsFile(places), Targets);
-        File.WriteAllText(NuGetConfig(places), NoSources);
+        Write(Path.Combine(resolvers, "Fuse", "Fuse.xml"), manifest.ToString());
+        Write(props, Props);
+        Write(TargetsFile(places), Targets);
+        using var offline = new StreamReader(typeof(BuildSetup).Assembly.GetManifestResourceStream("offline.props")!);
+        Write(Path.Combine(places.Cache, "offline.props"), offline.ReadToEnd());
 
         // From the environment and not a global property, because the SDK appends to it.
         environment["CustomAfterDirectoryBuildProps"] = props;
@@ -70,5 +65,14 @@ internal static class BuildSetup
         environment["MSBUILDDISABLENUGETSDKRESOLVER"] = "1";
         environment["MSBUILDADDITIONALSDKRESOLVERSFOLDER"] = resolvers;
         environment["MSBUILDDISABLENODEREUSE"] = "1";
+    }
+
+    // These are imports, and a newer import makes every incremental step run again.
+    private static void Write(string path, string text)
+    {
+        if (!File.Exists(path) || File.ReadAllText(path) != text)
+        {
+            File.WriteAllText(path, text);
+        }
     }
 }

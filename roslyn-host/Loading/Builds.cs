@@ -7,11 +7,15 @@ using Microsoft.Build.Framework;
 namespace Fuse.Host.Loading;
 
 /// <summary>Evaluates projects and runs their targets in this process, with output redirected to the cache.</summary>
-internal sealed class Builds(Places places) : ILogger, IDisposable
+/// <param name="solutions">By project, the solution that builds it.</param>
+internal sealed class Builds(Places places, Dictionary<string, string> solutions) : ILogger, IDisposable
 {
+    private const ProjectLoadSettings Lenient =
+        ProjectLoadSettings.IgnoreMissingImports | ProjectLoadSettings.IgnoreInvalidImports | ProjectLoadSettings.IgnoreEmptyImports;
+
     private readonly ProjectCollection collection = new();
     private readonly BuildManager manager = new();
-    private readonly List<string> errors = [];
+    private readonly List<BuildMessage> errors = [];
     private readonly HashSet<(string Project, string Target)> started = [];
     private bool begun;
 
@@ -27,14 +31,33 @@ internal sealed class Builds(Places places) : ILogger, IDisposable
             properties[name] = value;
         }
 
-        properties["FuseCache"] = ProjectCollection.Escape(places.Cache);
+        if (solutions.TryGetValue(project, out var solution))
+        {
+            properties["SolutionDir"] = ProjectCollection.Escape(Places.FolderOf(solution) + Path.DirectorySeparatorChar);
+            properties["SolutionPath"] = ProjectCollection.Escape(solution);
+            properties["SolutionName"] = ProjectCollection.Escape(Path.GetFileNameWithoutExtension(solution));
+            properties["SolutionFileName"] = ProjectCollection.Escape(Path.GetFileName(solution));
+            properties["SolutionExt"] = Path.GetExtension(solution);
+        }
+
+        if (places.Top != "")
+        {
+            properties["FuseMirror"] = ProjectCollection.Escape(places.Top + Path.DirectorySeparatorChar);
+            properties["FuseDrive"] = places.Drive;
+        }
+
+        properties["FuseCache"] = ProjectCollection.Escape(places.Output);
+        properties["UseSharedCompilation"] = "false";
+        // The commit's id would make two loads of the same files differ.
+        properties["EnableSourceControlManagerQueries"] = "false";
+        properties["EnableSourceLink"] = "false";
         properties[BuildSetup.TargetsHook] = ProjectCollection.Escape(BuildSetup.TargetsFile(places));
         properties["CustomBeforeMicrosoftCommonCrossTargetingTargets"] = properties[BuildSetup.TargetsHook];
         return properties;
     }
 
     /// <summary>Evaluates a project as a design-time build sees it, for one framework or for none in particular.</summary>
-    public Project Evaluate(string path, string? framework, Inputs inputs)
+    public Project Evaluate(string path, string? framework, Inputs inputs, bool ignoresBadImports)
     {
         var properties = Properties(path);
         properties["DesignTimeBuild"] = "true";
@@ -53,14 +76,14 @@ internal sealed class Builds(Places places) : ILogger, IDisposable
             GlobalProperties = properties,
             ProjectCollection = collection,
             EvaluationContext = EvaluationContext.Create(EvaluationContext.SharingPolicy.Shared, inputs),
-            LoadSettings = ProjectLoadSettings.IgnoreMissingImports | ProjectLoadSettings.IgnoreInvalidImports | ProjectLoadSettings.IgnoreEmptyImports,
+            LoadSettings = ignoresBadImports ? Lenient : ProjectLoadSettings.Default,
         });
         inputs.Add(project);
         return project;
     }
 
-    /// <summary>Runs a request; the error is the first one that MSBuild logged, or null on success.</summary>
-    public (BuildResult Result, string? Error) Run(BuildRequestData request)
+    /// <summary>Runs a request; there are errors exactly if it failed.</summary>
+    public (BuildResult Result, BuildMessage[] Errors) Run(BuildRequestData request)
     {
         if (!begun)
         {
@@ -71,7 +94,12 @@ internal sealed class Builds(Places places) : ILogger, IDisposable
         errors.Clear();
         started.Clear();
         var result = manager.BuildRequest(request);
-        return (result, result.OverallResult == BuildResultCode.Success ? null : errors.FirstOrDefault() ?? result.Exception?.Message ?? "MSBuild failed");
+        if (result.OverallResult != BuildResultCode.Success && errors.Count == 0)
+        {
+            errors.Add(new BuildMessage("", true, request.ProjectFullPath ?? "", 0, 0, result.Exception?.Message ?? "MSBuild failed"));
+        }
+
+        return (result, [.. errors]);
     }
 
     /// <summary>Whether the last request started a target of a project.</summary>
@@ -79,7 +107,7 @@ internal sealed class Builds(Places places) : ILogger, IDisposable
 
     public void Initialize(IEventSource eventSource)
     {
-        eventSource.ErrorRaised += (_, error) => errors.Add($"{error.Code} {error.Message}".Trim());
+        eventSource.ErrorRaised += (_, error) => errors.Add(BuildMessage.Of(error));
         eventSource.TargetStarted += (_, target) => started.Add((target.ProjectFile, target.TargetName));
     }
 

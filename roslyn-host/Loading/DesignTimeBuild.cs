@@ -6,69 +6,108 @@ namespace Fuse.Host.Loading;
 
 internal sealed record CommandLine(string[] Arguments, ProjectLink[] Links);
 
+/// <summary>What loading one project has found so far, beside its command lines.</summary>
+internal sealed record LoadNotes(Inputs Inputs, List<Missing> Missing, List<BuildMessage> Messages);
+
 /// <summary>Asks MSBuild for the command line that it would give the compiler.</summary>
-internal sealed class DesignTimeBuild(Places places, ProjectGraph graph)
+internal sealed class DesignTimeBuild(Places places, ProjectGraph graph, ForeignProjects foreign)
 {
-    /// <summary>The command line, or null; whatever keeps it from being the real one is added to <paramref name="missing"/>.</summary>
-    public CommandLine? Run(Project target, Inputs inputs, List<Missing> missing)
+    // The SDK says these of what the project itself states, in any kind of build.
+    private static readonly string[] ProjectErrors = ["NETSDK1013", "NETSDK1022", "NETSDK1023", "NETSDK1045", "BLAZOR102", "BLAZOR106"];
+
+    /// <summary>The targets that lead to the command line, and that judge the project's resources on the way.</summary>
+    public static string[] Goals(Project target, CustomTargets custom)
     {
-        var remedy = $"dotnet build {Shell.Quote(places.Display(target.FullPath))}";
-        var (result, error) = graph.Builds.Run(new BuildRequestData(
-            target.FullPath, target.GlobalProperties!, null, GeneratesResourceClasses(target) ? ["PrepareResources", "Compile"] : ["Compile"], null, BuildRequestDataFlags.ProvideProjectStateAfterBuild));
+        // Before .NET 10, only Visual Studio gets the classes of XAML files without asking.
+        string[] markup = target.Targets.ContainsKey("DesignTimeMarkupCompilation") ? ["DesignTimeMarkupCompilation"] : [];
+        var hasResources = target.GetItems("EmbeddedResource").Any(item => Path.GetExtension(item.EvaluatedInclude) == ".resx");
+        string[] resources = hasResources ? ["PrepareResourceNames", "ResGen"] : [];
+        string[] styles = target.Targets.ContainsKey("ResolveCssScopes") ? ["ResolveCssScopes"] : [];
+        return custom.Before(["ResolveReferences", .. markup, .. resources, .. styles, "Compile"]);
+    }
+
+    /// <summary>Whether a strongly typed resource is generated into the project's own folders.</summary>
+    public static bool WritesResourceClass(Project target, Places places) => target.GetItems("EmbeddedResource")
+        .Select(item => item.GetMetadataValue("StronglyTypedFileName").Replace('\\', '/'))
+        .Any(file => file != "" && !Places.IsUnder(Path.GetFullPath(file, target.DirectoryPath), places.Cache));
+
+    /// <summary>The command line, or null; whatever keeps it from being the real one is noted.</summary>
+    public CommandLine? Run(Project target, CustomTargets custom, LoadNotes notes)
+    {
+        var assemblies = foreign.BuildFor(target, notes);
+        const BuildRequestDataFlags flags = BuildRequestDataFlags.ProvideProjectStateAfterBuild;
+        var goals = Goals(target, custom);
+        var request = new BuildRequestData(target.CreateProjectInstance(), goals, null, flags);
+        var (result, errors) = graph.Builds.Run(request);
         var arguments = result.ProjectStateAfterBuild?.GetItems("CscCommandLineArgs").Select(item => item.EvaluatedInclude).ToList() ?? [];
-        if (error is not null || result.ProjectStateAfterBuild is not { } state || arguments.Count == 0)
+        if (errors.Length > 0 || result.ProjectStateAfterBuild is not { } state || arguments.Count == 0)
         {
-            missing.Add(new Missing($"the design-time build failed: {error ?? "it gave no compiler command line"}", remedy));
+            NoteFailure(errors, target, notes);
             return null;
         }
 
         // A missing reference pack gives no error, only no references.
         if (state.GetItems("ResolvedTargetingPack").FirstOrDefault(pack => !Directory.Exists(pack.GetMetadataValue("Path"))) is { } pack)
         {
-            missing.Add(new Missing($"the reference pack {pack.EvaluatedInclude} is not on this machine", remedy));
+            var restore = $"dotnet restore {Shell.Quote(places.Display(target.FullPath))}";
+            notes.Missing.Add(new Missing($"the reference pack {pack.EvaluatedInclude} is not on this machine", restore));
             return null;
         }
 
-        missing.AddRange(Prerequisites.SkippedTargets(target, name => graph.Builds.Ran(target.FullPath, name), places)
-            .Select(name => new Missing($"the target {name} changes what is compiled, but only in a real build", remedy)));
+        notes.Missing.AddRange(custom.Missed(goals, name => graph.Builds.Ran(target.FullPath, name))
+            .Select(name => Missing.UntilBuilt($"the target {name} changes what is compiled, but only in a real build")));
 
+        var foreignOutputs = state.GetItems("ReferencePathWithRefAssemblies")
+            .Where(item => assemblies.ContainsKey(item.GetMetadataValue("MSBuildSourceProjectFile")))
+            .DistinctBy(item => item.EvaluatedInclude)
+            .ToDictionary(item => item.EvaluatedInclude, item => assemblies[item.GetMetadataValue("MSBuildSourceProjectFile")]);
         var links = new List<ProjectLink>();
         var kept = new List<string>();
-        foreach (var argument in arguments)
+        foreach (var argument in arguments.Select(text => Argument.Parse(text, target.DirectoryPath)))
         {
-            var (option, path, aliases) = FileOption(argument, target.DirectoryPath);
-            if (option is "/reference" or "/analyzer" && Producer(target, path) is { } producer)
+            if (argument.Option == "/reference" && foreignOutputs.TryGetValue(argument.Path, out var assembly))
             {
-                links.Add(new ProjectLink(producer.FullPath, EvaluatedProject.FrameworkOf(producer), option == "/analyzer", aliases));
-                continue;
+                kept.Add($"/reference:{string.Concat(argument.Aliases.Select(alias => alias + "="))}\"{assembly}\"");
             }
-
-            if (option is not null)
+            else if (argument.Option is "/reference" or "/analyzer" && Producer(target, argument.Path) is { } producer)
             {
-                inputs.Read(path);
-                if (!File.Exists(path))
-                {
-                    missing.Add(new Missing($"{places.Display(path)} does not exist", remedy));
-                    continue;
-                }
+                links.Add(new ProjectLink(producer.FullPath, EvaluatedProject.FrameworkOf(producer), argument.Option == "/analyzer", argument.Aliases));
             }
-
-            kept.Add(argument);
+            else if (HasItsFile(argument, notes))
+            {
+                kept.Add(argument.Text);
+            }
         }
 
-        // Their assemblies exist only after a real build, and may be older than their sources.
-        missing.AddRange(graph.Closure(target.FullPath)
-            .Where(member => !EvaluatedProject.IsCSharp(member.Path) && state.GetItems("ReferencePath").Any(item => item.GetMetadataValue("MSBuildSourceProjectFile") == member.Path))
-            .Select(member => new Missing($"it references {places.Display(member.Path)}, which is not a C# project", remedy)));
         return new CommandLine([.. kept, .. WarningOptions(state)], [.. links]);
     }
 
-    /// <summary>Whether strongly typed resources are generated by the build, all of them into the cache.</summary>
-    private bool GeneratesResourceClasses(Project target)
+    private bool HasItsFile(Argument argument, LoadNotes notes)
     {
-        var typed = target.GetItems("EmbeddedResource").Where(item => item.GetMetadataValue("StronglyTypedLanguage") != "").ToList();
-        return typed.Count > 0 && typed.Select(item => item.GetMetadataValue("StronglyTypedFileName").Replace('\\', '/'))
-            .All(file => file == "" || Places.IsUnder(Path.GetFullPath(file, target.DirectoryPath), places.Cache));
+        if (argument.Option is not ("/reference" or "/analyzer" or "/analyzerconfig" or "/ruleset" or "/keyfile" or "/win32icon" or "/win32manifest"))
+        {
+            return true;
+        }
+
+        notes.Inputs.Add(argument.Path, argument.Option == "/analyzerconfig" ? Use.Read : Use.Built);
+        if (!File.Exists(argument.Path))
+        {
+            notes.Missing.Add(Missing.UntilBuilt($"{places.Display(argument.Path)} does not exist"));
+        }
+
+        return File.Exists(argument.Path);
+    }
+
+    /// <summary>Other errors may come from this build's lack of compiled references, so a real build must confirm them.</summary>
+    private void NoteFailure(BuildMessage[] errors, Project target, LoadNotes notes)
+    {
+        bool IsInItem(BuildMessage error) => Path.GetExtension(error.File) is ".proto" or ".resx" && Places.IsUnder(error.File, places.Root);
+        var certain = errors.Where(error => IsInItem(error) || ProjectErrors.Contains(error.Code))
+            .Select(error => Places.IsUnder(error.File, places.Root) ? error : error with { File = target.FullPath, Line = 0, Column = 0 }).ToList();
+        notes.Messages.AddRange(certain);
+        notes.Missing.Add(certain is [var first, ..]
+            ? new Missing($"the build stops before it compiles: {first.Summary()}", $"mend {places.Display(first.File)}")
+            : Missing.UntilBuilt($"the design-time build failed: {errors.FirstOrDefault()?.Summary() ?? "it gave no compiler command line"}"));
     }
 
     /// <summary>MSBuild can itself turn the compiler's warnings into errors; these options have the compiler do the same.</summary>
@@ -83,21 +122,4 @@ internal sealed class DesignTimeBuild(Places places, ProjectGraph graph)
     private Project? Producer(Project consumer, string output) => !Places.IsUnder(output, places.Cache) ? null : graph.Closure(consumer.FullPath)
         .SelectMany(member => member.Targets)
         .FirstOrDefault(target => target.GetPropertyValue("FuseOutput") is { Length: > 0 } folder && Places.IsUnder(output, Path.GetFullPath(folder)));
-
-    /// <summary>Splits an option that names an input file, such as <c>/reference:Alias="path"</c>.</summary>
-    private static (string? Option, string Path, string[] Aliases) FileOption(string argument, string folder)
-    {
-        if (argument.Split(':', 2) is not [("/reference" or "/analyzer" or "/analyzerconfig" or "/ruleset" or "/keyfile") and var option, var value])
-        {
-            return (null, "", []);
-        }
-
-        string[] aliases = [];
-        if (option == "/reference" && value.Split('=', 2) is [var alias, var rest] && alias.All(c => char.IsLetterOrDigit(c) || c == '_'))
-        {
-            (aliases, value) = ([alias], rest);
-        }
-
-        return (option, Path.GetFullPath(value.Trim('"'), folder), aliases);
-    }
 }

@@ -4,19 +4,26 @@ using Microsoft.Build.Exceptions;
 namespace Fuse.Host.Loading;
 
 /// <summary>A project evaluated once for each of its target frameworks.</summary>
-/// <param name="Failure">Why there are no targets.</param>
-internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs Inputs, string? Failure)
+/// <param name="Targets">Empty if it does not evaluate even without its bad imports.</param>
+/// <param name="Failure">What MSBuild says if it does not evaluate as it is.</param>
+internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs Inputs, BuildMessage? Failure)
 {
     public static EvaluatedProject Evaluate(string path, Builds builds, Inputs inputs)
     {
         inputs.Read(path);
+        var strict = Evaluate(path, builds, inputs, ignoresBadImports: false);
+        return strict.Failure is null ? strict : Evaluate(path, builds, inputs, ignoresBadImports: true) with { Failure = strict.Failure };
+    }
+
+    private static EvaluatedProject Evaluate(string path, Builds builds, Inputs inputs, bool ignoresBadImports)
+    {
         try
         {
-            var outer = builds.Evaluate(path, null, inputs);
-            var frameworks = outer.GetPropertyValue("TargetFrameworks").Split(';', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries);
-            return outer.GetPropertyValue("TargetFramework") != "" || frameworks.Length == 0
+            var outer = builds.Evaluate(path, null, inputs, ignoresBadImports);
+            var frameworks = Split(outer.GetPropertyValue("TargetFrameworks")).Distinct().ToList();
+            return outer.GetPropertyValue("TargetFramework") != "" || frameworks.Count == 0
                 ? new(path, [outer], inputs, null)
-                : new(path, [.. frameworks.Distinct().Select(framework => builds.Evaluate(path, framework, inputs))], inputs, null);
+                : new(path, [.. frameworks.Select(framework => builds.Evaluate(path, framework, inputs, ignoresBadImports))], inputs, null);
         }
         catch (Exception error) when (error is InvalidProjectFileException or IOException or UnauthorizedAccessException)
         {
@@ -26,14 +33,15 @@ internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs I
                 Inputs.InEveryParent(Places.FolderOf(path), name).ToList().ForEach(inputs.Read);
             }
 
-            if (error is InvalidProjectFileException { ProjectFile.Length: > 0 } invalid)
-            {
-                inputs.Read(invalid.ProjectFile);
-            }
-
-            return new(path, [], inputs, (error is InvalidProjectFileException known ? known.BaseMessage : error.Message).Split('\n')[0].Trim());
+            var failure = BuildMessage.Of(error, path);
+            inputs.Read(failure.File);
+            failure.NamedPaths().ToList().ForEach(inputs.Read);
+            return new(path, [], inputs, failure);
         }
     }
+
+    /// <summary>The entries of one of MSBuild's lists.</summary>
+    public static string[] Split(string list) => list.Split(';', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries);
 
     public IEnumerable<string> References => Targets.SelectMany(target => target.GetItems("ProjectReference")).Select(PathOf).Distinct();
 

@@ -10,21 +10,19 @@ namespace Fuse.Host.Loading;
 /// </summary>
 internal sealed class Inputs(Places places) : MSBuildFileSystemBase
 {
-    // Items that never shape the compiler's command line through their content.
-    private static readonly HashSet<string> PassiveItems = new(StringComparer.OrdinalIgnoreCase)
-    {
-        "Compile", "None", "Content", "AdditionalFiles", "ProjectReference", "Watch", "UpToDateCheckInput",
-    };
+    public static readonly string[] RestoreSettings = ["global.json", ResponseFile.Name, "nuget.config", "NuGet.Config", "NuGet.config"];
 
-    private readonly ConcurrentDictionary<string, bool> existenceOnly = new(Places.PathComparer);
+    private readonly ConcurrentDictionary<string, Use> uses = new(Places.PathComparer);
 
-    public static IEnumerable<string> InEveryParent(string folder, string name)
+    public static IEnumerable<string> WithParents(string path)
     {
-        for (var current = folder; current is not null; current = Path.GetDirectoryName(current))
+        for (var current = path; current is not null; current = Path.GetDirectoryName(current))
         {
-            yield return Path.Combine(current, name);
+            yield return current;
         }
     }
+
+    public static IEnumerable<string> InEveryParent(string folder, string name) => WithParents(folder).Select(parent => Path.Combine(parent, name));
 
     public override bool FileExists(string path) => File.Exists(Probe(path));
 
@@ -36,54 +34,51 @@ internal sealed class Inputs(Places places) : MSBuildFileSystemBase
     {
         if (Path.IsPathFullyQualified(path) && !path.Contains('*'))
         {
-            existenceOnly.TryAdd(Path.GetFullPath(path), true);
+            Add(path, Use.Probed);
         }
 
         return path;
     }
 
-    public void Read(string path) => existenceOnly[Path.GetFullPath(path)] = false;
+    public void Read(string path) => Add(path, Use.Read);
 
+    public void Add(string path, Use use) =>
+        uses.AddOrUpdate(Path.TrimEndingDirectorySeparator(Path.GetFullPath(path)), use, (_, known) => known > use ? known : use);
+
+    /// <summary>Adds what the project's evaluation and restore read.</summary>
     public void Add(Project project)
     {
-        Read(project.FullPath);
-        foreach (var import in project.Imports)
-        {
-            Read(import.ImportedProject.FullPath);
-        }
-
-        string[] settings = ["global.json", ResponseFile.Name, "nuget.config", "NuGet.Config", "NuGet.config", ".editorconfig", ".globalconfig"];
-        foreach (var path in settings.SelectMany(name => InEveryParent(project.DirectoryPath, name)))
+        var imports = project.Imports.Select(import => import.ImportedProject.FullPath);
+        var settings = RestoreSettings.SelectMany(name => InEveryParent(project.DirectoryPath, name));
+        foreach (var path in imports.Concat(settings).Append(project.FullPath))
         {
             Read(path);
-        }
-
-        // Targets turn such files (.proto, .resx, .xaml) into C#.
-        foreach (var item in project.Items.Where(item => !PassiveItems.Contains(item.ItemType) && !item.ItemType.StartsWith('_')))
-        {
-            var path = Path.Combine(project.DirectoryPath, item.EvaluatedInclude.Replace('\\', '/'));
-            var embeddedAsIs = item.ItemType == "EmbeddedResource" && Path.GetExtension(path) != ".resx";
-            if (!embeddedAsIs && Path.GetExtension(path) is not (".cs" or ".razor" or ".cshtml") && File.Exists(path))
-            {
-                Read(path);
-            }
         }
     }
 
     public void Add(Inputs other)
     {
-        foreach (var (path, onlyExistence) in other.existenceOnly)
+        foreach (var (path, use) in other.uses)
         {
-            existenceOnly.AddOrUpdate(path, onlyExistence, (_, known) => known && onlyExistence);
+            Add(path, use);
         }
     }
 
+    /// <summary>What is beside the workspace, and was looked for in a mirror that does not have it.</summary>
+    public IEnumerable<string> NotMirrored() =>
+        from path in uses.Keys
+        where places.Top != "" && Places.IsUnder(path, places.Top) && !Places.IsUnder(path, places.Root)
+        where !Path.Exists(path) && File.Exists(places.Real(path))
+        select places.Real(path);
+
     /// <summary>The SDK's files and our own do not change under a running host.</summary>
-    public Stamp[] Stamps(DateTime readSince) =>
+    public Stamp[] Stamps(DateTime readSince, Overlay edits) =>
     [
-        .. existenceOnly
-            .Where(input => !Places.IsUnder(input.Key, places.DotnetRoot) && !Places.IsUnder(input.Key, places.Cache))
-            .Select(input => Stamp.Take(input.Key, input.Value, readSince))
-            .OrderBy(stamp => stamp.Path, StringComparer.Ordinal),
+        .. from input in uses
+           where !Places.IsUnder(input.Key, places.DotnetRoot) && !Places.IsUnder(input.Key, places.Cache)
+           group input.Value by places.Real(input.Key) into same
+           let use = same.Max()
+           orderby same.Key
+           select edits.StateOf(same.Key, use) is { } state ? new Stamp(same.Key, use, state) : Stamp.Take(same.Key, use, readSince),
     ];
 }

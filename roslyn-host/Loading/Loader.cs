@@ -4,90 +4,105 @@ using Microsoft.Build.Evaluation;
 namespace Fuse.Host.Loading;
 
 /// <summary>Turns project files into models: exact where the design-time build succeeds, else approximate.</summary>
-internal sealed class Loader(Places places)
+internal sealed class Loader
 {
-    private readonly DateTime started = DateTime.UtcNow;
+    private readonly Places places;
+    private readonly LoadRequest request;
+    private readonly Overlay edits;
+    private readonly DateTime started;
 
-    public IEnumerable<ProjectModel> Load(string[] paths)
+    public Loader(Places workspace, LoadRequest request)
     {
-        using var unrestored = new ProjectGraph(places);
+        this.request = request;
+        places = request.Mirror is null ? workspace : workspace.InMirror(request.Mirror.Top);
+        edits = new Overlay(workspace, request.Edits);
+        started = request.Mirror is null ? DateTime.UtcNow : DateTime.UnixEpoch.AddMilliseconds(request.Mirror.Since);
+        Packages.Forget();
+    }
+
+    /// <summary>The models have the workspace's own paths, also when a mirror was loaded.</summary>
+    public IEnumerable<ProjectModel> Load()
+    {
+        var paths = request.Projects.Select(places.Mirrored).ToList();
+        var solutions = request.Solutions.ToDictionary(pair => places.Mirrored(pair.Key), pair => places.Mirrored(pair.Value));
+        using var unrestored = new ProjectGraph(places, solutions);
         unrestored.Prepare(paths);
+        var members = paths.SelectMany(unrestored.Closure).Distinct().ToList();
+        if (request.Mirror is null && members.Any(WritesIntoWorkspace))
+        {
+            throw new MirrorNeeded(withEdits: false);
+        }
+
         var restore = new OfflineRestore(places, unrestored);
-        restore.Restore(paths);
+        restore.Restore(paths, request.Force);
+        members.ForEach(member => OfflineRestore.AddInputs(member, places));
         if (restore.Ran)
         {
             // One build manager at a time may own the in-process node.
             unrestored.Builds.End();
         }
 
-        using var restored = new ProjectGraph(places);
+        using var restored = new ProjectGraph(places, solutions);
         var graph = restore.Ran ? restored : unrestored;
         graph.Prepare(paths);
         foreach (var path in paths)
         {
-            var project = graph[path];
+            var inputs = new Inputs(places);
+            inputs.Add(graph[path].Inputs);
             // A referenced project's packages and frameworks shape this one's command line.
-            foreach (var member in unrestored.Closure(path))
-            {
-                OfflineRestore.NoticeUserRestores(member);
-                project.Inputs.Add(member.Inputs);
-            }
-
-            yield return Model(project, graph, restore.MissingFor(path));
+            unrestored.Closure(path).ForEach(member => inputs.Add(member.Inputs));
+            yield return Model(graph[path] with { Inputs = inputs }, graph, restore.OutcomeFor(path));
         }
     }
 
-    private ProjectModel Model(EvaluatedProject project, ProjectGraph graph, Missing? unrestored)
+    private bool WritesIntoWorkspace(EvaluatedProject project) => ForeignProjects.IsForeign(project) || project.Targets.Any(target =>
     {
-        var missing = new List<Missing>(Prerequisites.MissingFrom(project, graph, places));
-        if (unrestored is not null)
+        var custom = new CustomTargets(target, places);
+        return custom.Writes(["Restore", .. DesignTimeBuild.Goals(target, custom)]) || DesignTimeBuild.WritesResourceClass(target, places);
+    });
+
+    private ProjectModel Model(EvaluatedProject project, ProjectGraph graph, RestoreOutcome? restore)
+    {
+        var notes = new LoadNotes(project.Inputs, [.. Prerequisites.MissingFrom(project, graph, places)], [.. restore?.Messages ?? []]);
+        if (restore?.Missing is { } unrestored)
         {
-            missing.Add(unrestored);
+            notes.Missing.Add(unrestored);
         }
 
-        var buildable = missing.Count == 0;
+        // An import that does not load may be one that a missing package brings.
+        if (project.Failure is { } failure && File.Exists(project.Path) && (project.Targets.Length == 0 || restore?.Missing is null))
+        {
+            notes.Messages.Add(Places.IsUnder(failure.File, places.Root) ? failure : failure with { File = project.Path, Line = 0, Column = 0 });
+        }
+
+        var foreign = new ForeignProjects(places, graph);
+        var buildable = notes.Missing.Count == 0;
         var targets = new List<TargetModel>();
         foreach (var target in project.Targets)
         {
-            var commandLine = (buildable ? new DesignTimeBuild(places, graph).Run(target, project.Inputs, missing) : null)
-                ?? new ApproximateCommandLine(places, graph).For(target);
-            var others = Search(target, OtherPatterns(target));
-            // The build lists only those above an existing source, but a proposed file may be the first in its folder.
-            var configs = others.Found.Where(path => Path.GetFileName(path) == ".editorconfig").ToList();
-            configs.ForEach(project.Inputs.Read);
-            string[] arguments = [.. commandLine.Arguments, .. configs.Select(path => $"/analyzerconfig:\"{path}\"")];
-            targets.Add(new TargetModel(EvaluatedProject.FrameworkOf(target), arguments, commandLine.Links, Search(target, SourcePatterns(target)), others, Packages.Folder(target)));
+            var custom = new CustomTargets(target, places);
+            ItemFiles.AddTo(project.Inputs, target);
+            var exact = buildable ? new DesignTimeBuild(places, graph, foreign).Run(target, custom, notes) : null;
+            var steps = custom.Steps(name => exact is not null && graph.Builds.Ran(target.FullPath, name));
+            var commandLine = exact ?? new ApproximateCommandLine(places, graph).For(target);
+            targets.Add(new TargetModeller(places, target, edits, started).Model(commandLine, steps, foreign.Patterns(target), project.Inputs));
         }
 
-        return new ProjectModel(project.Path, [.. targets], [.. missing.Distinct()], project.Inputs.Stamps(started));
+        if (project.Inputs.NotMirrored().FirstOrDefault() is { } outside)
+        {
+            notes.Messages.Clear();
+            notes.Missing.Insert(0, new Missing($"it reads {outside}, which the mirror lacks", "name that file's folder in a project file"));
+        }
+
+        var path = places.Real(project.Path);
+        return new ProjectModel(
+            path,
+            request.Solutions.GetValueOrDefault(path),
+            [.. targets],
+            [.. notes.Missing.Select(missing => missing with { Cause = Shown(missing.Cause) }).Distinct()],
+            [.. notes.Messages.Select(message => message with { File = places.Real(message.File), Text = Shown(message.Text) }).Distinct()],
+            project.Inputs.Stamps(started, edits));
     }
 
-    private static FilePattern[] SourcePatterns(Project target) => Patterns(target, "Compile");
-
-    private FilePattern[] OtherPatterns(Project target)
-    {
-        string[] excludes = [.. target.GetPropertyValue("DefaultItemExcludes").Split(';', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries), "**/.*/**"];
-        string[] shaping = ["**/*.razor", "**/*.cshtml", "**/*.resx", "**/*.xaml", "**/.editorconfig", "**/.globalconfig"];
-        string[] itemTypes = ["AdditionalFiles", "Protobuf", "Reference", "ProjectReference", "Analyzer"];
-        return [.. itemTypes.SelectMany(type => Patterns(target, type)), .. ImportPatterns(target), .. shaping.Select(include => new FilePattern(include, excludes))];
-    }
-
-    private IEnumerable<FilePattern> ImportPatterns(Project target) =>
-        from file in target.Imports.Select(import => import.ImportedProject).Prepend(target.Xml)
-        where !Places.IsUnder(file.FullPath, places.DotnetRoot) && !Places.IsUnder(file.FullPath, places.Cache)
-        from import in file.Imports
-        from written in target.ExpandString(import.Project.Replace("$(MSBuildThisFileDirectory)", file.DirectoryPath + "/", StringComparison.OrdinalIgnoreCase)).Split(';')
-        let pattern = Path.Combine(file.DirectoryPath, written.Trim().Replace('\\', '/'))
-        // A property that is not set leaves a pattern at the root of the disk.
-        where pattern.Contains('*') && !pattern.StartsWith("/*", StringComparison.Ordinal)
-        select new FilePattern(pattern, []);
-
-    private static FilePattern[] Patterns(Project target, string itemType) =>
-        [.. target.GetAllGlobs(itemType).SelectMany(glob => glob.IncludeGlobs.Select(include => new FilePattern(include, [.. glob.Excludes, .. glob.Removes])))];
-
-    // A file that appeared during the load is left out, so that it is seen as new afterwards.
-    private FileSearch Search(Project target, FilePattern[] patterns) =>
-        new(patterns, [.. new FileMatcher(target.DirectoryPath, patterns).Find(new FolderListings()).Where(path => !AppearedDuringLoad(path))]);
-
-    private bool AppearedDuringLoad(string path) => File.GetCreationTimeUtc(path) is var created && created >= started && created <= DateTime.UtcNow;
+    private string Shown(string text) => places.Real(text.Replace(places.Root + Path.DirectorySeparatorChar, ""));
 }

@@ -1,16 +1,122 @@
+using System.Collections.Concurrent;
+using System.Diagnostics;
 using Fuse.Host.Protocol;
 
 namespace Fuse.Host.Loading;
 
-/// <summary>Both ends of the process that runs MSBuild: a list of projects goes in, their models come out.</summary>
-internal static class LoaderProcess
+/// <param name="Solutions">By project, the solution that builds it.</param>
+/// <param name="Mirror">Where to load them; null for the workspace itself.</param>
+/// <param name="Edits">Those that the mirror has.</param>
+internal sealed record LoadRequest(string[] Projects, Dictionary<string, string> Solutions, Mirror? Mirror, FileText[] Edits, bool Force);
+
+/// <param name="Model">Null in the last reply to a request.</param>
+internal sealed record LoadReply(ProjectModel? Model, bool NeedsMirror = false);
+
+/// <summary>Ends a request that the daemon must repeat with a mirror. The daemon knows it by its message.</summary>
+internal sealed class MirrorNeeded(bool withEdits) : Exception(withEdits ? "needs edited mirror" : "needs mirror");
+
+/// <summary>
+/// Both ends of the process that runs MSBuild: a list of projects goes in, their models come out.
+/// It stays for a while, because a second load takes a fraction of the time of the first.
+/// </summary>
+internal sealed class LoaderProcess(Places places)
 {
-    public static void Load(Places places, string[] projects, Action<ProjectModel> loaded, CancellationToken cancellation)
+    private const long MostKeptBytes = 1L << 30;
+    private static readonly TimeSpan LongestIdleTime = TimeSpan.FromMinutes(30);
+
+    private Process? process;
+    private bool writesIntoWorkspace;
+
+    /// <summary>The one that came with the request that is being answered.</summary>
+    public Mirror? Mirror { get; set; }
+
+    /// <summary>Returns early if MSBuild dies.</summary>
+    public void Load(LoadRequest request, Action<ProjectModel> loaded, CancellationToken cancellation)
+    {
+        var hasEdits = request.Edits.Length > 0;
+        request = request with { Mirror = Mirror?.HasEdits == hasEdits ? Mirror : null };
+        if (request.Mirror is null && (hasEdits || writesIntoWorkspace))
+        {
+            throw new MirrorNeeded(hasEdits);
+        }
+
+        // A task's assembly stays loaded, however its file changes.
+        if (request.Force || process is { HasExited: true })
+        {
+            End();
+        }
+
+        var running = process ??= Start();
+        LoadReply? reply;
+        using (cancellation.Register(() => running.Kill(entireProcessTree: true)))
+        {
+            var frames = new FrameStream(running.StandardOutput.BaseStream, running.StandardInput.BaseStream);
+            frames.Write(request);
+            while ((reply = frames.Read<LoadReply>()) is { Model: { } model })
+            {
+                loaded(model);
+            }
+        }
+
+        running.Refresh();
+        if (reply is null || running.HasExited || running.WorkingSet64 > MostKeptBytes)
+        {
+            End();
+        }
+
+        cancellation.ThrowIfCancellationRequested();
+        if (reply is { NeedsMirror: true })
+        {
+            writesIntoWorkspace = true;
+            throw new MirrorNeeded(withEdits: false);
+        }
+    }
+
+    public static void Serve(FrameStream frames, Places places)
+    {
+        var requests = new BlockingCollection<LoadRequest>();
+        new Thread(() => ReadUntilParentEnds(frames, requests)) { IsBackground = true }.Start();
+        while (requests.TryTake(out var request, LongestIdleTime))
+        {
+            try
+            {
+                foreach (var model in new Loader(places, request).Load())
+                {
+                    frames.Write(new LoadReply(model));
+                }
+
+                frames.Write(new LoadReply(null));
+            }
+            catch (MirrorNeeded)
+            {
+                frames.Write(new LoadReply(null, NeedsMirror: true));
+            }
+        }
+
+        Environment.Exit(0);
+    }
+
+    private static void ReadUntilParentEnds(FrameStream frames, BlockingCollection<LoadRequest> requests)
+    {
+        while (frames.Read<LoadRequest>() is { } request)
+        {
+            requests.Add(request);
+        }
+
+        Environment.Exit(0);
+    }
+
+    private Process Start()
     {
         var command = Helper.Command("load", places);
         BuildSetup.Prepare(places, command.Environment);
-        Helper.Ask(command, projects, loaded, cancellation);
+        return Process.Start(command) ?? throw new IOException("the loader did not start");
     }
 
-    public static void Serve(FrameStream frames, Places places) => Helper.Serve<string[], ProjectModel>(frames, projects => new Loader(places).Load(projects));
+    private void End()
+    {
+        process?.Kill(entireProcessTree: true);
+        process?.Dispose();
+        process = null;
+    }
 }

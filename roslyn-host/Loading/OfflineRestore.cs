@@ -1,4 +1,3 @@
-using System.Text.Json.Nodes;
 using Fuse.Host.Protocol;
 using Microsoft.Build.Evaluation;
 using Microsoft.Build.Execution;
@@ -6,24 +5,28 @@ using Microsoft.Build.Execution;
 namespace Fuse.Host.Loading;
 
 /// <summary>
-/// Restores projects into the cache from the packages already on the machine. The assets in the
-/// user's <c>obj</c> are never built on, because nothing shows that they still match the project.
+/// Restores projects into the cache from the packages already on the machine. The assets in the user's
+/// <c>obj</c> count only once this restore has shown that they answer the project as it now is.
 /// </summary>
 internal sealed class OfflineRestore(Places places, ProjectGraph graph)
 {
-    private const string Assets = "project.assets.json";
-    private const int NamesShown = 3;
+    private readonly Dictionary<string, RestoreOutcome> outcomes = new(Places.PathComparer);
+    private readonly Dictionary<string, string> settings = new(Places.PathComparer);
 
-    private readonly Dictionary<string, Missing?> outcomes = new(Places.PathComparer);
-
-    /// <summary>Whether any restore ran, after which earlier evaluations lack the packages' imports.</summary>
+    /// <summary>Whether any assets are new, after which earlier evaluations lack the packages' imports.</summary>
     public bool Ran { get; private set; }
 
-    public static string AssetsOf(Project project) => Path.Combine(project.GetPropertyValue("FuseProjectCache"), Assets);
+    public static string AssetsOf(Project project) => Path.Combine(project.GetPropertyValue("FuseProjectCache"), Assets.Name);
 
-    public Missing? MissingFor(string path) => outcomes.GetValueOrDefault(path);
+    public static string UserAssets(Project project, Places places)
+    {
+        var folder = project.GetPropertyValue("FuseUserIntermediate") is { Length: > 0 } own ? own : project.GetPropertyValue("BaseIntermediateOutputPath");
+        return places.Real(Path.GetFullPath(Path.Combine(folder.Replace('\\', '/'), Assets.Name), project.DirectoryPath));
+    }
 
-    public void Restore(IEnumerable<string> projects)
+    public RestoreOutcome? OutcomeFor(string path) => outcomes.GetValueOrDefault(path);
+
+    public void Restore(IEnumerable<string> projects, bool force)
     {
         // A restore covers the project's references, so the widest go first.
         foreach (var closure in projects.Select(graph.Closure).OrderByDescending(closure => closure.Count))
@@ -34,40 +37,89 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
                 continue;
             }
 
-            var folder = Packages.Folder(first);
-            var wanted = closure.SelectMany(member => member.Targets).SelectMany(Packages.Referenced).Distinct(StringComparer.OrdinalIgnoreCase).ToList();
-            var absent = wanted.Where(id => !Directory.Exists(project.Inputs.Probe(Path.Combine(folder, id.ToLowerInvariant())))).ToList();
-            if (absent.Count > 0 && absent.Count == wanted.Count)
+            if (AllAbsent(closure) is { Count: > 0 } absent)
             {
                 Forget(first);
-                outcomes[project.Path] = NotOnMachine(project, absent);
+                outcomes[project.Path] = RestoreOutcome.NotOnMachine(project, absent, places);
                 continue;
             }
 
             var members = closure.Where(member => member.Targets.Length > 0 && !outcomes.ContainsKey(member.Path)).ToList();
-            members.ForEach(member => Prepare(member.Targets[0]));
-            var error = Run(project.Path, folder);
+            var outdated = members.Where(member => force || !(IsCurrent(member) || TakeFromTree(member))).ToList();
+            outdated.ForEach(member => Prepare(member.Targets[0]));
+            Ran |= outdated.Count > 0;
+            var errors = outdated.Count > 0 ? Run(project.Path) : [];
             foreach (var member in members.Where(member => member == project || File.Exists(AssetsOf(member.Targets[0]))))
             {
-                outcomes[member.Path] = Judge(member, folder, error);
+                outcomes[member.Path] = Finish(member, errors, outdated.Count > 0);
             }
         }
     }
 
-    /// <summary>Makes a restore by the user, which may bring the missing packages, reload the project.</summary>
-    public static void NoticeUserRestores(EvaluatedProject project)
+    /// <summary>Adds what the outcome rests on. A restore by the user, which may bring the missing packages, then reloads the project.</summary>
+    public static void AddInputs(EvaluatedProject project, Places places)
     {
         if (project.Targets is [var first, ..])
         {
-            project.Inputs.Read(UserAssets(first));
+            project.Inputs.Read(UserAssets(first, places));
+            project.Inputs.Read(RestoreOutcome.LockFileOf(first));
         }
     }
 
     private static bool IsRestorable(Project project) =>
         project.GetPropertyValue("UsingMicrosoftNETSdk") == "true" && project.GetPropertyValue("FuseOutput") != "";
 
-    private static string UserAssets(Project project) =>
-        Path.GetFullPath(Path.Combine(project.GetPropertyValue("FuseUserIntermediate").Replace('\\', '/'), Assets), project.DirectoryPath);
+    /// <summary>The packages, if none of them can be on the machine, which saves a restore in a fresh clone.</summary>
+    private List<string> AllAbsent(List<EvaluatedProject> closure)
+    {
+        var (project, first) = (closure[0], closure[0].Targets[0]);
+        var folder = places.Real(Packages.Folder(first));
+        var wanted = closure.SelectMany(member => member.Targets).SelectMany(Packages.Referenced).Distinct(StringComparer.OrdinalIgnoreCase).ToList();
+        var absent = wanted.Where(id => !Directory.Exists(project.Inputs.Probe(Path.Combine(folder, id.ToLowerInvariant())))).ToList();
+        return absent.Count == wanted.Count && Packages.Sources(first).All(source => source.IsHttp) && !closure.Any(ForeignProjects.IsForeign) ? absent : [];
+    }
+
+    private static string KeyFile(Project project) => Path.Combine(project.GetPropertyValue("FuseProjectCache"), "restored");
+
+    private bool IsCurrent(EvaluatedProject project) => HasKey(KeyFile(project.Targets[0]), project);
+
+    private bool HasKey(string file, EvaluatedProject project) => File.Exists(file) && File.ReadAllText(file) == Key(project);
+
+    /// <summary>Gives a mirror's project the restore of the workspace's own, if that had the same settings.</summary>
+    private bool TakeFromTree(EvaluatedProject project)
+    {
+        var (first, key) = (project.Targets[0], KeyFile(project.Targets[0]));
+        if (!HasKey(places.Real(key), project))
+        {
+            return false;
+        }
+
+        Forget(first);
+        foreach (var file in new DirectoryInfo(Places.FolderOf(places.Real(key))).GetFiles().OrderBy(file => file.Name == Path.GetFileName(key)))
+        {
+            CopyAsNew(file.FullName, Path.Combine(Places.FolderOf(key), file.Name));
+        }
+
+        return Ran = true;
+    }
+
+    // The SDK reads assets again only if they are newer than what it made of the last ones.
+    private static void CopyAsNew(string from, string to) => File.WriteAllBytes(to, File.ReadAllBytes(from));
+
+    /// <summary>A digest of all that the project's restore reads.</summary>
+    private string Key(EvaluatedProject project) => Places.Digest(string.Concat(graph.Closure(project.Path).Select(member =>
+        settings.TryGetValue(member.Path, out var known) ? known : settings[member.Path] = SettingsOf(member))));
+
+    private string SettingsOf(EvaluatedProject project)
+    {
+        var files = project.Targets.SelectMany(target => target.Imports.Select(import => import.ImportedProject.FullPath)
+            .Where(path => !Places.IsUnder(path, places.Cache) && !Places.IsUnder(path, places.DotnetRoot) && !Places.IsUnder(path, places.Real(Packages.Folder(target))))
+            .Concat(Inputs.RestoreSettings.SelectMany(name => Inputs.InEveryParent(target.DirectoryPath, name)))
+            .Concat([UserAssets(target, places), RestoreOutcome.LockFileOf(target)]));
+        var states = files.Append(project.Path).Distinct().Select(path => (Path: places.Real(path), State: Stamp.StateOf(path, existenceOnly: false)))
+            .Where(file => file.State != "absent").Select(file => file.Path + file.State);
+        return string.Join('\n', states.Concat(project.Targets.SelectMany(Packages.Referenced)));
+    }
 
     private static void Forget(Project project)
     {
@@ -82,70 +134,46 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
     {
         Forget(project);
         // NuGet rewrites a lock file, so it gets a copy.
-        var lockFile = Path.Combine(project.DirectoryPath, "packages.lock.json");
-        if (IsRestorable(project) && File.Exists(lockFile))
+        if (IsRestorable(project) && File.Exists(RestoreOutcome.LockFileOf(project)))
         {
-            File.Copy(lockFile, project.GetPropertyValue("NuGetLockFilePath"), overwrite: true);
+            File.Copy(RestoreOutcome.LockFileOf(project), project.GetPropertyValue("NuGetLockFilePath"), overwrite: true);
         }
     }
 
-    private string? Run(string path, string packages)
+    private BuildMessage[] Run(string path)
     {
-        Ran = true;
         var properties = graph.Builds.Properties(path);
-        var source = Directory.Exists(packages) ? packages : Directory.CreateDirectory(Path.Combine(places.Cache, "no-packages")).FullName;
-        properties["RestoreConfigFile"] = ProjectCollection.Escape(BuildSetup.NuGetConfig(places));
-        properties["RestoreSources"] = ProjectCollection.Escape(source);
-        properties["RestorePackagesPath"] = ProjectCollection.Escape(packages);
-        properties["RestoreAdditionalProjectSources"] = "";
         properties["RestoreUseStaticGraphEvaluation"] = "false";
         properties["NuGetAudit"] = "false";
         properties["MSBuildIsRestoring"] = "true";
         properties["ExcludeRestorePackageImports"] = "true";
         const BuildRequestDataFlags flags = BuildRequestDataFlags.SkipNonexistentTargets | BuildRequestDataFlags.IgnoreMissingEmptyAndInvalidImports;
-        return graph.Builds.Run(new BuildRequestData(path, properties!, null, ["Restore"], null, flags)).Error;
+        return graph.Builds.Run(new BuildRequestData(path, properties!, null, ["Restore"], null, flags)).Errors;
     }
 
-    // A failed restore still writes assets that load, and a missing version is replaced with only a warning.
-    private Missing? Judge(EvaluatedProject project, string packages, string? error)
+    private RestoreOutcome Finish(EvaluatedProject project, BuildMessage[] errors, bool wasRestored)
     {
-        project.Inputs.Read(Path.Combine(Places.FolderOf(project.Path), "packages.lock.json"));
-        if (Read(AssetsOf(project.Targets[0])) is not { } assets)
+        var first = project.Targets[0];
+        var (ours, users) = (Assets.Read(AssetsOf(first)), Assets.Read(UserAssets(first, places)));
+        // Floating and missing versions resolve by what the feeds had, and the user's build keeps that choice.
+        if (wasRestored && ours is not null && users is not null && !ours.Libraries.SequenceEqual(users.Libraries)
+            && ours.Request == users.Request && users.IsUsable && !File.Exists(RestoreOutcome.LockFileOf(first)))
         {
-            return new Missing($"restore failed: {error}", Remedy(project));
+            var name = Path.GetFileName(project.Path);
+            foreach (var file in new[] { Assets.Name, $"{name}.nuget.g.props", $"{name}.nuget.g.targets" })
+            {
+                CopyAsNew(Path.Combine(Places.FolderOf(UserAssets(first, places)), file), Path.Combine(Places.FolderOf(AssetsOf(first)), file));
+            }
+
+            ours = users;
         }
 
-        var logs = assets["logs"]?.AsArray().OfType<JsonNode>().ToList() ?? [];
-        var sameAsUsers = Libraries(assets).SequenceEqual(Libraries(Read(UserAssets(project.Targets[0]))));
-        var faults = logs.Where(log => (string?)log["code"] is "NU1601" or "NU1603" ? !sameAsUsers : (string?)log["level"] == "Error").ToList();
-        var absent = faults.Where(log => (string?)log["code"] is "NU1100" or "NU1101" or "NU1102" or "NU1103" or "NU1601" or "NU1603")
-            .Select(log => (string?)log["libraryId"]).OfType<string>().Distinct().ToList();
-        // A folder's time stamp is not tracked, so each version that arrives is noticed through the user's assets.
-        absent.ForEach(id => project.Inputs.Probe(Path.Combine(packages, id.ToLowerInvariant())));
-        return absent.Count > 0 ? NotOnMachine(project, absent)
-            : faults is [var fault, ..] ? new Missing($"restore failed: {fault["code"]} {fault["message"]}", Remedy(project))
-            : null;
-    }
-
-    private Missing NotOnMachine(EvaluatedProject project, List<string> packages)
-    {
-        var more = packages.Count > NamesShown ? $" and {packages.Count - NamesShown} more" : "";
-        return new Missing($"packages not restored: {string.Join(", ", packages.Take(NamesShown))}{more}", Remedy(project));
-    }
-
-    private string Remedy(EvaluatedProject project) => $"dotnet restore {Shell.Quote(places.Display(project.Path))}";
-
-    private static JsonNode? Read(string path)
-    {
-        try
+        var outcome = RestoreOutcome.Of(project, ours, users, errors, places);
+        if (wasRestored && outcome.Missing is null)
         {
-            return JsonNode.Parse(File.ReadAllText(path));
+            File.WriteAllText(KeyFile(first), Key(project));
         }
-        catch (Exception error) when (error is IOException or System.Text.Json.JsonException)
-        {
-            return null;
-        }
-    }
 
-    private static IEnumerable<string> Libraries(JsonNode? assets) => assets?["libraries"]?.AsObject().Select(library => library.Key) ?? [];
+        return outcome;
+    }
 }

@@ -5,11 +5,11 @@ using NuGet.Frameworks;
 namespace Fuse.Host.Loading;
 
 /// <summary>Evaluates projects on demand, and follows the references between them.</summary>
-internal sealed class ProjectGraph(Places places) : IDisposable
+internal sealed class ProjectGraph(Places places, Dictionary<string, string> solutions) : IDisposable
 {
     private readonly ConcurrentDictionary<string, EvaluatedProject> evaluated = new(Places.PathComparer);
 
-    public Builds Builds { get; } = new(places);
+    public Builds Builds { get; } = new(places, solutions);
 
     public EvaluatedProject this[string path] =>
         evaluated.TryGetValue(path, out var known) ? known : evaluated[path] = EvaluatedProject.Evaluate(path, Builds, new Inputs(places));

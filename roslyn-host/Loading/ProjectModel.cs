@@ -5,14 +5,26 @@ namespace Fuse.Host.Loading;
 /// <summary>What MSBuild says of one project. It holds for as long as every input matches its stamp.</summary>
 /// <param name="Targets">Empty when the project could not be evaluated.</param>
 /// <param name="Missing">Empty when the targets carry the real build's command lines.</param>
-internal sealed record ProjectModel(string Path, TargetModel[] Targets, Missing[] Missing, Stamp[] Inputs);
+/// <param name="Messages">What a real build would print before it compiles. An error among them stops it.</param>
+internal sealed record ProjectModel(
+    string Path, string? Solution, TargetModel[] Targets, Missing[] Missing, BuildMessage[] Messages, Stamp[] Inputs);
 
 /// <summary>One project built for one target framework.</summary>
 /// <param name="Arguments">The compiler's command line, without the outputs of other projects.</param>
 /// <param name="Sources">The patterns that find its C# files.</param>
 /// <param name="Others">The patterns that find the other files which shape the command line.</param>
+/// <param name="Generated">By path, the text of the command line's files that MSBuild wrote.</param>
 internal sealed record TargetModel(
-    string Framework, string[] Arguments, ProjectLink[] Links, FileSearch Sources, FileSearch Others, string PackagesFolder);
+    string Framework,
+    string[] Arguments,
+    ProjectLink[] Links,
+    FileSearch Sources,
+    FileSearch Others,
+    string PackagesFolder,
+    Dictionary<string, string> Generated,
+    Settings Settings,
+    RequiredFile[] Required,
+    CustomSteps Steps);
 
 /// <summary>A use of another project's output, as a reference or as an analyzer.</summary>
 internal sealed record ProjectLink(string Path, string Framework, bool IsAnalyzer, string[] Aliases);

@@ -1,18 +1,30 @@
 namespace Fuse.Host.Loading;
 
+/// <summary>What a project does with an input. A later value outranks an earlier one.</summary>
+internal enum Use
+{
+    /// <summary>MSBuild only asked whether the path exists.</summary>
+    Probed,
+
+    /// <summary>Only a real build can judge its content.</summary>
+    Built,
+
+    /// <summary>The design-time build reads it as a real one would.</summary>
+    Read,
+}
+
 /// <summary>The state of one input when a project was loaded.</summary>
-/// <param name="ExistenceOnly">MSBuild only asked whether the path exists.</param>
-internal sealed record Stamp(string Path, bool ExistenceOnly, string State)
+internal sealed record Stamp(string Path, Use Use, string State)
 {
     private const long LargestHashedBytes = 256 << 10;
 
     /// <summary>Stamps an input; one written after <paramref name="readSince"/> may have been read in another state, and never matches.</summary>
-    public static Stamp Take(string path, bool existenceOnly, DateTime readSince)
+    public static Stamp Take(string path, Use use, DateTime readSince)
     {
-        var state = StateOf(path, existenceOnly);
+        var state = StateOf(path, use == Use.Probed);
         var written = File.GetLastWriteTimeUtc(path);
         var unsettled = File.Exists(path) && written >= readSince && written <= DateTime.UtcNow;
-        return new Stamp(path, existenceOnly, unsettled ? "unsettled" : state);
+        return new Stamp(path, use, unsettled ? "unsettled" : state);
     }
 
     public static string StateOf(string path, bool existenceOnly)
@@ -33,11 +45,14 @@ internal sealed record Stamp(string Path, bool ExistenceOnly, string State)
             // Text is hashed, because an edit can keep both size and time stamp.
             return file.Length > LargestHashedBytes || file.Extension == ".dll"
                 ? $"{file.Length}@{file.LastWriteTimeUtc.Ticks}"
-                : Places.Digest(File.ReadAllBytes(path));
+                : Places.Digest(WithoutMark(File.ReadAllBytes(path)));
         }
         catch (Exception error) when (error is IOException or UnauthorizedAccessException or ArgumentException)
         {
             return "unreadable";
         }
     }
+
+    // A proposed text has no byte order mark, and must match its file once it is written.
+    private static byte[] WithoutMark(byte[] bytes) => bytes is [0xEF, 0xBB, 0xBF, .. var rest] ? rest : bytes;
 }

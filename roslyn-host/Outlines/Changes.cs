@@ -12,7 +12,7 @@ internal sealed class Changes
     public Changes(Shape before, Compiled after)
     {
         compilation = after.Compilation;
-        ReachEverything = before.Target != after.Target;
+        ReachEverything = before.Settings.Meaning != after.Shape.Settings.Meaning;
         var (old, now) = (before.Trees, after.Shape.Trees);
         var namespacesDiffer = false;
         foreach (var path in before == after.Shape || ReachEverything ? [] : old.Keys.Union(now.Keys))

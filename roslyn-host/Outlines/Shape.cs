@@ -1,5 +1,5 @@
 using Fuse.Host.Compiling;
-using Fuse.Host.Projects;
+using Fuse.Host.Loading;
 using Microsoft.CodeAnalysis;
 
 namespace Fuse.Host.Outlines;
@@ -7,7 +7,7 @@ namespace Fuse.Host.Outlines;
 /// <summary>What a target was compiled from. Unlike the compilation, it is cheap to keep.</summary>
 internal sealed class Shape(Compiled compiled)
 {
-    public Target Target { get; } = compiled.Target;
+    public Settings Settings { get; } = compiled.Target.Model.Settings;
 
     public Plugin[] Plugins { get; } = compiled.Plugins;
 

@@ -5,15 +5,34 @@ namespace Fuse.Host.Projects;
 
 internal sealed class LoadedProject
 {
+    private readonly Dictionary<string, Stamp> inputs;
+
     public LoadedProject(ProjectModel model, LoadedProject? previous)
     {
         Model = model;
+        inputs = model.Inputs.DistinctBy(stamp => stamp.Path, Places.PathComparer).ToDictionary(stamp => stamp.Path, Places.PathComparer);
         Targets = [.. model.Targets.Select(target => new Target(this, target, previous?.Targets.FirstOrDefault(old => old.Model.Framework == target.Framework)))];
     }
 
     public ProjectModel Model { get; }
 
     public Target[] Targets { get; }
+
+    /// <summary>Whether a real build fails before it compiles this project.</summary>
+    public bool IsStopped => Model.Messages.Any(message => message.IsError);
+
+    /// <summary>Whether a path lies in the project's folder.</summary>
+    public bool Holds(string path) => Places.IsUnder(path, Places.FolderOf(Model.Path));
+
+    public Use? UseOf(string path) => inputs.GetValueOrDefault(path)?.Use;
+
+    /// <summary>Whether edits change something that its design-time build read.</summary>
+    public bool IsOutdatedBy(Overlay edits) => edits.Paths.Any(path =>
+        Inputs.WithParents(path).Select(inputs.GetValueOrDefault).Any(stamp => stamp is { Use: not Use.Built } && (edits.StateOf(stamp.Path, stamp.Use) ?? stamp.State) != stamp.State)
+        || Targets.Any(target => target.WouldGainOrLose(path, exists: edits.TextOf(path) is not null)));
+
+    public IEnumerable<LoadedProject> WithUpstream(Solution solution) =>
+        Targets.SelectMany(target => target.Upstream(solution)).Select(target => target.Project).Prepend(this).Distinct();
 
     public string TierGiven(IReadOnlyCollection<Missing> missing) => Targets.Length == 0 ? "unloaded" : missing.Count > 0 ? "approximate" : "exact";
 
@@ -33,7 +52,7 @@ internal sealed class LoadedProject
         }
 
         return [.. Model.Targets.SelectMany(target => target.Links).Where(link => solution.Find(link) is null).Take(1)
-            .Select(link => new Missing($"it builds on {solution.Places.Display(link.Path)}, which did not load", "fusectl doctor"))];
+            .Select(link => Missing.UntilBuilt($"it builds on {solution.Places.Display(link.Path)}, which did not load"))];
     }
 
     public ProjectReport Report(Solution solution)

@@ -15,7 +15,7 @@ internal sealed class ModelCache(Places places)
         try
         {
             var model = JsonSerializer.Deserialize<ProjectModel>(File.ReadAllBytes(FileOf(project)), FrameStream.Json);
-            return model is { Targets: not null, Missing: not null, Inputs: not null } ? model : null;
+            return model is { Targets: not null, Missing: not null, Messages: not null, Inputs: not null } ? model : null;
         }
         catch (Exception error) when (error is IOException or JsonException)
         {

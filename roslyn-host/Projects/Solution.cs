@@ -4,92 +4,190 @@ using Fuse.Host.Protocol;
 
 namespace Fuse.Host.Projects;
 
-/// <summary>The projects that this host answers for, and those they reference, kept equal to the disk.</summary>
-internal sealed class Solution(Places places)
+/// <summary>The projects that this host answers for, and those they reference: kept equal to the disk, or as edits would leave them.</summary>
+internal sealed class Solution
 {
     // Each round loads what the last one referenced, or what changed while it ran.
     private const int MostLoadRounds = 8;
 
-    private readonly Dictionary<string, LoadedProject> projects = new(Places.PathComparer);
-    private readonly ModelCache cache = new(places);
+    private readonly Dictionary<string, LoadedProject> projects;
+    private readonly ModelCache cache;
+    private readonly Overlay edits;
+
+    // The solution without the edits; null for that one itself.
+    private readonly Solution? disk;
+
+    // The projects as the last edits left them. The next check often builds on those edits, and `apply` writes them.
+    private readonly Dictionary<string, LoadedProject> proposed;
     private string[] owned = [];
 
-    public Places Places => places;
+    public Solution(Places places)
+    {
+        Places = places;
+        projects = new(Places.PathComparer);
+        proposed = new(Places.PathComparer);
+        cache = new ModelCache(places);
+        edits = new Overlay(places, []);
+        (Texts, Listings, Assemblies, Loader) = (new Texts(), new FolderListings(), new Assemblies(places), new LoaderProcess(places));
+    }
 
-    public Texts Texts { get; } = new();
+    private Solution(Solution disk, Overlay edits)
+    {
+        (this.disk, this.edits) = (disk, edits);
+        projects = new(disk.projects, Places.PathComparer);
+        (Places, proposed, cache, owned, SolutionFiles) = (disk.Places, disk.proposed, disk.cache, disk.owned, disk.SolutionFiles);
+        (Texts, Listings, Assemblies, Loader) = (disk.Texts, disk.Listings, disk.Assemblies, disk.Loader);
+    }
 
-    public FolderListings Listings { get; } = new();
+    public Places Places { get; }
 
-    public Assemblies Assemblies { get; } = new(places);
+    public Texts Texts { get; }
+
+    public FolderListings Listings { get; }
+
+    public Assemblies Assemblies { get; }
+
+    public LoaderProcess Loader { get; }
+
+    /// <summary>By project, the solution file that builds it.</summary>
+    public Dictionary<string, string> SolutionFiles { get; private set; } = [];
 
     public IEnumerable<LoadedProject> Owned => owned.Select(projects.GetValueOrDefault).OfType<LoadedProject>();
 
-    public void Own(IEnumerable<string> paths) => owned = [.. paths];
+    public IEnumerable<LoadedProject> All => projects.Values;
 
-    public Target? Find(ProjectLink link) =>
-        projects.GetValueOrDefault(link.Path)?.Targets.FirstOrDefault(target => target.Model.Framework == link.Framework);
+    public void Own(ProjectSet set)
+    {
+        owned = [.. set.Paths.Select(Places.Absolute)];
+        SolutionFiles = set.Solutions.ToDictionary(pair => Places.Absolute(pair.Key), pair => Places.Absolute(pair.Value));
+    }
+
+    public LoadedProject? Find(string path) => projects.GetValueOrDefault(path);
+
+    public Target? Find(ProjectLink link) => Find(link.Path, link.Framework);
+
+    /// <summary>This solution's target of the same project and framework as another's.</summary>
+    public Target? Counterpart(Target target) => Find(target.Project.Model.Path, target.Model.Framework);
 
     public IEnumerable<string> Inputs()
     {
         var sources = projects.Values.SelectMany(project => project.Targets).SelectMany(target => target.Sources(this));
         var manifests = projects.Values.SelectMany(project => project.Model.Inputs).Select(stamp => stamp.Path);
-        return manifests.Concat(sources.Where(path => !Places.IsUnder(path, places.Root))).Distinct(Places.PathComparer);
+        return manifests.Concat(sources.Where(path => !Places.IsUnder(path, Places.Root) && !Places.IsUnder(path, Places.Cache))).Distinct(Places.PathComparer);
     }
 
-    /// <summary>Checks every project's manifest against the disk, and reloads those that no longer match.</summary>
+    /// <summary>The solution as edits would leave it. Only the projects whose inputs they change are loaded again.</summary>
+    public Solution With(Overlay overlay, ProjectSet? set, CancellationToken cancellation)
+    {
+        var edited = new Solution(this, overlay);
+        if (set is not null)
+        {
+            edited.Own(set);
+        }
+
+        edited.Confirm(force: false, cancellation);
+        return edited;
+    }
+
+    /// <summary>Checks every project's manifest against the files, and reloads those that no longer match.</summary>
     public void Confirm(bool force, CancellationToken cancellation)
     {
+        var loaded = new HashSet<string>(Places.PathComparer);
         for (var round = 0; round < MostLoadRounds; round++)
         {
-            Listings.BeginRequest();
             var stale = Stale(force && round == 0);
             if (stale.Count == 0)
             {
                 return;
             }
 
-            LoaderProcess.Load(places, [.. stale], model =>
+            // A file changed since the mirror was made.
+            if (Loader.Mirror is not null && stale.Any(loaded.Contains))
             {
-                stale.Remove(model.Path);
-                cache.Write(model);
-                projects[model.Path] = new LoadedProject(model, projects.GetValueOrDefault(model.Path));
-            }, cancellation);
-
-            // The loader died on the first of these; the others get another round.
-            if (stale is [var fatal, ..])
-            {
-                var missing = new Missing("MSBuild ended while loading it", "fusectl daemon logs shows why; fusectl doctor --refresh tries again");
-                projects[fatal] = new LoadedProject(new ProjectModel(fatal, [], [missing], [Stamp.Take(fatal, false, DateTime.MaxValue)]), null);
+                throw new MirrorNeeded(withEdits: disk is not null);
             }
+
+            Load(stale, force && round == 0, loaded, cancellation);
+            Listings.BeginRequest();
         }
 
         throw new InvalidOperationException("the project files kept changing while they were loaded");
     }
 
+    private Target? Find(string path, string framework) => Find(path)?.Targets.FirstOrDefault(target => target.Model.Framework == framework);
+
+    private void Load(List<string> stale, bool force, HashSet<string> loaded, CancellationToken cancellation)
+    {
+        if (disk is not null && loaded.Count == 0 && Loader.Mirror is { HasEdits: true })
+        {
+            // Each may hold a compilation, so only those of one set of edits are kept.
+            proposed.Keys.Where(path => Find(path) != proposed[path]).ToList().ForEach(path => proposed.Remove(path));
+        }
+
+        Loader.Load(new LoadRequest([.. stale], SolutionFiles, null, edits.Edits, force), model =>
+        {
+            stale.Remove(model.Path);
+            loaded.Add(model.Path);
+            Keep(new LoadedProject(model, disk is null ? Find(model.Path) : null));
+        }, cancellation);
+
+        // The loader died on the first of these; the others get another round.
+        if (stale is [var fatal, ..])
+        {
+            var stamp = edits.StateOf(fatal, Use.Read) is { } state ? new Stamp(fatal, Use.Read, state) : Stamp.Take(fatal, Use.Read, DateTime.MaxValue);
+            Missing[] missing = [Missing.UntilBuilt("MSBuild ended while loading it")];
+            projects[fatal] = new LoadedProject(new ProjectModel(fatal, SolutionFiles.GetValueOrDefault(fatal), [], missing, [], [stamp]), null);
+        }
+    }
+
+    private void Keep(LoadedProject project)
+    {
+        projects[project.Model.Path] = project;
+        if (disk is null)
+        {
+            cache.Write(project.Model);
+            proposed.Remove(project.Model.Path);
+        }
+        else
+        {
+            proposed[project.Model.Path] = project;
+        }
+    }
+
     private List<string> Stale(bool force)
     {
-        var states = new Dictionary<(string, bool), string>();
-        bool Holds(Stamp stamp) =>
-            stamp.State == (states.TryGetValue((stamp.Path, stamp.ExistenceOnly), out var state)
-                ? state
-                : states[(stamp.Path, stamp.ExistenceOnly)] = Stamp.StateOf(stamp.Path, stamp.ExistenceOnly));
+        var states = new Dictionary<(string, Use), string>();
+        string StateOf(Stamp stamp) => states.TryGetValue((stamp.Path, stamp.Use), out var state)
+            ? state
+            : states[(stamp.Path, stamp.Use)] = edits.StateOf(stamp.Path, stamp.Use) ?? Stamp.StateOf(stamp.Path, stamp.Use == Use.Probed);
+        bool Holds(LoadedProject project) => project.Model.Solution == SolutionFiles.GetValueOrDefault(project.Model.Path)
+            && (project == disk?.Find(project.Model.Path)
+                ? !project.IsOutdatedBy(edits)
+                : project.Model.Inputs.All(stamp => stamp.State == StateOf(stamp)) && project.Targets.All(target => target.OtherFilesHold(this, edits)));
 
         var stale = new List<string>();
         var wanted = new HashSet<string>(owned, Places.PathComparer);
         var pending = new Queue<string>(owned);
         while (pending.TryDequeue(out var path))
         {
-            if (!projects.TryGetValue(path, out var project) && cache.Read(path) is { } model)
+            if (disk is null && !projects.ContainsKey(path) && cache.Read(path) is { } model)
             {
-                projects[path] = project = new LoadedProject(model, null);
+                projects[path] = new LoadedProject(model, null);
             }
 
-            if (force || project is null || !project.Model.Inputs.All(Holds) || !project.Targets.All(target => target.OtherFilesHold(this)))
+            if (force || Find(path) is not { } project || !Holds(project))
             {
-                stale.Add(path);
+                if (!force && proposed.TryGetValue(path, out var earlier) && Holds(earlier))
+                {
+                    Keep(earlier);
+                }
+                else
+                {
+                    stale.Add(path);
+                }
             }
 
-            foreach (var link in project?.Model.Targets.SelectMany(target => target.Links).Where(link => wanted.Add(link.Path)) ?? [])
+            foreach (var link in Find(path)?.Model.Targets.SelectMany(target => target.Links).Where(link => wanted.Add(link.Path)) ?? [])
             {
                 pending.Enqueue(link.Path);
             }

@@ -2,6 +2,7 @@ using Fuse.Host.Checking;
 using Fuse.Host.Compiling;
 using Fuse.Host.Loading;
 using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.Text;
 
 namespace Fuse.Host.Projects;
 
@@ -11,6 +12,7 @@ internal sealed class Target
     private readonly Lazy<CSharpCommandLineArguments> arguments;
     private readonly Lazy<FileMatcher> sources;
     private readonly Lazy<FileMatcher> others;
+    private readonly Dictionary<string, SourceText> generated;
     private string[]? named;
     private (SortedSet<string> Found, List<string> Sources)? listed;
 
@@ -22,7 +24,8 @@ internal sealed class Target
         arguments = new(() => CSharpCommandLineParser.Default.Parse(model.Arguments, folder, sdkDirectory: null));
         sources = new(() => new FileMatcher(folder, model.Sources.Patterns));
         others = new(() => new FileMatcher(folder, model.Others.Patterns));
-        Resident = previous?.Resident;
+        generated = model.Generated.ToDictionary(file => file.Key, file => Texts.From(file.Value), Places.PathComparer);
+        (Resident, Ledger, AnalyzerLedger) = (previous?.Resident, previous?.Ledger, previous?.AnalyzerLedger);
     }
 
     public LoadedProject Project { get; }
@@ -31,10 +34,10 @@ internal sealed class Target
 
     public CSharpCommandLineArguments Arguments => arguments.Value;
 
-    /// <summary>The compilation of the files as they last stood on disk.</summary>
+    /// <summary>The compilation of the files as they last stood on disk; in a target that edits brought about, as last proposed.</summary>
     public Compiled? Resident { get; set; }
 
-    /// <summary>The last ledgers of the files on disk, which may be of an earlier state than <see cref="Resident"/>.</summary>
+    /// <summary>The last ledgers of those files, which may be of an earlier state than <see cref="Resident"/>.</summary>
     public CompilerLedger? Ledger { get; set; }
 
     public AnalyzerLedger? AnalyzerLedger { get; set; }
@@ -67,7 +70,17 @@ internal sealed class Target
         WouldCompile(path) || Sources(solution).Contains(path, Places.PathComparer)
         || Arguments.AdditionalFiles.Any(file => Places.PathComparer.Equals(Path.GetFullPath(file.Path), path));
 
-    public bool OtherFilesHold(Solution solution) => others.Value.Find(solution.Listings).SetEquals(Model.Others.Found);
+    public bool Requires(string path) => Model.Required.Any(file => Places.PathComparer.Equals(file.Path, path));
+
+    /// <summary>The text of a file that MSBuild wrote for this target.</summary>
+    public SourceText? GeneratedText(string path) => generated.GetValueOrDefault(path);
+
+    public bool OtherFilesHold(Solution solution, Overlay edits) =>
+        edits.Apply(others.Value.Find(solution.Listings), others.Value).ToHashSet(Places.PathComparer).SetEquals(Model.Others.Found);
+
+    /// <summary>Whether the command line changes if a file that is not C# comes or goes.</summary>
+    public bool WouldGainOrLose(string path, bool exists) =>
+        others.Value.Matches(path) && exists != Model.Others.Found.Contains(path, Places.PathComparer);
 
     /// <summary>Every target that this one builds on, directly or not.</summary>
     public List<Target> Upstream(Solution solution)

@@ -5,7 +5,13 @@ namespace Fuse.Host.Protocol;
 // The daemon's twin of this file is daemon/server/src/host/protocol.rs. Paths are relative to the
 // workspace where they lie inside it; offsets count UTF-16 code units.
 
-internal sealed record Request(long Id, string Method, JsonElement Params, bool Background);
+internal sealed record Request(long Id, string Method, JsonElement Params, bool Background, Mirror? Mirror);
+
+/// <summary>A copy of the workspace, which the daemon brought up to date because the last reply asked for it.</summary>
+/// <param name="Top">It stands for the root of the file system.</param>
+/// <param name="HasEdits">Whether it has the request's edits too.</param>
+/// <param name="Since">When the copying began, in milliseconds since 1970.</param>
+internal sealed record Mirror(string Top, bool HasEdits, long Since);
 
 internal sealed record Reply(long Id, long Revision, object? Result, string? Error);
 
@@ -14,12 +20,19 @@ internal sealed record CancelParams(long Id);
 /// <summary>A file's text; null says that the file is gone.</summary>
 internal sealed record FileText(string Path, string? Text);
 
-internal sealed record SyncParams(long Revision, string[] Projects, FileText[] Files);
+/// <param name="Solutions">By project, the solution that builds it.</param>
+internal sealed record ProjectSet(string[] Paths, Dictionary<string, string> Solutions);
+
+internal sealed record SyncParams(long Revision, ProjectSet Projects, FileText[] Files);
 
 internal sealed record LoadParams(bool Force);
 
 /// <summary>A prerequisite that is not there, and what supplies it.</summary>
-internal sealed record Missing(string Cause, string Remedy);
+/// <param name="Buildable">A real build does not need it.</param>
+internal sealed record Missing(string Cause, string Remedy, bool Buildable = false)
+{
+    public static Missing UntilBuilt(string cause) => new(cause, "none needed: `check` runs a real build instead", true);
+}
 
 /// <param name="Fingerprint">Changes with the compiler's options and references, and with this host's code.</param>
 internal sealed record ProjectReport(
@@ -28,7 +41,8 @@ internal sealed record ProjectReport(
 /// <param name="Inputs">The absolute paths that loading read or looked for, and the sources outside the workspace.</param>
 internal sealed record LoadResult(ProjectReport[] Projects, string[] Inputs);
 
-internal sealed record CheckParams(FileText[] Edits, bool Analyzers, bool Repairs);
+/// <param name="Projects">Those that there are after the edits, if the edits can change that.</param>
+internal sealed record CheckParams(FileText[] Edits, bool Analyzers, bool Repairs, ProjectSet? Projects = null);
 
 /// <summary>An edit to the text as it was checked.</summary>
 /// <param name="Verified">It was compiled, and takes the error away without adding one.</param>
@@ -39,13 +53,20 @@ internal sealed record Finding(
     string Id, string Severity, string Path, int Line, int Column, string Message, string[] Frameworks, string Place, Repair[] Repairs);
 
 /// <param name="Preexisting">Errors that are there with and without the edit.</param>
-internal sealed record ProjectVerdict(string Path, string Tier, Missing[] Missing, Finding[] Introduced, Finding[] Preexisting, string[] SkippedRules);
+internal sealed record ProjectVerdict(string Path, string Tier, Missing[] Missing, Finding[] Introduced, Finding[] Preexisting, string[] SkippedRules)
+{
+    /// <summary>Whether a real build can give the verdict that is lacking here.</summary>
+    public bool Buildable => Missing.Length > 0 && Missing.All(missing => missing.Buildable);
+}
 
-/// <param name="Unowned">Edited files that none of this host's projects compiles.</param>
+/// <param name="Unread">Edited files that none of this host's projects reads.</param>
 /// <param name="Reshaped">The projects whose declarations the edit changes, and not only their bodies.</param>
 /// <param name="Unloaded">The projects of which nobody can tell whether the edit reaches them.</param>
-/// <param name="EditsPlugin">The edit changes a generator or analyzer, and is left to a real build.</param>
-internal sealed record CheckResult(ProjectVerdict[] Projects, string[] Unowned, string[] Reshaped, ProjectReport[] Unloaded, bool EditsPlugin);
+internal sealed record CheckResult(ProjectVerdict[] Projects, string[] Unread, string[] Reshaped, ProjectVerdict[] Unloaded);
+
+/// <param name="Reached">The projects that edits can break.</param>
+/// <param name="Unsure">Those of them that only a real build can judge.</param>
+internal sealed record ReachResult(string[] Reached, string[] Unsure);
 
 internal sealed record BindParams(string Project, string[] Files);
 

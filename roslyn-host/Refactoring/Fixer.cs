@@ -18,7 +18,7 @@ internal sealed class Fixer(Places places, FixRequest request)
     public async Task<FixReply> Run()
     {
         var loaded = new Projects.Solution(places);
-        loaded.Own([request.Project]);
+        loaded.Own(new ProjectSet([request.Project], request.Solutions));
         loaded.Confirm(force: false, CancellationToken.None);
         var compiled = new SolutionView(loaded, CancellationToken.None).Get(loaded.Owned.Single().Targets.Single(target => target.Model.Framework == request.Framework));
         var types = Assemblies(compiled, loaded).SelectMany(TypesOf).Where(type => !type.IsAbstract).ToList();
@@ -90,7 +90,7 @@ internal sealed class Fixer(Places places, FixRequest request)
         var project = ProjectInfo.Create(id, VersionStamp.Default, compilation.AssemblyName ?? "", compilation.AssemblyName ?? "", LanguageNames.CSharp, request.Project, compilationOptions: options,
                 parseOptions: compiled.Target.Arguments.ParseOptions, metadataReferences: [.. compilation.References.Select(AsImage)],
                 documents: [.. compilation.SyntaxTrees.Select(tree => Info(Path.GetFullPath(tree.FilePath, places.Cache), tree.GetText()))])
-            .WithAnalyzerConfigDocuments([.. compiled.Target.Arguments.AnalyzerConfigPaths.Select(Path.GetFullPath).Distinct().Select(path => Info(path, Projects.Texts.From(File.ReadAllText(path))))]);
+            .WithAnalyzerConfigDocuments([.. compiled.Config.Files.Select(file => Info(file.Path, Projects.Texts.From(file.Text)))]);
         return workspace.AddProject(project).Documents.First(document => document.FilePath == request.Path);
     }
 

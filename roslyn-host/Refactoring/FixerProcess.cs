@@ -3,7 +3,7 @@ using Fuse.Host.Protocol;
 namespace Fuse.Host.Refactoring;
 
 /// <param name="Project">With <paramref name="Framework"/>, the target in which the file is fixed.</param>
-internal sealed record FixRequest(string Project, string Framework, string Path, string DiagnosticId);
+internal sealed record FixRequest(string Project, string Framework, string Path, string DiagnosticId, Dictionary<string, string> Solutions);
 
 internal sealed record FixReply(FileText[] Files, string? Refusal);
 
@@ -21,7 +21,7 @@ internal static class FixerProcess
         var path = places.Absolute(job.Request.Path);
         var text = solution.Texts.Get(path)?.ToString() ?? throw new ArgumentException($"{places.Display(path)} does not exist");
         var target = job.Exact(job.Targets.FirstOrDefault(each => each.Reads(path, solution)) ?? throw new Refusal("no project compiles that file")).Target;
-        var request = new FixRequest(target.Project.Model.Path, target.Model.Framework, path, job.Request.DiagnosticId.Trim().ToUpperInvariant());
+        var request = new FixRequest(target.Project.Model.Path, target.Model.Framework, path, job.Request.DiagnosticId.Trim().ToUpperInvariant(), solution.SolutionFiles);
         if (Usings.Rules.Contains(request.DiagnosticId))
         {
             job.Files[path] = Usings.WithoutUnneeded(job, path, text) is var tidied && tidied != text ? tidied : throw new Refusal("the file has no using directive that is safe to remove");

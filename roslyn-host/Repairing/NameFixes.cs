@@ -33,15 +33,32 @@ internal static class NameFixes
                    let spelling = (isAttribute ? Naming.ShortAttribute(symbol.Name) : null) ?? symbol.Name
                    let distance = Spelling.Distance(written, spelling)
                    where distance < double.MaxValue && spelling != written
-                   orderby distance + (FitsItsPlace(symbol, name) ? 0 : 1), symbol is ILocalSymbol or IParameterSymbol descending, spelling
+                   orderby distance + (FitsItsPlace(symbol, name, model) ? 0 : 2), symbol is ILocalSymbol or IParameterSymbol descending, spelling
                    select SyntaxFacts.GetKeywordKind(spelling) == SyntaxKind.None ? spelling : "@" + spelling;
         var usings = (container is INamespaceSymbol) ? [] : UsingFixes.For(name, container as ITypeSymbol, isAttribute, model);
         return usings.Concat(near.Distinct().Select(spelling => new Fix($"use {spelling}", new TextChange(name.Identifier.Span, spelling))));
     }
 
-    private static bool FitsItsPlace(ISymbol symbol, SimpleNameSyntax name)
+    /// <summary>Whether a method is called, with arguments that it takes; and whether anything else is not.</summary>
+    private static bool FitsItsPlace(ISymbol symbol, SimpleNameSyntax name, SemanticModel model)
     {
-        return Naming.WithReceiver(name).Parent is InvocationExpressionSyntax == symbol is IMethodSymbol;
+        var call = Naming.WithReceiver(name).Parent as InvocationExpressionSyntax;
+        if (symbol is not IMethodSymbol method || call is null)
+        {
+            return call is null && symbol is not IMethodSymbol;
+        }
+
+        bool Takes(ArgumentSyntax argument, int position)
+        {
+            var parameter = argument.NameColon is { } named
+                ? method.Parameters.FirstOrDefault(each => each.Name == named.Name.Identifier.ValueText)
+                : method.Parameters.ElementAtOrDefault(position) ?? method.Parameters.LastOrDefault(each => each.IsParams);
+            return parameter is not null && (parameter.IsParams || method.IsGenericMethod && parameter.Type.SpecialType == SpecialType.None
+                || parameter.RefKind != RefKind.None || model.ClassifyConversion(argument.Expression, parameter.Type).IsImplicit);
+        }
+
+        var arguments = call.ArgumentList.Arguments;
+        return arguments.Count >= method.Parameters.Count(each => !each.IsOptional && !each.IsParams) && arguments.Select(Takes).All(fits => fits);
     }
 
     /// <summary>The type or namespace in which the name is looked up; null for a name that stands alone.</summary>

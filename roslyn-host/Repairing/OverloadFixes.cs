@@ -1,3 +1,4 @@
+using System.Text.RegularExpressions;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -9,6 +10,9 @@ namespace Fuse.Host.Repairing;
 internal static class OverloadFixes
 {
     private const string Placeholder = "default!";
+
+    /// <param name="Given">The argument of the call that it comes from, if any.</param>
+    private sealed record Fitted(string Text, ArgumentSyntax? Given);
 
     public static IEnumerable<Fix> For(SyntaxNode node, SemanticModel model)
     {
@@ -22,16 +26,34 @@ internal static class OverloadFixes
             .OfType<IMethodSymbol>().Where(method => model.IsAccessible(call.SpanStart, method));
         return from method in overloads.DistinctBy(method => method.OriginalDefinition, SymbolEqualityComparer.Default)
                let fitted = Fit(method, list, model)
-               let text = string.Join(", ", fitted.Arguments)
                orderby fitted.Cost
                select new Fix(
-                   $"call {method.ToMinimalDisplayString(model, call.SpanStart)}{(fitted.Arguments.Any(each => each.EndsWith(Placeholder, StringComparison.Ordinal)) ? $"; replace {Placeholder} with a real value" : "")}",
-                   new TextChange(list.Span, $"({text})"));
+                   $"call {method.ToMinimalDisplayString(model, call.SpanStart)}{(fitted.Arguments.Any(each => each.Text.EndsWith(Placeholder, StringComparison.Ordinal)) ? $"; replace {Placeholder} with a real value" : "")}",
+                   Replacement(list, fitted.Arguments));
     }
 
-    private static (List<string> Arguments, int Cost) Fit(IMethodSymbol method, ArgumentListSyntax list, SemanticModel model)
+    /// <summary>The change that keeps the call's line breaks and comments, and touches no more than it must.</summary>
+    private static TextChange Replacement(ArgumentListSyntax list, List<Fitted> arguments)
     {
-        var (left, arguments, cost, byName) = (list.Arguments.ToList(), new List<string>(), 0, false);
+        var (old, given) = (list.ToString(), list.Arguments);
+        string Between(int start, int end) => old[(start - list.SpanStart)..(end - list.SpanStart)];
+        string After(int at) => Between(given[at].Span.End, at + 1 < given.Count ? given[at + 1].SpanStart : list.Span.End);
+        var (opening, closing) = given.Count == 0 ? ("(", ")") : (Between(list.SpanStart, given[0].SpanStart), After(given.Count - 1));
+        var lineBreak = Regex.Match(given.Count > 1 ? After(given.Count - 2) : opening, @"\r?\n[ \t]*$");
+        var separator = lineBreak.Success ? "," + lineBreak.Value : ", ";
+        string Following(Fitted argument) => argument.Given is not null && given.IndexOf(argument.Given) is var at && at + 1 < given.Count ? After(at) : separator;
+        var pieces = arguments.Select((argument, at) => argument.Text + (at + 1 < arguments.Count ? Following(argument) : ""));
+        var text = arguments.Count == 0 ? "()" : opening + string.Concat(pieces) + closing;
+
+        // Whole lines, so that the repair reads as a change of arguments.
+        var start = old.LastIndexOf('\n', Math.Min(old.AsSpan().CommonPrefixLength(text), old.Length - 1)) + 1;
+        start = text.AsSpan().StartsWith(old.AsSpan(0, start)) ? start : 0;
+        return new TextChange(TextSpan.FromBounds(list.SpanStart + start, list.Span.End), text[start..]);
+    }
+
+    private static (List<Fitted> Arguments, int Cost) Fit(IMethodSymbol method, ArgumentListSyntax list, SemanticModel model)
+    {
+        var (left, arguments, cost, byName) = (list.Arguments.ToList(), new List<Fitted>(), 0, false);
         foreach (var parameter in method.Parameters)
         {
             var given = left.Find(argument => argument.NameColon?.Name.Identifier.ValueText == parameter.Name)
@@ -46,7 +68,7 @@ internal static class OverloadFixes
 
             var value = given?.ToString() ?? ValueFor(parameter, list, model);
             cost += given is not null ? 0 : value == Placeholder ? 3 : 1;
-            arguments.Add(byName && given?.NameColon is null ? $"{parameter.Name}: {value}" : value);
+            arguments.Add(new Fitted(byName && given?.NameColon is null ? $"{parameter.Name}: {value}" : value, given));
             left.RemoveAll(argument => argument == given);
         }
 

@@ -1,7 +1,11 @@
+using System.Text.RegularExpressions;
+
 namespace Fuse.Host.Repairing;
 
 internal static class Spelling
 {
+    private static readonly Regex WordStart = new(@"(?<=[\p{Ll}\d])(?=\p{Lu})");
+
     /// <summary>How unlikely it is that one name was typed for another; <see cref="double.MaxValue"/> if it was not.</summary>
     public static double Distance(string typed, string real)
     {
@@ -10,7 +14,21 @@ internal static class Spelling
         var slips = longer.Length - shorter.Length > allowed ? double.MaxValue : Slips(typed, real);
         // A dropped or added word, as in Save and SaveAsync.
         var isPart = shorter.Length >= 3 && (longer.StartsWith(shorter, StringComparison.OrdinalIgnoreCase) || longer.EndsWith(shorter, StringComparison.OrdinalIgnoreCase));
-        return Math.Min(slips < allowed + 1 ? slips : double.MaxValue, !isPart ? double.MaxValue : longer == shorter + "Async" ? 0.9 : 2.5 + (longer.Length - shorter.Length) / 100.0);
+        var lengthening = (longer.Length - shorter.Length) / 100.0;
+        var byWords = longer == shorter + "Async" ? 0.9
+            : IsAbbreviation(typed, real) ? 1.2 + lengthening
+            : isPart ? 2.5 + lengthening
+            : double.MaxValue;
+        return Math.Min(slips < allowed + 1 ? slips : double.MaxValue, byWords);
+    }
+
+    /// <summary>Whether both have the same words, some of them cut short, as MaxLength and MaximumLength do.</summary>
+    private static bool IsAbbreviation(string typed, string real)
+    {
+        static bool Begins(string word, string start) => word.StartsWith(start, StringComparison.OrdinalIgnoreCase) && start.Length >= Math.Min(3, word.Length);
+        var (written, meant) = (WordStart.Split(typed), WordStart.Split(real));
+        return written.Length > 1 && written.Length == meant.Length
+            && written.Zip(meant).All(pair => Begins(pair.First, pair.Second) || Begins(pair.Second, pair.First));
     }
 
     /// <summary>Insertions, deletions, replacements and swaps; another letter case counts for less.</summary>

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::support::{LIBRARY, Sandbox, column, eventually, library_with, verdict};
 
 #[test]
-fn project_files_are_judged_by_a_build_of_a_mirror_with_all_that_surrounds_it() {
+fn a_mirror_has_all_that_surrounds_the_workspace() {
     let linking = r#"<ItemGroup><Compile Include="../../shared/Outer.cs" /><ProjectReference Include="../Core/Core.csproj" /></ItemGroup>"#;
     let sandbox = Sandbox::named("wörk dir").with_compiler().with_files(&[
         ("Core/Core.csproj", LIBRARY),
@@ -26,11 +26,14 @@ fn project_files_are_judged_by_a_build_of_a_mirror_with_all_that_surrounds_it() 
     sandbox.commit();
     let with = |xml: &str| sandbox.check("Core/Core.csproj", &library_with(xml));
 
-    let slim = with("<PropertyGroup><DefineConstants>SLIM</DefineConstants></PropertyGroup>");
-    assert_eq!(
-        (verdict(&slim), &slim["grade"], column(&slim["diagnostics"], "path")),
-        ("errors CS1061".to_owned(), &"build".into(), vec!["App/App.cs".to_owned()])
-    );
+    let slim = library_with("<PropertyGroup><DefineConstants>SLIM</DefineConstants></PropertyGroup>");
+    for (grade, judge) in [("auto", "oracle"), ("build", "build")] {
+        let answer = sandbox.checked(&["--grade", grade, "--file", "Core/Core.csproj", "--content-file", "-"], &slim);
+        assert_eq!(
+            (verdict(&answer), &answer["grade"], column(&answer["diagnostics"], "path")),
+            ("errors CS1061".to_owned(), &judge.into(), vec!["App/App.cs".to_owned()])
+        );
+    }
     assert_eq!(verdict(&with("<PropertyGroup><Nullable>enable</Nullable></PropertyGroup>")), "clean");
     let absent = with(r#"<ItemGroup><PackageReference Include="Absent" Version="1.0.0" /></ItemGroup>"#);
     assert!(verdict(&absent) == "unknown" && column(&absent["missing"], "cause")[0].contains("Absent"), "{absent}");
@@ -51,12 +54,64 @@ fn project_files_are_judged_by_a_build_of_a_mirror_with_all_that_surrounds_it() 
 }
 
 #[test]
+fn a_build_reads_the_users_history_and_changes_none_of_it() {
+    let hooks = r#"<Target Name="Hooks" BeforeTargets="Restore;CollectPackageReferences">
+        <Exec Command="git describe --tags --exact-match" /><Exec Command="git config core.hooksPath hooks" />
+        <Exec Command="git tag --force built" /><WriteLinesToFile File="../hooks/pre-commit" Lines="exit 1" /></Target>"#;
+    let work = Sandbox::new().with_compiler().with_files(&[("A/A.csproj", &library_with(hooks))]);
+    work.commit();
+    work.git(&["tag", "v1"]);
+    let state = || [work.git(&["status", "--short", "--ignored"]), work.git(&["tag"]), work.read(".git/config")];
+    let before = state();
+    for (grade, judge) in [("auto", "oracle"), ("build", "build")] {
+        let answer = work.checked(&["--grade", grade, "--file", "A/A.cs", "--content-file", "-"], "class A { }");
+        assert_eq!((&*verdict(&answer), &answer["grade"]), ("clean", &judge.into()), "{answer}");
+    }
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn a_build_starts_from_what_the_user_has_compiled() {
+    let work = Sandbox::new()
+        .with_compiler()
+        .with_files(&[(".gitignore", "obj/\nbin/\n"), ("Core/Core.cs", "public class Core { }")]);
+    let record = work.outside("compiled");
+    let recording = format!(
+        r#"<Project><PropertyGroup><TargetsTriggeredByCompilation>Record</TargetsTriggeredByCompilation></PropertyGroup>
+        <Target Name="Record" Condition="'$(DesignTimeBuild)' != 'true'">
+        <WriteLinesToFile File="{}" Lines="$(MSBuildProjectName)" /></Target></Project>"#,
+        record.display()
+    );
+    let referencing = |name: &str| {
+        library_with(&format!(r#"<ItemGroup><ProjectReference Include="../{name}/{name}.csproj" /></ItemGroup>"#))
+    };
+    let work = work.with_files(&[
+        ("Directory.Build.props", &recording),
+        ("Core/Core.csproj", LIBRARY),
+        ("Middle/Middle.csproj", &referencing("Core")),
+        ("App/App.csproj", &referencing("Middle")),
+    ]);
+    work.commit();
+    assert_eq!(work.dotnet(&["build", "App"]).status, 0);
+    let compiled_for = |file, content| {
+        fs::write(&record, "").unwrap();
+        let answer = work.checked(&["--grade", "build", "--file", file, "--content-file", "-"], content);
+        format!("{}: {}", verdict(&answer), fs::read_to_string(&record).unwrap().replace('\n', " ").trim())
+    };
+    assert_eq!(compiled_for("App/A.cs", "class A : Core { }"), "clean: App");
+    assert_eq!(compiled_for("App/A.cs", "class B : Core { }"), "clean: App");
+    work.write("Core/Core.cs", "public sealed class Core { }");
+    assert_eq!(compiled_for("App/A.cs", "class B : Core { }"), "errors CS0509: Core Middle");
+}
+
+#[test]
 fn a_build_that_hangs_is_ended_at_the_deadline() {
     let sandbox =
         Sandbox::new().with_compiler().with_config("check_seconds = 25").with_files(&[("A/A.csproj", LIBRARY)]);
+    sandbox.run(&["index"]);
     let record = sandbox.outside("pid");
     let hanging = format!(
-        r#"<Target Name="Hang" BeforeTargets="Restore"><Exec Command="echo $$ > {}; exec sleep 600" /></Target>"#,
+        r#"<Target Name="Hang" AfterTargets="Build"><Exec Command="echo $$ > {}; exec sleep 600" /></Target>"#,
         record.display()
     );
     let answer = sandbox.check("A/A.csproj", &library_with(&hanging));

@@ -25,7 +25,7 @@ fn each_project_gets_its_own_tier_and_no_verdict_is_guessed() {
         referencing("Core")
     ));
     let generating = library_with(
-        r#"<Target Name="Stamp" BeforeTargets="BeforeBuild"><ItemGroup><Compile Include="$(IntermediateOutputPath)Stamp.cs" /></ItemGroup></Target>"#,
+        r#"<Target Name="Stamp" BeforeTargets="CoreCompile" Condition="'$(DesignTimeBuild)' != 'true'"><ItemGroup><Compile Include="$(IntermediateOutputPath)Stamp.cs" /></ItemGroup></Target>"#,
     );
     let old_style = r#"<Project ToolsVersion="4.0" xmlns="http://schemas.microsoft.com/developer/msbuild/2003">
         <PropertyGroup><TargetFrameworkVersion>v4.7.1</TargetFrameworkVersion></PropertyGroup>
@@ -69,12 +69,11 @@ fn each_project_gets_its_own_tier_and_no_verdict_is_guessed() {
         (verdict(&advised), column(&advised["advisory"], "id")),
         ("unknown".to_owned(), vec!["CS1061".to_owned()])
     );
-    for (file, cause) in [
-        ("Loose.cs", "no project compiles"),
-        ("Core/Excluded.cs", "no project compiles"),
-        ("Broken/A.cs", "the project file does not load"),
-        ("Pinned/A.cs", "global.json"),
-    ] {
+    for file in ["Loose.cs", "Core/Excluded.cs"] {
+        let answer = sandbox.check(file, "class A {}");
+        assert_eq!((&*verdict(&answer), &answer["notCompiled"][0]), ("clean", &file.into()));
+    }
+    for (file, cause) in [("Broken/A.cs", "the project file does not load"), ("Pinned/A.cs", "global.json")] {
         let answer = sandbox.check(file, "class A {}");
         assert!(verdict(&answer) == "unknown" && column(&answer["missing"], "cause")[0].contains(cause), "{answer}");
     }
@@ -179,7 +178,8 @@ fn what_msbuild_adds_around_the_compiler_is_part_of_the_verdict() {
     let typed = r#"<ItemGroup><EmbeddedResource Update="S.resx" StronglyTypedFileName="$(IntermediateOutputPath)S.cs" StronglyTypedLanguage="CSharp" StronglyTypedNamespace="N" StronglyTypedClassName="S" /></ItemGroup>"#;
     let writing = r#"<Target Name="Write" BeforeTargets="CoreCompile"><WriteLinesToFile File="$(BaseIntermediateOutputPath)V.cs" Lines="class V {}" Overwrite="true" />
         <ItemGroup><Compile Include="$(BaseIntermediateOutputPath)V.cs" /></ItemGroup></Target>"#;
-    let defining = r#"<Target Name="Define" BeforeTargets="BeforeBuild"><PropertyGroup><DefineConstants>LATE</DefineConstants></PropertyGroup></Target>"#;
+    let defining = r#"<Target Name="Define" BeforeTargets="BeforeBuild"><PropertyGroup><TreatWarningsAsErrors>true</TreatWarningsAsErrors></PropertyGroup></Target>"#;
+    let skipped = defining.replace("BeforeTargets", r#"Condition="'$(Signed)' == 'true'" BeforeTargets"#);
     let sandbox = Sandbox::new().with_compiler().with_files(&[
         ("Promoted/P.csproj", &property("<MSBuildTreatWarningsAsErrors>true</MSBuildTreatWarningsAsErrors>")),
         ("Response/P.csproj", LIBRARY),
@@ -192,6 +192,7 @@ fn what_msbuild_adds_around_the_compiler_is_part_of_the_verdict() {
             ),
         ),
         ("Defining/P.csproj", &library_with(defining)),
+        ("Skipping/P.csproj", &library_with(&skipped)),
         ("Typed/P.csproj", &library_with(typed)),
         ("Typed/S.resx", r#"<root><data name="Hi"><value>hi</value></data></root>"#),
         ("Writing/P.csproj", &library_with(writing)),
@@ -208,8 +209,9 @@ fn what_msbuild_adds_around_the_compiler_is_part_of_the_verdict() {
         ("Promoted/A.cs", unused, "errors CS0168"),
         ("Response/A.cs", unused, "errors CS0168"),
         ("Response/Lax/A.cs", unused, "clean"),
-        ("DesignTime/A.cs", unused, "unknown"),
-        ("Defining/A.cs", unused, "unknown"),
+        ("DesignTime/A.cs", unused, "errors CS0168"),
+        ("Defining/A.cs", unused, "errors CS0168"),
+        ("Skipping/A.cs", unused, "clean CS0168"),
         ("Typed/A.cs", "class A { string Greet() => N.S.Hi; }", "clean"),
         ("Writing/A.cs", "class A : V {}", "clean"),
         // A body that captures a parameter gives the struct a field.
@@ -218,6 +220,7 @@ fn what_msbuild_adds_around_the_compiler_is_part_of_the_verdict() {
     ] {
         let answer = sandbox.check(file, content);
         assert_eq!(verdict(&answer), expected, "{file}: {answer}");
+        assert_eq!(answer["grade"] == "build", file.starts_with("DesignTime"), "{file}: {answer}");
     }
     assert_eq!(sandbox.git(&["clean", "-ndx"]), "");
     sandbox.write("Pinned/global.json", "{}");

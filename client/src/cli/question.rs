@@ -85,10 +85,17 @@ pub fn of(query: Query) -> Result<(Option<String>, Wire), Failure> {
         Query::Session(Session::Reset { id, session, path }) => {
             (path, Wire::Sessions(proto::Sessions { session: id.or(session).unwrap_or_default(), reset: true }))
         }
-        Query::Check(check) if check.delta => {
-            let (session, full, mark_green) = (check.session.unwrap_or_default(), check.full, check.mark_green);
-            (check.place.path, Wire::Delta(proto::Delta { session, full, mark_green, gate: false }))
-        }
+        Query::Check(check) if check.content.file.is_none() && check.edits.is_none() && check.edit_id.is_none() => (
+            check.place.path,
+            Wire::Delta(proto::Delta {
+                session: check.session.unwrap_or_default(),
+                full: check.full,
+                mark_green: check.mark_green,
+                gate: !check.delta,
+                limit: check.limit,
+                grade: check.grade.unwrap_or_default(),
+            }),
+        ),
         Query::Check(check) => (
             check.place.path,
             Wire::Check(proto::Check {
@@ -97,6 +104,7 @@ pub fn of(query: Query) -> Result<(Option<String>, Wire), Failure> {
                 edit_id: check.edit_id.unwrap_or_default(),
                 grade: check.grade.unwrap_or_default(),
                 skip_analyzers: check.no_analyzers,
+                limit: check.limit,
             }),
         ),
         Query::Gate { place, session } => (

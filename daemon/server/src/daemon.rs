@@ -27,7 +27,7 @@ impl Daemon {
     pub fn new(home: Home, config: Config) -> Self {
         let (store, sessions) = (Store::open(home.cache_folder()), Sessions::open(&home.sessions_folder()));
         Self {
-            services: Arc::new(Services { home, config, store, sessions }),
+            services: Arc::new(Services { home, config, store, sessions, compiler_servers: Default::default() }),
             stopping: CancellationToken::new(),
             usage: Usage::default(),
             workspaces: DashMap::new(),

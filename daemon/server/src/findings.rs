@@ -78,19 +78,35 @@ pub struct ProjectVerdict {
     pub introduced: Vec<Finding>,
     pub preexisting: Vec<Finding>,
     pub skipped_rules: Vec<String>,
+    /// A real build can give the verdict that the resident compiler could not.
+    pub buildable: bool,
 }
 
 impl ProjectVerdict {
-    /// The path is empty when no project is to blame.
-    pub fn unjudged(path: &str, missing: Missing) -> Self {
+    pub fn clean(path: &str) -> Self {
         Self {
             path: path.to_owned(),
-            tier: Tier::Unloaded,
-            missing: vec![missing],
+            tier: Tier::Exact,
+            missing: Vec::new(),
             introduced: Vec::new(),
             preexisting: Vec::new(),
             skipped_rules: Vec::new(),
+            buildable: false,
         }
+    }
+
+    /// The path is empty when no project is to blame.
+    pub fn unjudged(path: &str, missing: Missing) -> Self {
+        Self { tier: Tier::Unloaded, missing: vec![missing], ..Self::clean(path) }
+    }
+
+    pub fn until_built(path: &str, cause: &str) -> Self {
+        let remedy = "none needed: `check` runs a real build instead".to_owned();
+        Self { buildable: true, ..Self::unjudged(path, Missing { cause: cause.to_owned(), remedy }) }
+    }
+
+    pub fn has_new_error(&self) -> bool {
+        self.tier == Tier::Exact && self.introduced.iter().any(Finding::is_error)
     }
 }
 
@@ -105,15 +121,14 @@ impl Display for Finding {
         if !self.frameworks.is_empty() {
             write!(out, " [{}]", self.frameworks.join(", "))?;
         }
-        self.repairs.iter().try_for_each(|repair| {
-            let edit = json!({"file": repair.file, "oldText": repair.old_text, "newText": repair.new_text});
-            let id = repair.edit_id.as_ref().map(|id| format!(", editId {id}")).unwrap_or_default();
-            write!(
-                out,
-                "\n repair ({}{id}): {} {edit}",
-                if repair.verified { "verified" } else { "unverified" },
-                repair.title
-            )
-        })
+        self.repairs.iter().try_for_each(|repair| write!(out, "\n{repair}"))
+    }
+}
+
+impl Display for Repair {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let edit = json!({"file": self.file, "oldText": self.old_text, "newText": self.new_text});
+        let id = self.edit_id.as_ref().map(|id| format!(", editId {id}")).unwrap_or_default();
+        write!(out, " repair ({}{id}): {} {edit}", if self.verified { "verified" } else { "unverified" }, self.title)
     }
 }

@@ -2,6 +2,7 @@
 
 use fuse_proto::Home;
 
+use crate::building::CompilerServers;
 use crate::config::Config;
 use crate::sessions::Sessions;
 use crate::store::Store;
@@ -11,4 +12,5 @@ pub struct Services {
     pub config: Config,
     pub store: Store,
     pub sessions: Sessions,
+    pub compiler_servers: CompilerServers,
 }

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args};
+use clap::Args;
 
 use super::questions::Place;
 use crate::cli::words;
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("subject").required(true).multiple(true).args(["file", "edits", "edit_id", "delta"]))]
 pub struct Check {
     #[command(flatten)]
     pub place: Place,
@@ -26,17 +25,20 @@ pub struct Check {
     /// Leave out the project's analyzers
     #[arg(long)]
     pub no_analyzers: bool,
+    /// The most diagnostics to print; 0 prints all [default: 50, within 8 kB]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<u32>,
     /// Tell what changed on disk since the session's baseline; the first call records it
     #[arg(long, conflicts_with_all = ["file", "edits", "edit_id", "grade", "no_analyzers"])]
     pub delta: bool,
-    /// For --delta, whose baseline [default: default]
+    /// With no edit, whose baseline [default: default]
     #[arg(long, value_name = "ID", conflicts_with_all = ["file", "edits", "edit_id"])]
     pub session: Option<String>,
     /// Also list every diagnostic that there is now
     #[arg(long, conflicts_with_all = ["file", "edits", "edit_id"])]
     pub full: bool,
     /// Make the present state the baseline
-    #[arg(long, conflicts_with_all = ["file", "edits", "edit_id"])]
+    #[arg(long, requires = "delta", conflicts_with_all = ["file", "edits", "edit_id"])]
     pub mark_green: bool,
 }
 

@@ -39,6 +39,19 @@ impl Page {
         self.take(items, build)
     }
 
+    /// Whether an addition to a row that is already on the page still fits; if so, its room is taken.
+    pub fn admits(&mut self, addition: &(impl Serialize + Display)) -> bool {
+        self.bytes.checked_sub(self.size_of(addition)).map(|left| self.bytes = left).is_some()
+    }
+
+    fn size_of(&self, row: &(impl Serialize + Display)) -> usize {
+        1 + if self.wants_json {
+            serde_json::to_string(row).map_or(0, |json| json.len())
+        } else {
+            row.to_string().len()
+        }
+    }
+
     /// The leading rows that still fit. Later rows are counted but never built.
     pub fn take<T, Row: Serialize + Display>(
         &mut self,
@@ -50,17 +63,11 @@ impl Page {
             && let Some(item) = items.next()
         {
             let row = build(item);
-            let size = 1 + if self.wants_json {
-                serde_json::to_string(&row).map_or(0, |json| json.len())
+            if self.admits(&row) {
+                self.rows -= 1;
+                kept.push(row);
             } else {
-                row.to_string().len()
-            };
-            match self.bytes.checked_sub(size) {
-                Some(left) => {
-                    (self.rows, self.bytes) = (self.rows - 1, left);
-                    kept.push(row);
-                }
-                None => (self.rows, self.left_out) = (0, self.left_out + 1),
+                (self.rows, self.left_out) = (0, self.left_out + 1);
             }
         }
         self.left_out += items.count();

@@ -47,7 +47,8 @@ pub async fn answer(request: &Request, json: &[u8], most: Option<u32>, report: R
             .draft(Draft::default(), &snapshot, forms)
             .map_err(|failure| Failure { message: format!("candidate {id}: {}", failure.message), ..failure })?;
         let mut verdict =
-            judge(request, &snapshot, &draft, &Options { analyzers: true, always_builds: false }, report).await?;
+            judge(request, &snapshot, &draft, &Options { analyzers: true, always_builds: false, limit: None }, report)
+                .await?;
         verdict.left_out += verdict.diagnostics.drain(MOST_ROWS.min(verdict.diagnostics.len())..).count();
         candidates.push(Candidate { id, verdict });
     }

@@ -1,10 +1,11 @@
 //! `check`: the verdict on proposed edits, from the highest rung of the ladder that can give one.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fuse_engine::index::Index;
 use fuse_engine::paths::extension_of;
-use fuse_engine::projects::Tier;
+use fuse_engine::projects::{Tier, is_source};
 use fuse_engine::query::choose;
 use fuse_engine::snapshot::Snapshot;
 use fuse_engine::source::Text;
@@ -14,18 +15,25 @@ use tokio::task::block_in_place;
 
 use super::drafts::whole_content;
 use super::verdict::{Grade, Verdict};
-use super::{Report, Request, refusal};
-use crate::building::Feeds;
+use super::{Report, Request, malformed, refusal};
+use crate::building::{Feeds, Overlay};
+use crate::compiler::{Comparison, Edits};
 use crate::editing::{Draft, Form, forms_from_json};
 use crate::findings::{Finding, ProjectVerdict, Severity};
 
 pub struct Options {
     pub analyzers: bool,
     pub always_builds: bool,
+    /// The most diagnostics to list; 0 lists all.
+    pub limit: Option<u32>,
+}
+
+pub fn always_builds(grade: &str) -> Result<bool, Failure> {
+    choose("grade", grade, &[("auto", false), ("build", true)]).map_err(refusal)
 }
 
 pub async fn answer(request: &Request, check: proto::Check, report: Report<'_>) -> Result<Answer, Failure> {
-    let always_builds = choose("grade", &check.grade, &[("auto", false), ("build", true)]).map_err(refusal)?;
+    let always_builds = always_builds(&check.grade)?;
     let mut forms = check.edits.into_iter().map(whole_content).collect::<Result<Vec<_>, _>>()?;
     if !check.edits_json.is_empty() {
         forms.extend(forms_from_json(&check.edits_json)?);
@@ -33,8 +41,8 @@ pub async fn answer(request: &Request, check: proto::Check, report: Report<'_>) 
     let snapshot = request.snapshot().await?;
     let start = if check.edit_id.is_empty() { Draft::default() } else { request.kept_draft(&check.edit_id)? };
     let draft = request.draft(start, &snapshot, forms)?;
-    let verdict =
-        judge(request, &snapshot, &draft, &Options { analyzers: !check.skip_analyzers, always_builds }, report).await?;
+    let options = Options { analyzers: !check.skip_analyzers, always_builds, limit: check.limit };
+    let verdict = judge(request, &snapshot, &draft, &options, report).await?;
     Ok(request.reply(&verdict, verdict.outcome()))
 }
 
@@ -51,20 +59,38 @@ pub async fn judge(
         let (snapshot, draft) = (snapshot.clone(), draft.clone());
         move || wiring_warnings(&snapshot, &draft)
     });
-    let resident = if options.always_builds {
-        None
+    let bytes = draft.files.iter().map(|(path, file)| Ok((path.clone(), file.bytes(path)?)));
+    let edits = Edits { texts: draft.texts().collect(), bytes: bytes.collect::<Result<_, Failure>>()? };
+    let after = edits.with_other_projects(index);
+    let (errors, mut warnings): (Vec<_>, Vec<_>) =
+        file_faults(request, after.as_ref(), draft).into_iter().partition(Finding::is_error);
+
+    let (mut projects, mut unread, mut to_build) = (Vec::new(), Vec::new(), BTreeSet::new());
+    if !errors.is_empty() {
+        projects.push(ProjectVerdict { introduced: errors, ..ProjectVerdict::clean("") });
+    } else if options.always_builds {
+        to_build = compiler.reached(index, toolchain, &edits).await;
     } else {
-        Some(compiler.check(index, toolchain, draft, options.analyzers).await)
-    };
-    let (grade, mut projects) = match resident {
-        Some(checked) if !checked.needs_build => (Grade::Oracle, checked.projects),
-        _ => {
-            let feeds = if options.always_builds { Feeds::Repository } else { Feeds::None };
-            (Grade::Build, compiler.check_by_building(index, toolchain, draft, feeds, report).await?)
-        }
-    };
-    if grade == Grade::Oracle {
-        notice_new_tiers(request, &projects);
+        let resident = compiler.check(index, toolchain, &edits, options.analyzers).await;
+        (projects, unread) = (resident.projects, resident.unread);
+        notice_new_tiers(request, &projects, draft);
+        to_build = buildable(&projects);
+    }
+    let grade = if to_build.is_empty() && !options.always_builds { Grade::Oracle } else { Grade::Build };
+    if !to_build.is_empty() {
+        let states = Comparison {
+            index,
+            projects_after: after.as_ref().unwrap_or(index),
+            before: &Overlay::new(),
+            after: &edits.bytes,
+            feeds: if options.always_builds { Feeds::Repository } else { Feeds::None },
+        };
+        let built = compiler.check_by_building(&states, &to_build, toolchain, report).await;
+        projects = with_built(projects, &to_build, built);
+    }
+    for project in &mut projects {
+        // An ignored lock file is the machine's own, and the next restore rewrites it unnoticed.
+        project.introduced.retain(|finding| finding.id != "lock-file" || index.file(&finding.path).is_some());
     }
     for repair in
         projects.iter_mut().flat_map(|project| &mut project.introduced).flat_map(|finding| &mut finding.repairs)
@@ -77,9 +103,11 @@ pub async fn judge(
         repair.edit_id =
             request.draft(draft.clone(), snapshot, vec![form]).and_then(|mended| request.keep(&mended)).ok();
     }
-    let is_blind = projects.iter().all(|project| project.tier == Tier::Unloaded);
+    let is_blind = !projects.is_empty() && projects.iter().all(|project| project.tier == Tier::Unloaded);
     let unparsed = if is_blind { block_in_place(|| syntax_errors(index, draft)) } else { Vec::new() };
-    let mut verdict = Verdict::of(grade, &projects, faults.await.unwrap_or_default(), unparsed, request);
+    warnings.extend(faults.await.unwrap_or_default());
+    let mut verdict = Verdict::of(grade, &projects, warnings, unparsed, options.limit, request);
+    verdict.not_compiled = unread.into_iter().filter(|path| is_source(path)).collect();
     verdict.edit_id = Some(edit_id);
     if grade == Grade::Oracle && !options.analyzers {
         verdict.skip_all_analyzers();
@@ -87,8 +115,46 @@ pub async fn judge(
     Ok(verdict)
 }
 
+/// The projects that are left to a real build. Once there is an error, no build could change the verdict.
+pub fn buildable(projects: &[ProjectVerdict]) -> BTreeSet<String> {
+    if projects.iter().any(ProjectVerdict::has_new_error) {
+        return BTreeSet::new();
+    }
+    projects.iter().filter(|project| project.buildable).map(|project| project.path.clone()).collect()
+}
+
+/// Puts a build's verdicts in the place of the resident compiler's, whose advice stays where the build gave none.
+pub fn with_built(
+    resident: Vec<ProjectVerdict>,
+    asked: &BTreeSet<String>,
+    mut built: Vec<ProjectVerdict>,
+) -> Vec<ProjectVerdict> {
+    let mut kept = Vec::new();
+    for project in resident {
+        match built.iter_mut().find(|other| other.path == project.path) {
+            Some(unjudged) if unjudged.tier != Tier::Exact => unjudged.introduced = project.introduced,
+            None if !asked.contains(&project.path) => kept.push(project),
+            _ => {}
+        }
+    }
+    kept.extend(built);
+    kept
+}
+
+/// What is wrong with the edited files as files, whichever project reads them.
+fn file_faults(request: &Request, with_other_projects: Option<&Index>, draft: &Draft) -> Vec<Finding> {
+    let files = with_other_projects.into_iter().flat_map(|index| index.files.values());
+    let solutions = files.filter(|file| matches!(&*extension_of(&file.path), "sln" | "slnx"));
+    let solutions = solutions.map(|file| (&*file.path, file.text().as_str()));
+    [malformed::introduced(draft), malformed::lost_projects(&request.place.root, solutions, draft)].concat()
+}
+
 /// The host confirmed each project's inputs for this check, and may know better than the index by now.
-fn notice_new_tiers(request: &Request, projects: &[ProjectVerdict]) {
+fn notice_new_tiers(request: &Request, projects: &[ProjectVerdict], draft: &Draft) {
+    // Other edits change the tiers themselves.
+    if !draft.files.keys().all(|path| is_source(path)) {
+        return;
+    }
     let latest = request.workspace.link.latest();
     let known = &latest.index().projects;
     if projects.iter().any(|project| {

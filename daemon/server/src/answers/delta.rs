@@ -1,18 +1,21 @@
 //! Delta mode and `gate`: what the edits on disk introduced or resolved since a session's baseline.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use fuse_engine::index::Index;
-use fuse_engine::paths::extension_of;
-use fuse_engine::projects::{Missing, Tier, becomes_source, shapes_builds};
+use fuse_engine::projects::{Missing, Tier, is_source};
 use fuse_engine::query::{Answer as Renderable, Asker, Page, count};
+use fuse_engine::snapshot::Snapshot;
 use fuse_proto::{self as proto, Answer, Failure};
 use serde::Serialize;
 use tokio::task::block_in_place;
 
-use super::Request;
+use super::check::{always_builds, buildable, with_built};
 use super::verdict::{Grade, Judgement, Verdict};
+use super::{Report, Request};
+use crate::building::{Feeds, Overlay};
+use crate::compiler::{Comparison, Edits};
 use crate::findings::{Finding, ProjectVerdict};
 use crate::sessions::{Baseline, Known, or_default, validate_id};
 
@@ -35,22 +38,32 @@ pub struct Delta {
     is_gate: bool,
 }
 
-pub async fn answer(request: &Request, wanted: proto::Delta) -> Result<Answer, Failure> {
-    let delta = delta(request, wanted).await?;
+/// The last commit, as edits to the working tree.
+struct Head {
+    then: Arc<Snapshot>,
+    paths: Vec<String>,
+}
+
+pub async fn answer(request: &Request, wanted: proto::Delta, report: Report<'_>) -> Result<Answer, Failure> {
+    let delta = delta(request, wanted, report).await?;
     Ok(request.reply(&delta, delta.verdict.outcome()))
 }
 
-pub async fn delta(request: &Request, wanted: proto::Delta) -> Result<Delta, Failure> {
+pub async fn delta(request: &Request, wanted: proto::Delta, report: Report<'_>) -> Result<Delta, Failure> {
     validate_id(&wanted.session)?;
+    let always_builds = always_builds(&wanted.grade)?;
     let session = or_default(&wanted.session);
     let snapshot = request.snapshot().await?;
     let (index, root, baselines) = (snapshot.index(), &request.place.root, &request.services.sessions.baselines);
-    let survey = request.workspace.compiler.survey(index, &request.caller.toolchain, Vec::new()).await;
+    let (compiler, toolchain) = (&request.workspace.compiler, &request.caller.toolchain);
+    let survey = compiler.survey(index, toolchain, &Edits::none()).await;
     let now = Arc::new(block_in_place(|| Baseline::of(index, &survey)));
-    let (baseline, origin) = match baselines.get(root, session).filter(|_| !wanted.mark_green) {
+    let kept = baselines.get(root, session).filter(|_| !wanted.mark_green);
+    let head = if kept.is_some() || wanted.gate { Head::of(request).await } else { None };
+    let (baseline, origin) = match kept {
         Some(kept) => (kept, "kept"),
         // A gate that recorded its own baseline would pass whatever was already broken.
-        None if wanted.gate => (Arc::new(at_head(request, index, &survey).await), "head"),
+        None if wanted.gate => (Arc::new(at_head(request, index, head.as_ref(), &survey).await), "head"),
         None => {
             baselines.update(root, session, |_| now.clone());
             (now.clone(), "recorded")
@@ -58,8 +71,9 @@ pub async fn delta(request: &Request, wanted: proto::Delta) -> Result<Delta, Fai
     };
 
     let all = survey.iter().flat_map(|project| project.introduced.clone()).collect::<Vec<_>>();
+    let surveyed: BTreeSet<_> = survey.iter().map(|project| project.path.clone()).collect();
     let (mut projects, mut resolved) = (Vec::new(), Vec::new());
-    let is_blind = survey.iter().all(|project| project.tier != Tier::Exact);
+    let is_blind = survey.iter().all(|project| project.tier != Tier::Exact && !project.buildable);
     for mut project in survey {
         let is_unchanged = now.inputs.get(&project.path) == baseline.inputs.get(&project.path);
         match baseline.known.get(&project.path) {
@@ -75,7 +89,19 @@ pub async fn delta(request: &Request, wanted: proto::Delta) -> Result<Delta, Fai
     resolved.extend(gone.flat_map(|(_, known)| known).map(Known::finding));
     resolved.sort();
     resolved.dedup();
-    if projects.is_empty() {
+    let to_build = match origin {
+        "recorded" => BTreeSet::new(),
+        _ if always_builds => surveyed.clone(),
+        _ => left_to_build(request, index, head.as_ref(), &projects).await,
+    };
+    if !to_build.is_empty() {
+        let before = head.as_ref().map(|head| head.edits().bytes).unwrap_or_default();
+        let feeds = if always_builds { Feeds::Repository } else { Feeds::None };
+        let states = Comparison { index, projects_after: index, before: &before, after: &Overlay::new(), feeds };
+        let built = compiler.check_by_building(&states, &to_build, toolchain, report).await;
+        projects = with_built(projects, &to_build, built);
+    }
+    if surveyed.is_empty() && to_build.is_empty() {
         projects.push(ProjectVerdict::unjudged(
             "",
             Missing {
@@ -84,8 +110,10 @@ pub async fn delta(request: &Request, wanted: proto::Delta) -> Result<Delta, Fai
             },
         ));
     }
-    let mut verdict = Verdict::of(Grade::Oracle, &projects, Vec::new(), Vec::new(), request);
-    let mut page = Page::new(&request.asker, (!request.caller.is_tool_call).then_some(0), usize::MAX);
+    let grade = if to_build.is_empty() { Grade::Oracle } else { Grade::Build };
+    let mut verdict = Verdict::of(grade, &projects, Vec::new(), Vec::new(), wanted.limit, request);
+    let limit = wanted.limit.or((!request.caller.is_tool_call).then_some(0));
+    let mut page = Page::new(&request.asker, limit, usize::MAX);
     let all = wanted.full.then(|| page.take(all, |row| row));
     verdict.left_out += page.left_out;
     Ok(Delta {
@@ -115,30 +143,53 @@ fn subtract(project: &mut ProjectVerdict, known: &[Known]) -> Vec<Finding> {
     unmatched.into_values().flatten().map(Known::finding).collect()
 }
 
-/// What the last commit had. Where that cannot be told, the baseline is empty and every error counts.
-async fn at_head(request: &Request, index: &Index, survey: &[ProjectVerdict]) -> Baseline {
-    let Ok((snapshot, differences)) = request.changes_since("HEAD").await else { return Baseline::default() };
-    // The host can be given any file's earlier text, but has only the command lines of the projects as they are now.
-    let is_off_command_line = |path: &str| {
-        extension_of(path) != "cs"
-            && !request.place.root.join(path).exists()
-            && !index.projects.owners_of(path).is_empty()
-    };
-    if differences.keys().any(|path| shapes_builds(path) || becomes_source(path) || is_off_command_line(path)) {
-        return Baseline::default();
+impl Head {
+    /// `None` outside git, or where git cannot say.
+    async fn of(request: &Request) -> Option<Self> {
+        let (snapshot, differences) = request.changes_since("HEAD").await.ok()?;
+        let store = &request.services.store;
+        let compared = block_in_place(|| request.workspace.compare(&snapshot, store, differences.iter())).ok()?;
+        Some(Self { then: compared.before.clone(), paths: compared.paths.iter().map(ToString::to_string).collect() })
     }
-    let Ok(compared) =
-        block_in_place(|| request.workspace.compare(&snapshot, &request.services.store, differences.iter()))
-    else {
-        return Baseline::default();
-    };
-    let then = compared.before.index();
-    let edits: Vec<_> =
-        compared.paths.iter().map(|path| (&**path, then.file(path).map(|file| file.text().as_str()))).collect();
-    if edits.is_empty() {
+
+    fn edits(&self) -> Edits<'_> {
+        let text = |path: &str| self.then.index().file(path).map(|file| file.text().as_str());
+        let texts: Vec<_> = self.paths.iter().map(|path| (&**path, text(path))).collect();
+        let bytes = texts.iter().map(|&(path, text)| (path.to_owned(), text.map(Vec::from))).collect();
+        Edits { texts, bytes }
+    }
+}
+
+/// What the last commit had. Where that cannot be told, the baseline is empty and every error counts.
+async fn at_head(request: &Request, index: &Index, head: Option<&Head>, survey: &[ProjectVerdict]) -> Baseline {
+    let Some(head) = head else { return Baseline::default() };
+    let (then, edits) = (head.then.index(), head.edits());
+    if edits.texts.is_empty() {
         return Baseline::of(then, survey);
     }
-    Baseline::of(then, &request.workspace.compiler.survey(index, &request.caller.toolchain, edits).await)
+    // Loading the projects as they were takes seconds, and there is nothing to tell apart.
+    if edits.paths().any(|path| !is_source(path)) && survey.iter().all(|project| project.introduced.is_empty()) {
+        return Baseline::of(then, &[]);
+    }
+    Baseline::of(then, &request.workspace.compiler.survey(index, &request.caller.toolchain, &edits).await)
+}
+
+/// The changed projects that are not exact, and those with a changed file that only a real build judges.
+async fn left_to_build(
+    request: &Request,
+    index: &Index,
+    head: Option<&Head>,
+    projects: &[ProjectVerdict],
+) -> BTreeSet<String> {
+    let mut paths = buildable(projects);
+    let Some(edits) = head.map(Head::edits).filter(|edits| !edits.texts.is_empty()) else { return paths };
+    if !projects.iter().any(ProjectVerdict::has_new_error) {
+        let cannot_build =
+            |path: &String| projects.iter().any(|known| known.path == *path && !known.missing.is_empty());
+        let unsure = request.workspace.compiler.unsure(index, &request.caller.toolchain, &edits).await;
+        paths.extend(unsure.into_iter().filter(|path| !cannot_build(path)));
+    }
+    paths
 }
 
 impl Delta {
@@ -148,13 +199,14 @@ impl Delta {
         } else {
             format!("the baseline of session {}", self.session)
         };
+        let grade = self.verdict.judge();
         match self.verdict.verdict {
-            Judgement::Clean if self.baseline == "recorded" => format!("clean (oracle): recorded {since}"),
+            Judgement::Clean if self.baseline == "recorded" => format!("clean ({grade}): recorded {since}"),
             Judgement::Clean => {
-                format!("{} (oracle): no new error since {since}", if self.is_gate { "green" } else { "clean" })
+                format!("{} ({grade}): no new error since {since}", if self.is_gate { "green" } else { "clean" })
             }
             Judgement::Errors => format!(
-                "{} (oracle): {} since {since}",
+                "{} ({grade}): {} since {since}",
                 if self.is_gate { "red" } else { "errors" },
                 count(self.verdict.introduced_errors, "new error")
             ),

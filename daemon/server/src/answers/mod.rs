@@ -11,6 +11,7 @@ mod everywhere;
 mod index_state;
 mod localize;
 mod long_calls;
+mod malformed;
 mod queries;
 mod reduce;
 mod refactor;
@@ -94,7 +95,7 @@ async fn within_workspace(request: Request, query: Query, report: Report<'_>) ->
         Query::Check(check) => check::answer(&request, check, report).await,
         Query::Review(review) => review::answer(&request, review).await,
         Query::Sessions(sessions) => Ok(sessions::answer(&request, &sessions)),
-        Query::Delta(delta) => delta::answer(&request, delta).await,
+        Query::Delta(delta) => delta::answer(&request, delta, report).await,
         Query::Apply(apply) => apply::answer(&request, apply).await,
         Query::Refactor(refactor) => refactor::answer(&request, &refactor).await,
         Query::Upgrade(upgrade) => upgrade::answer(&request, &upgrade).await,

@@ -49,6 +49,9 @@ pub struct Verdict {
     advisory: Vec<Finding>,
     /// The ids of their rules, or `all`.
     skipped_analyzers: Vec<String>,
+    /// The edited sources that are in no project.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_compiled: Vec<String>,
     pub left_out: usize,
 }
 
@@ -62,7 +65,7 @@ struct ProjectRow {
 impl Judgement {
     fn of(project: &ProjectVerdict) -> Self {
         match project.tier {
-            Tier::Exact if project.introduced.iter().any(Finding::is_error) => Self::Errors,
+            Tier::Exact if project.has_new_error() => Self::Errors,
             Tier::Exact => Self::Clean,
             _ => Self::Unknown,
         }
@@ -85,9 +88,10 @@ impl Verdict {
         projects: &[ProjectVerdict],
         faults: Vec<Finding>,
         unparsed: Vec<Finding>,
+        limit: Option<u32>,
         request: &Request,
     ) -> Self {
-        let verdict = projects.iter().map(Judgement::of).max().unwrap_or(Judgement::Unknown);
+        let verdict = projects.iter().map(Judgement::of).max().unwrap_or(Judgement::Clean);
         let gather = |exact: bool, list: fn(&ProjectVerdict) -> &Vec<Finding>| {
             let mut all: Vec<_> = projects
                 .iter()
@@ -127,12 +131,12 @@ impl Verdict {
             },
             verdict: Judgement::of(project),
         };
-        let mut page = Page::new(&request.asker, None, MOST_ROWS);
+        let mut page = Page::new(&request.asker, limit, MOST_ROWS);
         Self {
             grade: if verdict == Judgement::Unknown { Grade::Abstain } else { grade },
             verdict,
             introduced_errors: errors.len(),
-            diagnostics: page.take(errors.into_iter().chain(faults).chain(warnings), |row| row),
+            diagnostics: listed_within(&mut page, errors, faults, warnings),
             advisory: page.take(gather(false, |project| &project.introduced).into_iter().chain(unparsed), |row| row),
             preexisting_errors: preexisting.len(),
             preexisting: preexisting.into_iter().take(MOST_PREEXISTING_ROWS).collect(),
@@ -140,6 +144,7 @@ impl Verdict {
             projects: projects.iter().filter(|project| !project.path.is_empty()).map(row).collect(),
             missing,
             skipped_analyzers,
+            not_compiled: Vec::new(),
             left_out: page.left_out,
         }
     }
@@ -152,12 +157,18 @@ impl Verdict {
         self.verdict.outcome()
     }
 
+    /// Who judged, unless the verdict is unknown.
+    pub fn judge(&self) -> &'static str {
+        if self.grade == Grade::Build { "build" } else { "oracle" }
+    }
+
     pub fn headline(&self) -> String {
-        let grade = if self.grade == Grade::Build { "build" } else { "oracle" };
+        let grade = self.judge();
         match self.verdict {
             Judgement::Errors => {
                 format!("errors ({grade}): the edit introduces {}", count(self.introduced_errors, "error"))
             }
+            Judgement::Clean if self.projects.is_empty() => format!("clean ({grade}): no build reads the edited files"),
             Judgement::Clean => format!("clean ({grade}): nothing breaks in {}", self.names(Judgement::Clean)),
             Judgement::Unknown => {
                 "unknown (abstain): the compiler could not judge everything that this edit can break".to_owned()
@@ -179,7 +190,15 @@ impl Verdict {
                 .then(|| format!("{} lists the rest", asker.hint("`fusectl doctor`", "fuse_workspace action=doctor"))),
         );
         lines.extend(self.advisory.iter().map(|finding| format!("advisory: {finding}")));
-        lines.extend((self.left_out > 0).then(|| format!("{} more; mend these and check again", self.left_out)));
+        if self.left_out > 0 {
+            lines.push(format!("{} more; {} lists all", self.left_out, asker.hint("`--limit 0`", "limit=0")));
+        }
+        if !self.not_compiled.is_empty() {
+            lines.push(format!(
+                "no project compiles: {}",
+                listed(self.not_compiled.iter().map(|path| &**path).collect())
+            ));
+        }
         if self.preexisting_errors > 0 {
             lines.push(format!("the build still fails: {} from before", count(self.preexisting_errors, "error")));
             lines.extend(self.preexisting.iter().map(|finding| format!("before: {finding}")));
@@ -199,6 +218,27 @@ impl Verdict {
         let rows = self.projects.iter().filter(|project| project.verdict == verdict);
         listed(rows.map(|project| file_name_of(&project.path).trim_end_matches(".csproj")).collect())
     }
+}
+
+/// Errors and faults get room first, then each error's best repair, then its others, then the warnings.
+fn listed_within(
+    page: &mut Page,
+    mut errors: Vec<Finding>,
+    faults: Vec<Finding>,
+    warnings: Vec<Finding>,
+) -> Vec<Finding> {
+    let repairs: Vec<_> = errors.iter_mut().map(|error| std::mem::take(&mut error.repairs)).collect();
+    let mut rows = page.take(errors, |row| row);
+    let faults = page.take(faults, |row| row);
+    for rank in 0..repairs.iter().map(Vec::len).max().unwrap_or(0) {
+        for (row, offered) in rows.iter_mut().zip(&repairs) {
+            let repair = offered.get(rank).filter(|repair| row.repairs.len() == rank && page.admits(repair));
+            row.repairs.extend(repair.cloned());
+        }
+    }
+    rows.extend(faults);
+    rows.extend(page.take(warnings, |row| row));
+    rows
 }
 
 fn listed(names: Vec<&str>) -> String {

@@ -3,17 +3,25 @@
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Stdio;
+use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io};
 
+use fuse_engine::paths::{file_name_of, folder_of};
 use fuse_proto::platform;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::process::Command;
 
+use super::files::write_as_of;
+use super::{Goal, Mirror};
 use crate::host::{Sdk, Toolchain};
 
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 const MAX_LINE_BYTES: u64 = 16 << 10;
-const NO_FEEDS: &str = "<configuration><packageSources><clear /></packageSources><packageSourceMapping><clear /></packageSourceMapping></configuration>";
+const IMPORTS: [(&str, &str); 2] = [
+    ("mirror.props", include_str!("mirror.props")),
+    ("offline.props", include_str!("../../../../roslyn-host/offline.props")),
+];
+const FILTER: &str = ".fuse.slnf";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Feeds {
@@ -43,47 +51,62 @@ impl Drop for Tree {
 }
 
 impl Dotnet<'_> {
-    pub async fn build(&self, project: &Path, feeds: Feeds) -> io::Result<Ran> {
-        let folder = project.parent().unwrap_or(project);
-        let fixed = [
-            "build",
-            "-nodeReuse:false",
-            "-nologo",
-            "-tl:off",
-            "-v:quiet",
-            "-clp:NoSummary;ForceNoAlign;DisableConsoleColor",
-        ];
-        let mut arguments: Vec<_> = fixed.map(str::to_owned).into();
-        // A compiler server of our own serves all the projects, and ends with the process tree where that can be ended.
-        let server = format!(
-            "-p:SharedCompilationId=fuse-{}",
-            &blake3::hash(project.as_os_str().as_encoded_bytes()).to_hex()[..16]
-        );
-        arguments.push(if cfg!(unix) { server } else { "--disable-build-servers".to_owned() });
-        // Relative, since MSBuild splits and unescapes what an absolute path may hold.
-        arguments.push(format!("./{}", project.file_name().unwrap_or_default().to_string_lossy()));
-        if feeds == Feeds::None {
-            arguments.extend(self.offline_properties(folder).await?);
+    /// `server` is the pipe of a compiler server.
+    pub async fn build(&self, mirror: &Mirror, goal: &Goal, server: Option<&str>, feeds: Feeds) -> io::Result<Ran> {
+        let folder = mirror.root.join(folder_of(&goal.path));
+        let mut name = file_name_of(&goal.path);
+        if let Some(filter) = goal.filter() {
+            fs::write(folder.join(FILTER), filter)?;
+            name = FILTER;
         }
-        self.run(folder, &arguments).await
+        // Relative, since MSBuild splits and unescapes what an absolute path may hold.
+        let mut arguments = vec!["build".to_owned(), format!("./{name}"), "-v:quiet".to_owned()];
+        // With any of MSBuild's own switches, a file-based app is taken for a project file.
+        if !name.ends_with(".cs") {
+            arguments.extend(["-tl:off", "-clp:NoSummary;ForceNoAlign;DisableConsoleColor"].map(str::to_owned));
+        }
+
+        let top = format!("{}{}", mirror.top.display(), std::path::MAIN_SEPARATOR);
+        let drive = mirror.drive().to_string_lossy();
+        let mut properties = vec![("FuseMirror", &*top), ("FuseDrive", &*drive)];
+        properties.push(server.map_or(("UseSharedCompilation", "false"), |pipe| ("SharedCompilationId", pipe)));
+        if feeds == Feeds::None {
+            // A static graph restore runs no target that could take the feeds away.
+            properties.extend([
+                ("FuseOffline", "true"),
+                ("NuGetAudit", "false"),
+                ("RestoreUseStaticGraphEvaluation", "false"),
+            ]);
+        }
+        arguments.extend(properties.iter().map(|(name, value)| format!("-p:{name}={}", escaped(value))));
+        let ran = self.run(&folder, &arguments).await;
+        let _ = fs::remove_file(folder.join(FILTER));
+        ran
     }
 
     /// Dropping the future ends the whole process tree.
     pub async fn run(&self, folder: &Path, arguments: &[impl AsRef<OsStr>]) -> io::Result<Ran> {
+        // An import that is newer than an output would have it compiled again.
+        let long_ago = UNIX_EPOCH + Duration::from_secs(365 * 24 * 3600);
+        for (name, text) in IMPORTS {
+            write_as_of(&self.cache.join(name), text.as_bytes(), long_ago)?;
+        }
         let mut command = Command::from(platform::tied_to_input(&self.sdk.dotnet()));
         self.sdk.configure(&mut command, self.toolchain);
         let quiet = [
             "DOTNET_NOLOGO",
             "DOTNET_SKIP_FIRST_TIME_EXPERIENCE",
             "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE",
-            "MSBUILDDISABLENODEREUSE",
             "NO_COLOR",
         ];
         command
             .args(arguments)
             .current_dir(folder)
             .envs(quiet.map(|name| (name, "true")))
+            // From the environment and not a global property, because the SDK appends to it.
+            .env("CustomAfterDirectoryBuildProps", self.cache.join("mirror.props"))
             .env("DOTNET_CLI_UI_LANGUAGE", "en")
+            .env("MSBUILDDISABLENODEREUSE", "1")
             .env("DOTNET_CLI_USE_MSBUILD_SERVER", "0")
             .env("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
@@ -97,25 +120,6 @@ impl Dotnet<'_> {
         };
         let (status, printed, complained) = tokio::join!(ending, read_lines(stdout), read_lines(stderr));
         Ok(Ran { code: status?.code(), output: printed + &complained })
-    }
-
-    async fn offline_properties(&self, folder: &Path) -> io::Result<Vec<String>> {
-        let listed =
-            self.run(folder, &["nuget", "locals", "global-packages", "--list", "--force-english-output"]).await?.output;
-        let packages =
-            listed.split_once("global-packages: ").and_then(|(_, rest)| rest.lines().next()).unwrap_or_default().trim();
-        let (config, nothing) = (self.cache.join("offline.config"), self.cache.join("no-packages"));
-        super::files::write_if_different(&config, NO_FEEDS.as_bytes())?;
-        fs::create_dir_all(&nothing)?;
-        let source = if Path::new(packages).is_dir() { packages.into() } else { nothing.to_string_lossy() };
-        let properties = [
-            ("RestoreConfigFile", &*config.to_string_lossy()),
-            ("RestoreSources", &source),
-            ("RestorePackagesPath", packages),
-            ("RestoreAdditionalProjectSources", ""),
-            ("NuGetAudit", "false"),
-        ];
-        Ok(properties.iter().map(|(name, value)| format!("-p:{name}={}", escaped(value))).collect())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::SystemTime;
 use std::{fs, io};
 
 /// New bytes by path; `None` deletes the file.
@@ -15,6 +16,15 @@ pub fn write_if_different(path: &Path, bytes: &[u8]) -> io::Result<bool> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let _ = fs::remove_file(path);
     fs::write(path, bytes).map(|()| true)
+}
+
+/// Writes a file that a build is to take for as old as this.
+pub fn write_as_of(path: &Path, bytes: &[u8], modified: SystemTime) -> io::Result<()> {
+    if write_if_different(path, bytes)? { set_modified(path, modified) } else { Ok(()) }
+}
+
+pub fn set_modified(path: &Path, modified: SystemTime) -> io::Result<()> {
+    fs::File::options().append(true).open(path)?.set_modified(modified)
 }
 
 pub fn remove(path: &Path) -> io::Result<()> {

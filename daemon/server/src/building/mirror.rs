@@ -2,73 +2,103 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
 use fuse_engine::index::Index;
-use fuse_engine::paths::extension_of;
-use fuse_engine::projects::shapes_builds;
+use fuse_engine::paths::{extension_of, folder_of, is_within};
+use fuse_engine::projects::{shapes_builds, shapes_projects};
 use fuse_proto::platform;
 
-use super::files::{Overlay, remove, write_if_different};
-use super::{pruning, surroundings};
+use super::files::{Overlay, remove, set_modified, write_as_of, write_if_different};
+use super::{git_view, pruning, seeding, surroundings};
 use crate::access::relative;
 
 const NEVER_COPIED: [&str; 5] = [".git", ".vs", ".idea", "obj", "node_modules"];
-/// What the mirror's own builds leave, and the next one reuses.
-const OUTPUT: [&str; 4] = ["bin", "obj", "artifacts", "node_modules"];
+/// What the mirror has of its own, and the next build reuses.
+const OWN: [&str; 5] = [".git", "bin", "obj", "artifacts", "node_modules"];
 /// An ignored file larger than this is taken for output, not input.
 const MAX_IGNORED_BYTES: u64 = 32 << 20;
 const MAX_TOTAL_BYTES: u64 = 8 << 30;
 
 type Stamp = (u64, i64);
 
+/// A workspace has a mirror for each, so that no check waits for a test run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    DesignTimeBuilds,
+    RealBuilds,
+}
+
 pub struct Mirror {
     source: PathBuf,
+    purpose: Purpose,
     /// Stands for the root of the file system, so that paths which lead above the workspace still work.
-    top: PathBuf,
+    pub top: PathBuf,
     pub root: PathBuf,
     /// The stamps of both copies of each file that was seen to be equal.
     equal: HashMap<PathBuf, (Stamp, Stamp)>,
+    /// What the last sync put there, unlike what builds left. Unknown before the first.
+    placed: Option<HashSet<String>>,
+    /// The changes that a build would not see by time stamps, such as a deleted import.
+    unnoticed: Vec<String>,
+}
+
+/// One pass over the workspace.
+struct Pass<'a> {
+    index: &'a Index,
+    overlay: &'a Overlay,
+    /// The mirror is empty, so its files can keep their time stamps.
+    is_first: bool,
     total_bytes: u64,
-    /// A build notices a changed source by its time stamp, but not a deleted import or a changed response file.
-    must_recompile: bool,
+    placed: HashSet<String>,
 }
 
 impl Mirror {
-    pub fn new(source: &Path, cache: &Path) -> Self {
-        let top = pruning::mirrors_in(cache).join(&blake3::hash(source.as_os_str().as_encoded_bytes()).to_hex()[..16]);
+    pub fn new(source: &Path, cache: &Path, purpose: Purpose) -> Self {
+        let identity = [source.as_os_str().as_encoded_bytes(), &[purpose as u8]].concat();
+        // MSBuild reports paths without links in them.
+        let cache = dunce::canonicalize(cache).unwrap_or_else(|_| cache.to_owned());
+        let top = pruning::mirrors_in(&cache).join(&blake3::hash(&identity).to_hex()[..16]);
         let below: PathBuf = source.components().filter(|part| matches!(part, Component::Normal(_))).collect();
         Self {
             source: source.to_owned(),
+            purpose,
             root: top.join(below),
             top,
             equal: HashMap::new(),
-            total_bytes: 0,
-            must_recompile: false,
+            placed: None,
+            unnoticed: Vec::new(),
         }
+    }
+
+    /// The root of the file system that the workspace is on.
+    pub fn drive(&self) -> &Path {
+        self.source.ancestors().last().unwrap_or(&self.source)
     }
 
     pub fn sync(&mut self, index: &Index, overlay: &Overlay) -> io::Result<()> {
         pruning::note_use(&self.top)?;
+        let is_first = !self.root.exists();
         fs::create_dir_all(&self.root)?;
-        self.total_bytes = 0;
-        self.must_recompile |= surroundings::copy(&self.source, &self.root, &self.top, index, overlay)?;
-        self.sync_folder("", index, overlay)?;
-        for (path, bytes) in overlay.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?))) {
-            self.must_recompile |= write_if_different(&self.root.join(path), bytes)? && goes_unnoticed(path);
+        if surroundings::copy(&self.source, &self.root, &self.top, index, overlay)? && !is_first {
+            self.unnoticed.push("Directory.Build.props".to_owned());
         }
-        if self.must_recompile {
-            for project in
-                index.projects.all.iter().map(|project| self.root.join(&*project.path)).filter(|path| path.is_file())
-            {
-                File::options().append(true).open(project)?.set_modified(SystemTime::now())?;
-            }
+        git_view::sync(&self.source, &self.root)?;
+        let mut pass = Pass { index, overlay, is_first, total_bytes: 0, placed: HashSet::new() };
+        self.sync_folder("", &mut pass)?;
+        for (path, bytes) in overlay {
+            let is_unnoticed = match bytes {
+                Some(bytes) => write_if_different(&self.root.join(path), bytes)? && extension_of(path) == "rsp",
+                None => is_first,
+            };
+            self.unnoticed.extend(is_unnoticed.then(|| path.clone()));
+            pass.placed.insert(path.clone());
         }
-        self.must_recompile = false;
-        Ok(())
+        self.placed = Some(pass.placed);
+        self.force_recompiling(index)
     }
 
     /// Text from a build, with the workspace's own paths.
@@ -79,7 +109,34 @@ impl Mirror {
         })
     }
 
-    fn sync_folder(&mut self, folder: &str, index: &Index, overlay: &Overlay) -> io::Result<()> {
+    /// A project file that is newer than its outputs has them made again.
+    fn force_recompiling(&mut self, index: &Index) -> io::Result<()> {
+        self.unnoticed.retain(|path| extension_of(path) != "cs" && self.purpose == Purpose::RealBuilds);
+        if self.unnoticed.is_empty() {
+            return Ok(());
+        }
+        let msbuild_files = index.files.values().filter(|file| shapes_projects(&file.path));
+        let reading_afar: Vec<_> =
+            msbuild_files.filter(|file| file.text().as_str().contains("AdditionalFiles")).collect();
+        for project in &index.projects.all {
+            let reads_afar =
+                reading_afar.iter().any(|file| file.path == project.path || !file.path.ends_with(".csproj"));
+            let is_affected = |path: &String| match &*extension_of(path) {
+                "props" | "targets" => true,
+                "csproj" => false,
+                _ if shapes_builds(path) => project.touches(folder_of(path)),
+                _ => reads_afar || is_within(path, project.folder()),
+            };
+            let file = self.root.join(&*project.path);
+            if self.unnoticed.iter().any(is_affected) && file.is_file() {
+                set_modified(&file, SystemTime::now())?;
+            }
+        }
+        self.unnoticed.clear();
+        Ok(())
+    }
+
+    fn sync_folder(&mut self, folder: &str, pass: &mut Pass) -> io::Result<()> {
         let path_of = |name: &OsString| [folder, &name.to_string_lossy()].join("/").trim_start_matches('/').to_owned();
         let entries = fs::read_dir(self.source.join(folder)).into_iter().flatten().flatten();
         let entries: Vec<_> = entries.filter_map(|entry| Some((entry.file_name(), entry.metadata().ok()?))).collect();
@@ -88,13 +145,16 @@ impl Mirror {
         for (name, found) in entries {
             let path = path_of(&name);
             let (from, to) = (self.source.join(&path), self.root.join(&path));
+            if name == "obj" && pass.is_first && self.purpose == Purpose::RealBuilds {
+                seeding::seed(&from, &to, (&self.source, &self.root))?;
+            }
             let is_output = NEVER_COPIED.iter().any(|never| name == *never)
                 || (name == "bin" && holds_output)
                 || self.top.starts_with(&from)
-                || from.join("CACHEDIR.TAG").exists();
+                || (found.is_dir() && from.join("CACHEDIR.TAG").exists());
             if is_output
-                || overlay.contains_key(&path)
-                || (found.len() > MAX_IGNORED_BYTES && index.file(&path).is_none())
+                || pass.overlay.contains_key(&path)
+                || (found.len() > MAX_IGNORED_BYTES && pass.index.file(&path).is_none())
             {
                 continue;
             }
@@ -102,32 +162,35 @@ impl Mirror {
             {
                 remove(&to)?;
             }
-            if found.is_dir() {
+            if found.is_dir() && from.join(platform::executable("dotnet")).is_file() && from.join("sdk").is_dir() {
+                // The repository's own SDK is large, and a build only reads it.
+                platform::link(&from, &to)?;
+            } else if found.is_dir() {
                 fs::create_dir_all(&to)?;
-                self.sync_folder(&path, index, overlay)?;
+                self.sync_folder(&path, pass)?;
             } else if let Some(target) = found.is_symlink().then(|| dunce::canonicalize(&from).ok()).flatten() {
                 platform::link(&relative(&target, &self.source).map_or(target, |inside| self.root.join(inside)), &to)?;
             } else if found.is_file() {
-                self.sync_file(&path, &found)?;
+                self.sync_file(&path, &found, pass)?;
             }
+            pass.placed.insert(path);
             wanted.insert(name);
         }
         for name in fs::read_dir(self.root.join(folder))?.flatten().map(|entry| entry.file_name()) {
             let path = path_of(&name);
-            if !wanted.contains(&name)
-                && !OUTPUT.iter().any(|output| name == *output)
-                && !matches!(overlay.get(&path), Some(Some(_)))
-            {
-                self.must_recompile |= extension_of(&path) != "cs";
-                remove(&self.root.join(path))?;
+            let is_kept = wanted.contains(&name) || OWN.iter().any(|own| name == *own);
+            if !is_kept && !matches!(pass.overlay.get(&path), Some(Some(_))) {
+                remove(&self.root.join(&path))?;
+                let was_placed = |placed: &HashSet<String>| placed.iter().any(|known| is_within(known, &path));
+                self.unnoticed.extend(self.placed.as_ref().is_none_or(was_placed).then_some(path));
             }
         }
         Ok(())
     }
 
-    fn sync_file(&mut self, path: &str, found: &Metadata) -> io::Result<()> {
-        self.total_bytes += found.len();
-        if self.total_bytes > MAX_TOTAL_BYTES {
+    fn sync_file(&mut self, path: &str, found: &Metadata, pass: &mut Pass) -> io::Result<()> {
+        pass.total_bytes += found.len();
+        if pass.total_bytes > MAX_TOTAL_BYTES {
             return Err(io::Error::other(format!(
                 "the workspace holds over {} GiB, ignored files included",
                 MAX_TOTAL_BYTES >> 30
@@ -139,16 +202,16 @@ impl Mirror {
         }
         // What cannot be read here could not be by a build either.
         let Ok(bytes) = fs::read(self.source.join(path)) else { return Ok(()) };
-        self.must_recompile |= write_if_different(&to, &bytes)? && goes_unnoticed(path);
+        if pass.is_first {
+            // Read after the bytes, so that a save in between counts as newer than any output.
+            write_as_of(&to, &bytes, fs::metadata(self.source.join(path))?.modified()?)?;
+        } else if write_if_different(&to, &bytes)? && extension_of(path) == "rsp" {
+            self.unnoticed.push(path.to_owned());
+        }
         platform::copy_executable_bits(found, &to)?;
         if crate::stamps::is_settled(found) {
             self.equal.insert(to.clone(), (stamp(found), stamp(&fs::metadata(to)?)));
         }
         Ok(())
     }
-}
-
-/// A build sees a changed project file by itself.
-fn goes_unnoticed(path: &str) -> bool {
-    shapes_builds(path) && extension_of(path) != "csproj"
 }

@@ -1,13 +1,20 @@
 //! Real builds. They run in a mirror, because a build writes into its tree and trusts time stamps.
 
+mod compiler_server;
 mod dotnet;
 mod files;
+mod git_view;
+mod goal;
 mod mirror;
 mod output;
 mod pruning;
+mod seeding;
 mod surroundings;
 
+pub use compiler_server::CompilerServers;
 pub use dotnet::{Dotnet, Feeds};
-pub use mirror::Mirror;
+pub use files::Overlay;
+pub use goal::Goal;
+pub use mirror::{Mirror, Purpose};
 pub use output::findings;
 pub use pruning::prune_mirrors;

@@ -9,18 +9,21 @@ use regex::Regex;
 use crate::findings::{Finding, Severity};
 
 const MAX_MESSAGE_BYTES: usize = 1_000;
-const LINE: &str = r"^\s*(?:\d+>)?(?P<path>.*?)(?:\((?P<line>\d+)(?:-\d+)?(?:,(?P<column>\d+))?[\d,-]*\))? ?: (?:[\w ]+ )?(?P<severity>error|warning) ?(?P<id>\w*) ?: (?P<message>.*?)(?: \[(?P<project>[^\[]*?proj)(?:::[^\[]*?TargetFramework=(?P<framework>[^;\] ]+)[^\[]*?|::[^\[]*?)?\])?\s*$";
+const LINE: &str = r"^\s*(?:\d+>)?(?P<path>.*?)(?:\((?P<line>\d+)(?:-\d+)?(?:,(?P<column>\d+))?[\d,-]*\))? ?: (?:[\w ]+ )?(?P<severity>error|warning) ?(?P<id>\w*) ?: (?P<message>.*?)(?: \[(?P<project>[^\[]*?(?:proj|\.sln[xf]?))(?:::[^\[]*?TargetFramework=(?P<framework>[^;\] ]+)[^\[]*?|::[^\[]*?)?\])?\s*$";
 
-/// `output` has paths relative to the workspace. What is reported in no file of it goes to its project.
-pub fn findings(output: &str, built: &str) -> Vec<Finding> {
+/// Each with its project. `output` has paths relative to the workspace. What is reported in no file of it goes to its project.
+pub fn findings(output: &str, built: &str) -> Vec<(String, Finding)> {
     static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LINE).ok());
-    let mut found: Vec<Finding> = Vec::new();
+    let mut found: Vec<(String, Finding)> = Vec::new();
     for hit in output.lines().filter_map(|line| PATTERN.as_ref()?.captures(line)) {
         let part = |name| hit.name(name).map_or("", |part| part.as_str());
         let number = |name| part(name).parse().unwrap_or(1);
         let is_ours =
             part("path").contains('.') && (!Path::new(part("path")).is_absolute() || part("path").ends_with(".cs"));
-        let project = Some(part("project")).filter(|project| !project.is_empty()).unwrap_or(built);
+        let project = Some(part("project")).filter(|project| project.ends_with("proj"));
+        let project = project.or(Some(part("path")).filter(|path| path.ends_with("proj"))).unwrap_or(built);
+        // A file-based app is built through a project that is not on disk.
+        let project = if project.trim_end_matches("proj") == built { built } else { project };
         let (path, line, column) =
             if is_ours { (part("path"), number("line"), number("column")) } else { (project, 1, 1) };
         let severity = if part("severity") == "error" { Severity::Error } else { Severity::Warning };
@@ -31,13 +34,13 @@ pub fn findings(output: &str, built: &str) -> Vec<Finding> {
             (&path.replace('\\', "/"), line, column),
             &shorten(part("message"), MAX_MESSAGE_BYTES),
         );
-        let at = found.iter().rposition(|known| {
+        let at = found.iter().rposition(|(_, known)| {
             (known.severity, &known.path, known.line, known.column, &known.message)
                 == (severity, &finding.path, line, column, &finding.message)
         });
-        found.extend(at.is_none().then_some(finding));
+        found.extend(at.is_none().then(|| (project.replace('\\', "/"), finding)));
         let last = found.len() - 1;
-        let frameworks = &mut found[at.unwrap_or(last)].frameworks;
+        let frameworks = &mut found[at.unwrap_or(last)].1.frameworks;
         frameworks
             .extend(Some(part("framework").to_owned()).filter(|name| !name.is_empty() && !frameworks.contains(name)));
     }
@@ -56,7 +59,7 @@ mod tests {
             /sdk/Common.targets(9,5): warning MSB3277: conflict: a [b] [B/B.csproj]\n\
             B/B.csproj(4,3): error : custom\n\
             Build FAILED.";
-        let rows: Vec<_> = findings(output, "Top.csproj").iter().map(ToString::to_string).collect();
+        let rows: Vec<_> = findings(output, "Top.csproj").iter().map(|(_, row)| row.to_string()).collect();
         assert_eq!(
             rows,
             [
@@ -71,6 +74,6 @@ mod tests {
     #[test]
     fn a_warning_does_not_hide_the_same_error_from_a_stricter_project() {
         let output = "a.cs(1,1): warning CS0168: unused [A/A.csproj]\na.cs(1,1): error CS0168: unused [B/B.csproj]";
-        assert!(findings(output, "Top.csproj").iter().any(Finding::is_error));
+        assert!(findings(output, "Top.csproj").iter().any(|(_, finding)| finding.is_error()));
     }
 }

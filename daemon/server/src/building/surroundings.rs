@@ -10,7 +10,7 @@ use fuse_engine::projects::shapes_projects;
 use fuse_engine::source::decode;
 use fuse_proto::platform;
 
-use super::files::{Overlay, remove, write_if_different};
+use super::files::{Overlay, remove, set_modified, write_if_different};
 
 const SEARCHED_UPWARD: [&str; 8] = [
     "directory.build.props",
@@ -47,9 +47,12 @@ pub fn copy(source: &Path, root: &Path, top: &Path, index: &Index, overlay: &Ove
                 remove(&stale.path())?;
             }
         }
-        for (name, bytes) in settings.iter().filter_map(|entry| Some((entry.file_name(), fs::read(entry.path()).ok()?)))
-        {
-            has_changed |= write_if_different(&mirrored.join(name), &bytes)?;
+        for (entry, bytes) in settings.iter().filter_map(|entry| Some((entry, fs::read(entry.path()).ok()?))) {
+            let copy = mirrored.join(entry.file_name());
+            if write_if_different(&copy, &bytes)? {
+                has_changed = true;
+                set_modified(&copy, entry.metadata()?.modified()?)?;
+            }
             named.extend(decode(&bytes).split(['/', '\\', '"', '<', '>', ')', ';']).map(str::to_owned));
         }
         for entry in others.iter().filter(|entry| named.contains(&*entry.file_name().to_string_lossy())) {
@@ -59,7 +62,9 @@ pub fn copy(source: &Path, root: &Path, top: &Path, index: &Index, overlay: &Ove
     Ok(has_changed)
 }
 
+/// The parts of paths that follow `..` or a property, either of which may lead out of the workspace.
 fn names_after_parent(text: &str) -> Vec<String> {
-    let parts: Vec<_> = text.split(['/', '\\', '"', '<', '>', ';']).collect();
-    parts.windows(2).filter(|pair| pair[0].ends_with("..")).map(|pair| pair[1].to_owned()).collect()
+    let parts: Vec<_> = text.split(['/', '\\', '"', '<', '>', ';', ')']).filter(|part| !part.is_empty()).collect();
+    let leads_out = |part: &str| part.ends_with("..") || part.contains("$(");
+    parts.windows(2).filter(|pair| leads_out(pair[0])).map(|pair| pair[1].to_owned()).collect()
 }

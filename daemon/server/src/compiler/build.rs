@@ -1,134 +1,123 @@
 //! The `build` grade: what `dotnet build` says in the mirror, with an edit and without.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::{fs, io};
 
 use fuse_engine::edits::hunks;
 use fuse_engine::index::Index;
-use fuse_engine::paths::folder_of;
-use fuse_engine::projects::{Missing, Tier};
+use fuse_engine::paths::{folder_of, is_within};
+use fuse_engine::projects::{Missing, Solutions};
 use fuse_engine::source::{Text, decode, shorten};
-use fuse_proto::{Failure, Progress};
+use fuse_proto::Progress;
 use tokio::task::block_in_place;
 
 use super::Compiler;
-use super::affected::projects_to_build;
-use crate::building::{Dotnet, Feeds, Mirror, findings};
-use crate::editing::Draft;
-use crate::findings::{Finding, ProjectVerdict, Severity};
+use crate::building::{Dotnet, Feeds, Goal, Mirror, Overlay, findings};
+use crate::findings::{Finding, ProjectVerdict};
 use crate::host::Toolchain;
 use crate::replies::Report;
 
-/// These say that a feed or a package is out of reach, which is no fault of an edit.
+/// These say that a feed, a package or a pack is out of reach, which is no fault of an edit.
 const UNREACHABLE: [&str; 3] = ["NU1301", "NU1801", "NU1900"];
 const NOT_ON_MACHINE: [&str; 7] = ["NU1100", "NU1101", "NU1102", "NU1103", "NU1601", "NU1603", "MSB4236"];
+const NOT_INSTALLED: [&str; 2] = ["MSB3644", "NETSDK1147"];
 
-/// What a build printed, or why it says nothing about the code.
-pub type Built = Result<Vec<Finding>, Missing>;
+/// What a build printed, each with its project; or why it says nothing about the code.
+pub type Built = Result<Vec<(String, Finding)>, Missing>;
+
+/// Two states of the workspace, each as files on top of those on disk.
+pub struct Comparison<'a> {
+    pub index: &'a Index,
+    /// The index as far as its projects go in the later state.
+    pub projects_after: &'a Index,
+    pub before: &'a Overlay,
+    pub after: &'a Overlay,
+    pub feeds: Feeds,
+}
 
 impl Compiler {
-    /// A verdict for each project that had to be built. Those of the exact tier are the build's.
+    /// A verdict for each of these projects, or for those of them that have errors. Those of the exact tier are the build's.
     pub async fn check_by_building(
         &self,
-        index: &Index,
+        states: &Comparison<'_>,
+        projects: &BTreeSet<String>,
         toolchain: &Toolchain,
-        draft: &Draft,
-        feeds: Feeds,
         report: Report<'_>,
-    ) -> Result<Vec<ProjectVerdict>, Failure> {
-        let overlay = draft
-            .files
-            .iter()
-            .map(|(path, file)| Ok((path.clone(), file.bytes(path)?)))
-            .collect::<Result<_, Failure>>()?;
-        let after = block_in_place(|| draft.over(index));
-        let (projects, touched) = projects_to_build(index, &after, draft);
-        if projects.is_empty() {
-            let cause = format!("no project builds {}", draft.files.keys().next().map_or("it", |path| path));
-            return Ok(vec![ProjectVerdict::unjudged(
-                "",
-                Missing { cause, remedy: "put it in a project's folder, or name it in one".to_owned() },
-            )]);
-        }
-        if let Some(off) = self.why_off() {
-            return Ok(projects.iter().map(|project| ProjectVerdict::unjudged(project, off.clone())).collect());
-        }
+    ) -> Vec<ProjectVerdict> {
         let work = async {
-            let mut mirror = self.mirror.lock().await;
-            block_in_place(|| mirror.sync(index, &overlay))?;
-            let (mut queue, mut built) = (projects.clone(), Vec::new());
-            while let Some(project) = queue.get(built.len()) {
-                report(Progress {
-                    stage: format!("building {project}"),
-                    done: built.len() as u64,
-                    total: queue.len() as u64,
-                });
-                built.push(self.build(&mirror, toolchain, project, feeds).await);
-                // Where a consumer cannot be built, the edited projects may still show errors.
-                if built.len() == projects.len() && built.iter().any(Result::is_err) {
-                    queue.extend(touched.iter().filter(|path| !projects.contains(path)).cloned());
-                }
+            self.why_off().map_or(Ok(()), Err)?;
+            let mut mirror = self.build_mirror.lock().await;
+            let mut verdicts = self.judge_all(&mut mirror, states, projects, toolchain, report).await?;
+            // Where a consumer cannot be built, the edited projects may still show errors.
+            let holds_edit = |project: &&String| states.after.keys().any(|path| is_within(path, folder_of(project)));
+            let edited: BTreeSet<_> = projects.iter().filter(holds_edit).cloned().collect();
+            if edited.len() < projects.len() && verdicts.iter().all(|verdict| !verdict.missing.is_empty()) {
+                verdicts.retain(|verdict| !edited.contains(&verdict.path));
+                verdicts.extend(self.judge_all(&mut mirror, states, &edited, toolchain, report).await?);
             }
-            let mut verdicts = Vec::new();
-            for (project, now) in queue.iter().zip(built) {
-                let mut before = Ok(Vec::new());
-                if now.as_ref().is_ok_and(|found| found.iter().any(Finding::is_error))
-                    && self.root.join(project).exists()
-                {
-                    report(Progress { stage: format!("building {project} without the edit"), done: 0, total: 0 });
-                    block_in_place(|| mirror.sync(index, &BTreeMap::new()))?;
-                    before = self.build(&mirror, toolchain, project, feeds).await;
-                }
-                verdicts.push(
-                    now.and_then(|now| compare(project, before?, now, draft))
-                        .unwrap_or_else(|missing| ProjectVerdict::unjudged(project, missing)),
-                );
-            }
-            Ok::<_, io::Error>(verdicts)
+            Ok(verdicts)
         };
         let deadline = self.services.config.check_seconds.duration();
-        let missing = match tokio::time::timeout(deadline, work).await {
-            Ok(Ok(verdicts)) => return Ok(verdicts),
-            Ok(Err(error)) => mirror_failed(&error),
-            Err(_) => Missing {
-                cause: format!("the build did not finish within {} s", deadline.as_secs()),
-                remedy: "raise `check_seconds` in the configuration".to_owned(),
-            },
+        let late = || Missing {
+            cause: format!("the build did not finish within {} s", deadline.as_secs()),
+            remedy: "raise `check_seconds` in the configuration".to_owned(),
         };
-        Ok(projects.iter().map(|project| ProjectVerdict::unjudged(project, missing.clone())).collect())
+        let outcome = tokio::time::timeout(deadline, work).await.unwrap_or_else(|_| Err(late()));
+        outcome.unwrap_or_else(|missing| all_unjudged(projects, &missing))
     }
 
-    pub async fn build(&self, mirror: &Mirror, toolchain: &Toolchain, project: &str, feeds: Feeds) -> Built {
-        let sdk = self.sdk_in(&mirror.root.join(folder_of(project)), toolchain)?;
+    async fn judge_all(
+        &self,
+        mirror: &mut Mirror,
+        states: &Comparison<'_>,
+        projects: &BTreeSet<String>,
+        toolchain: &Toolchain,
+        report: Report<'_>,
+    ) -> Result<Vec<ProjectVerdict>, Missing> {
+        let (goals, mut verdicts) = (goals(states.projects_after, projects), Vec::new());
+        let earlier_solutions = Solutions::of(states.index);
+        for (done, (goal, covered)) in (0..).zip(&goals) {
+            report(Progress { stage: format!("building {}", goal.path), done, total: goals.len() as u64 });
+            block_in_place(|| mirror.sync(states.index, states.after)).map_err(|error| mirror_failed(&error))?;
+            let now = self.build(mirror, toolchain, goal, states.feeds).await;
+            let mut before = Ok(Vec::new());
+            let may_be_old =
+                |(_, finding): &(String, Finding)| finding.is_error() && !self.is_on_new_line(finding, states);
+            if now.as_ref().is_ok_and(|found| found.iter().any(may_be_old)) {
+                report(Progress { stage: format!("building {} without the edit", goal.path), done: 0, total: 0 });
+                block_in_place(|| mirror.sync(states.index, states.before)).map_err(|error| mirror_failed(&error))?;
+                if let Some(goal) = goal.as_far_as_in(mirror, &earlier_solutions) {
+                    before = self.build(mirror, toolchain, &goal, states.feeds).await;
+                }
+            }
+            // If the earlier state cannot be built, the edit may be what lets the build run at all.
+            let judged = now.and_then(|now| self.compare(covered, before.unwrap_or_default(), now, states));
+            verdicts.extend(judged.unwrap_or_else(|missing| all_unjudged(covered, &missing)));
+        }
+        Ok(verdicts)
+    }
+
+    pub async fn build(&self, mirror: &Mirror, toolchain: &Toolchain, goal: &Goal, feeds: Feeds) -> Built {
+        let sdk = self.sdk_in(&mirror.root.join(folder_of(&goal.path)), toolchain)?;
         let dotnet = Dotnet { sdk: &sdk, toolchain, cache: self.services.home.cache_folder() };
-        let ran = dotnet.build(&mirror.root.join(project), feeds).await.map_err(|error| Missing {
+        let server = self.services.compiler_servers.pipe_for(&dotnet);
+        let ran = dotnet.build(mirror, goal, server.as_deref(), feeds).await.map_err(|error| Missing {
             cause: format!("dotnet does not start: {error}"),
             remedy: "fusectl doctor shows the SDK".to_owned(),
         })?;
         let output = mirror.unmirrored(&ran.output);
-        let mut found = findings(&output, project);
-        let is_obstacle = |each: &&Finding| {
-            (each.is_error() && UNREACHABLE.contains(&&*each.id))
-                || (feeds == Feeds::None && NOT_ON_MACHINE.contains(&&*each.id))
-        };
-        if let Some(obstacle) = found.iter().find(is_obstacle) {
-            let remedy = if feeds == Feeds::None {
-                "dotnet restore, or ask for grade build, which may use the repository's feeds"
-            } else {
-                "make the feed reachable"
-            };
-            return Err(Missing {
-                cause: format!("restore failed: {} {}", obstacle.id, obstacle.message),
-                remedy: remedy.to_owned(),
-            });
+        let mut found = findings(&output, &goal.path);
+        let errors = || found.iter().map(|(_, finding)| finding).filter(|finding| finding.is_error());
+        if let Some(obstacle) = errors().find_map(|error| obstacle(error, feeds)) {
+            return Err(obstacle);
         }
-        if ran.code != Some(0) && !found.iter().any(Finding::is_error) {
+        if ran.code != Some(0) && errors().next().is_none() {
             let cause =
                 format!("the build failed and named no error: {}", shorten(output.trim(), 300).replace('\n', " "));
             return Err(Missing { cause, remedy: "run dotnet build".to_owned() });
         }
         let mut texts = HashMap::new();
-        for finding in &mut found {
+        for (_, finding) in &mut found {
             let text = texts
                 .entry(finding.path.clone())
                 .or_insert_with(|| Text::new(decode(&fs::read(mirror.root.join(&finding.path)).unwrap_or_default())));
@@ -136,51 +125,103 @@ impl Compiler {
         }
         Ok(found)
     }
+
+    fn compare(
+        &self,
+        projects: &BTreeSet<String>,
+        mut before: Vec<(String, Finding)>,
+        after: Vec<(String, Finding)>,
+        states: &Comparison<'_>,
+    ) -> Result<Vec<ProjectVerdict>, Missing> {
+        let key = |of: &Finding| (of.severity, [&of.id, &of.path, &of.message, &of.place].map(String::clone));
+        let mut verdicts = BTreeMap::new();
+        // An incremental build prints only some of the old warnings, so new ones are told by their lines.
+        for (project, finding) in after {
+            if !finding.is_error() && !self.is_on_new_line(&finding, states) {
+                continue;
+            }
+            let verdict = verdicts.entry(project).or_insert_with_key(|path| ProjectVerdict::clean(path));
+            match before.iter().position(|(_, old)| finding.is_error() && key(old) == key(&finding)) {
+                Some(at) => verdict.preexisting.push(Finding { line: finding.line, ..before.swap_remove(at).1 }),
+                None => verdict.introduced.push(finding),
+            }
+        }
+        // A build that fails leaves the projects above the failing ones unbuilt.
+        if verdicts.values().any(ProjectVerdict::has_new_error) {
+            return Ok(verdicts.into_values().collect());
+        }
+        if let Some(old) = verdicts.values().find_map(|verdict| verdict.preexisting.first()) {
+            let cause = format!("the build stops at an error from before this edit: {old}");
+            return Err(Missing { cause, remedy: "mend that first".to_owned() });
+        }
+        for project in projects {
+            verdicts.entry(project.clone()).or_insert_with_key(|path| ProjectVerdict::clean(path));
+        }
+        Ok(verdicts.into_values().collect())
+    }
+
+    /// Whether its line is one that the earlier state's file has nowhere.
+    fn is_on_new_line(&self, finding: &Finding, states: &Comparison<'_>) -> bool {
+        let path = &finding.path;
+        if !states.before.contains_key(path) && !states.after.contains_key(path) {
+            return false;
+        }
+        let text = |state: &Overlay| {
+            let bytes = state.get(path).cloned().unwrap_or_else(|| fs::read(self.root.join(path)).ok());
+            decode(&bytes.unwrap_or_default())
+        };
+        let (old, line) = (text(states.before), (finding.line as usize).saturating_sub(1));
+        old.lines().all(|known| known.trim() != finding.place)
+            && hunks(&old, &text(states.after)).iter().any(|hunk| hunk.new.contains(&line))
+    }
+}
+
+/// One build for each solution, and one for each other project that no other builds in full. Each with what it covers.
+fn goals(index: &Index, projects: &BTreeSet<String>) -> Vec<(Goal, BTreeSet<String>)> {
+    let solutions = Solutions::of(index);
+    let all = &index.projects;
+    // A consumer builds only the nearest of a library's frameworks.
+    let builds = |consumer: &str, library: &str| {
+        all.find(consumer).zip(all.find(library)).is_some_and(|(consumer, library)| {
+            let (above, beneath) = (&all.all[consumer], &all.all[library]);
+            above.sees(library) && !beneath.sees(consumer) && !beneath.has_several_frameworks()
+        })
+    };
+    let mut goals: Vec<(Goal, BTreeSet<String>)> = Vec::new();
+    let is_topmost = |project: &&String| !projects.iter().any(|other| builds(other, project));
+    for project in projects.iter().filter(is_topmost) {
+        let listing = solutions.listing(project);
+        let path = listing.map_or(&**project, |(solution, _)| solution);
+        if goals.iter().all(|(goal, _)| goal.path != path) {
+            goals.push((Goal::whole(path), BTreeSet::new()));
+        }
+        if let Some((goal, covered)) = goals.iter_mut().find(|(goal, _)| goal.path == path) {
+            goal.projects.extend(listing.map(|(_, written)| (project.clone(), written.to_owned())));
+            covered.extend(projects.iter().filter(|other| *other == project || builds(project, other)).cloned());
+        }
+    }
+    goals
+}
+
+fn obstacle(error: &Finding, feeds: Feeds) -> Option<Missing> {
+    let remedy = match &*error.id {
+        id if NOT_INSTALLED.contains(&id) => "install what it names",
+        id if feeds == Feeds::None && (NOT_ON_MACHINE.contains(&id) || UNREACHABLE.contains(&id)) => {
+            "ask for grade build, which may use the repository's feeds"
+        }
+        id if UNREACHABLE.contains(&id) => "make the feed reachable",
+        _ => return None,
+    };
+    Some(Missing { cause: format!("the build cannot run: {} {}", error.id, error.message), remedy: remedy.to_owned() })
+}
+
+fn all_unjudged(projects: &BTreeSet<String>, missing: &Missing) -> Vec<ProjectVerdict> {
+    projects.iter().map(|project| ProjectVerdict::unjudged(project, missing.clone())).collect()
 }
 
 pub fn mirror_failed(error: &io::Error) -> Missing {
     Missing {
         cause: format!("the workspace cannot be mirrored: {error}"),
         remedy: "write the edit, then run dotnet build".to_owned(),
-    }
-}
-
-fn compare(
-    project: &str,
-    mut before: Vec<Finding>,
-    after: Vec<Finding>,
-    draft: &Draft,
-) -> Result<ProjectVerdict, Missing> {
-    // An incremental build prints only some of the old warnings, so new ones are told by their lines.
-    let is_on_new_line = |warning: &Finding| {
-        let changed = draft
-            .files
-            .get(&warning.path)
-            .map(|file| hunks(&file.original_text().unwrap_or_default(), file.text.as_deref().unwrap_or_default()));
-        changed.is_some_and(|changed| {
-            changed.iter().any(|hunk| hunk.new.contains(&(warning.line as usize).saturating_sub(1)))
-        })
-    };
-    let mut verdict = ProjectVerdict {
-        path: project.to_owned(),
-        tier: Tier::Exact,
-        missing: Vec::new(),
-        introduced: Vec::new(),
-        preexisting: Vec::new(),
-        skipped_rules: Vec::new(),
-    };
-    for finding in after.into_iter().filter(|finding| finding.severity == Severity::Error || is_on_new_line(finding)) {
-        let key = |of: &Finding| (of.severity, [&of.id, &of.path, &of.message, &of.place].map(String::clone));
-        match before.iter().position(|old| finding.is_error() && key(old) == key(&finding)) {
-            Some(at) => verdict.preexisting.push(Finding { line: finding.line, ..before.swap_remove(at) }),
-            None => verdict.introduced.push(finding),
-        }
-    }
-    match verdict.preexisting.first() {
-        Some(old) if !verdict.introduced.iter().any(Finding::is_error) => Err(Missing {
-            cause: format!("the build stops at an error from before this edit: {old}"),
-            remedy: "mend that first".to_owned(),
-        }),
-        _ => Ok(verdict),
     }
 }

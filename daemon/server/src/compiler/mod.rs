@@ -1,6 +1,5 @@
 //! A workspace's compiler: one supervised host for each SDK that its projects use.
 
-mod affected;
 mod binding;
 mod build;
 mod check;
@@ -8,16 +7,19 @@ mod refactor;
 mod rounds;
 mod supervisor;
 mod test;
+mod unhosted;
 mod upgrade;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
+pub use build::Comparison;
+pub use check::Edits;
 use fuse_engine::index::Index;
-use fuse_engine::projects::{LoadedProject, Missing, Tier};
+use fuse_engine::projects::{LoadedProject, Missing, Solutions, Tier};
 use fuse_engine::snapshot::Snapshot;
 use parking_lot::Mutex;
 use rounds::Rounds;
@@ -25,12 +27,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use supervisor::Supervisor;
 
-use crate::building::Mirror;
-use crate::host::protocol::{Load, Loaded};
+use crate::building::{Mirror, Overlay, Purpose};
+use crate::findings::ProjectVerdict;
+use crate::host::protocol::{self, Load, Loaded, ProjectSet};
 use crate::host::{Choice, Host, HostError, Sdk, Sdks, Toolchain, build_settings};
 use crate::services::Services;
 
 const LOAD_DEADLINE: Duration = Duration::from_secs(15 * 60);
+/// One for the files on disk and one for the edits, and as many again for files that change meanwhile.
+const MOST_MIRROR_ROUNDS: usize = 6;
 
 /// An SDK, and the callers' build settings.
 type HostKey = (Sdk, [String; 2]);
@@ -45,7 +50,9 @@ pub struct Compiler {
     /// What the last load read or looked for, in the workspace or outside it.
     inputs: Mutex<Vec<PathBuf>>,
     /// Held for the length of a build.
-    mirror: tokio::sync::Mutex<Mirror>,
+    build_mirror: tokio::sync::Mutex<Mirror>,
+    /// Held while a host loads projects from it.
+    design_mirror: tokio::sync::Mutex<Mirror>,
     reloads_everything: AtomicBool,
 }
 
@@ -62,7 +69,8 @@ impl Compiler {
     pub fn new(root: &Path, services: Arc<Services>, toolchain: Toolchain) -> Self {
         Self {
             root: root.to_owned(),
-            mirror: Mirror::new(root, services.home.cache_folder()).into(),
+            build_mirror: Mirror::new(root, services.home.cache_folder(), Purpose::RealBuilds).into(),
+            design_mirror: Mirror::new(root, services.home.cache_folder(), Purpose::DesignTimeBuilds).into(),
             services,
             toolchain: Mutex::new(toolchain),
             supervisors: Mutex::default(),
@@ -114,15 +122,20 @@ impl Compiler {
         true
     }
 
+    fn sdks_of(&self, toolchain: &Toolchain) -> Sdks {
+        // A version manager would read an untrusted folder's settings.
+        Sdks::find(toolchain, if self.is_untrusted() { self.services.home.cache_folder() } else { &self.root })
+    }
+
     /// The SDK for a real build in a folder, which no other may stand in for.
     fn sdk_in(&self, folder: &Path, toolchain: &Toolchain) -> Result<Sdk, Missing> {
-        let choice = self.why_off().map_or_else(|| Sdks::find(toolchain).for_folder(folder), Err)?;
+        let choice = self.why_off().map_or_else(|| self.sdks_of(toolchain).for_folder(folder), Err)?;
         choice.substitution.map_or(Ok(choice.sdk), Err)
     }
 
     /// Confirms the projects against the disk with a caller's toolchain; with `force`, loads them all again.
     pub fn refresh(&self, toolchain: &Toolchain, force: bool) -> u64 {
-        if !Sdks::find(toolchain).is_empty() {
+        if !self.sdks_of(toolchain).is_empty() {
             self.toolchain.lock().clone_from(toolchain);
         }
         if force {
@@ -178,7 +191,7 @@ impl Compiler {
 
     fn plan(&self, index: &Index, toolchain: &Toolchain) -> Plan {
         let (mut plan, off) = (Plan::default(), self.why_off());
-        let sdks = Sdks::find(toolchain);
+        let sdks = self.sdks_of(toolchain);
         for project in &index.projects.all {
             let path = project.path.to_string();
             match off.clone().map_or_else(|| sdks.for_folder(&self.root.join(project.folder())), Err) {
@@ -201,11 +214,11 @@ impl Compiler {
     ) -> Result<Arc<Host>, HostError> {
         let supervisor = self.supervisors.lock().entry((sdk.clone(), build_settings(toolchain))).or_default().clone();
         let host = supervisor.host(Host::start(sdk, &self.root, self.services.home.cache_folder(), toolchain)).await?;
-        tokio::task::block_in_place(|| host.sync(index, projects));
+        tokio::task::block_in_place(|| host.sync(index, projects, || project_set(index, projects)));
         Ok(host)
     }
 
-    /// Brings a host up to date and asks it. One that dies meanwhile gets a second try.
+    /// Brings a host up to date and asks it about the files on disk.
     async fn ask<R: DeserializeOwned>(
         &self,
         sdk: &Sdk,
@@ -215,16 +228,69 @@ impl Compiler {
         params: &impl Serialize,
         deadline: Duration,
     ) -> Result<R, HostError> {
-        let attempt =
-            || async { self.synced_host(sdk, toolchain, index, projects).await?.call(method, params, deadline).await };
-        match attempt().await {
-            Err(HostError::Died) => attempt().await,
+        let host = || self.synced_host(sdk, toolchain, index, projects);
+        self.call(host, (index, &Overlay::new()), method, params, deadline).await
+    }
+
+    /// Brings a host up to date and asks it about edits.
+    async fn ask_about<R: DeserializeOwned>(
+        &self,
+        sdk: &Sdk,
+        toolchain: &Toolchain,
+        index: &Index,
+        method: &str,
+        params: &impl Serialize,
+        edits: &Edits<'_>,
+    ) -> Result<R, HostError> {
+        let projects = self.plan(index, toolchain).by_sdk.remove(sdk).unwrap_or_default();
+        let host = || self.synced_host(sdk, toolchain, index, &projects);
+        self.call(host, (index, &edits.bytes), method, params, self.services.config.check_seconds.duration()).await
+    }
+
+    /// Gives the host the mirror that it asks for. One that dies meanwhile gets a second try.
+    async fn call<R: DeserializeOwned, H: Future<Output = Result<Arc<Host>, HostError>>>(
+        &self,
+        host: impl Fn() -> H,
+        (index, edits): (&Index, &Overlay),
+        method: &str,
+        params: &impl Serialize,
+        deadline: Duration,
+    ) -> Result<R, HostError> {
+        let attempt = async |mirror: Option<&protocol::Mirror>| match host()
+            .await?
+            .call(method, params, mirror, deadline)
+            .await
+        {
+            Err(HostError::Died) => host().await?.call(method, params, mirror, deadline).await,
             outcome => outcome,
+        };
+        let mut outcome = attempt(None).await;
+        for _ in 0..MOST_MIRROR_ROUNDS {
+            let Err(HostError::NeedsMirror { with_edits }) = outcome else { break };
+            let mut mirror = self.design_mirror.lock().await;
+            let since = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
+            tokio::task::block_in_place(|| {
+                mirror.sync(index, if with_edits { edits } else { const { &Overlay::new() } })
+            })
+            .map_err(|error| HostError::Failed(build::mirror_failed(&error).cause))?;
+            outcome = attempt(Some(&protocol::Mirror { top: mirror.top.clone(), has_edits: with_edits, since })).await;
         }
+        outcome
     }
 }
 
+fn project_set(index: &Index, projects: &[String]) -> ProjectSet {
+    let solutions = Solutions::of(index);
+    let building = |path: &String| Some((path.clone(), solutions.building(index, path)?.to_owned()));
+    ProjectSet { paths: projects.to_vec(), solutions: projects.iter().filter_map(building).collect() }
+}
+
 impl Plan {
+    fn demote_verdict(&self, verdict: &mut ProjectVerdict) {
+        self.demote(&verdict.path, &mut verdict.tier, &mut verdict.missing);
+        verdict.buildable &= !self.substitutions.contains_key(&verdict.path);
+    }
+
     /// A project on another SDK than it asks for is never exact.
     fn demote(&self, project: &str, tier: &mut Tier, missing: &mut Vec<Missing>) {
         if let Some(substitution) = self.substitutions.get(project) {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use fuse_engine::index::Index;
 use fuse_engine::paths::folder_of;
-use fuse_engine::projects::Missing;
+use fuse_engine::projects::{Missing, Solutions};
 use fuse_engine::test_selection::SelectedTest;
 use fuse_proto::Progress;
 use tokio::task::block_in_place;
 
 use super::Compiler;
 use super::build::mirror_failed;
-use crate::building::{Dotnet, Feeds, Mirror};
+use crate::building::{Dotnet, Feeds, Goal, Mirror};
 use crate::findings::Finding;
 use crate::host::Toolchain;
 use crate::replies::Report;
@@ -25,10 +25,10 @@ impl Compiler {
             .iter()
             .filter(|test| !test.project.is_empty())
             .for_each(|test| by_project.entry(&test.project).or_default().push(test));
-        let mut run = Run::default();
+        let (mut run, solutions) = (Run::default(), Solutions::of(index));
         let work = async {
             self.why_off().map_or(Ok(()), Err)?;
-            let mut mirror = self.mirror.lock().await;
+            let mut mirror = self.build_mirror.lock().await;
             block_in_place(|| mirror.sync(index, &BTreeMap::new())).map_err(|error| mirror_failed(&error))?;
             for (done, (project, tests)) in (0..).zip(&by_project) {
                 let so_far = run.tally().map(|tally| format!(", after {tally}")).unwrap_or_default();
@@ -40,7 +40,8 @@ impl Compiler {
                     })
                 };
                 tell("building");
-                match self.build(&mirror, toolchain, project, Feeds::None).await {
+                let built = self.build(&mirror, toolchain, &Goal::project(project, &solutions), Feeds::None).await;
+                match built.map(|found| found.into_iter().map(|(_, finding)| finding).collect::<Vec<_>>()) {
                     Ok(found) if found.iter().any(Finding::is_error) => run.add_build_errors(found),
                     Ok(_) => {
                         tell("testing");

@@ -1,7 +1,7 @@
 //! `global.json`, and its rules for rolling forward to another SDK.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use fuse_engine::formats::parse_json;
 use fuse_engine::projects::Missing;
@@ -16,14 +16,17 @@ pub struct Pin {
     written: Option<String>,
     roll_forward: String,
     allows_prerelease: bool,
+    /// Where to look for the SDK, in order; `None` stands for the usual installations.
+    pub places: Vec<Option<PathBuf>>,
 }
 
-fn nearest_text(folder: &Path) -> Option<String> {
-    folder.ancestors().find_map(|above| fs::read(above.join("global.json")).ok()).map(|bytes| decode(&bytes))
+/// The folder of the nearest `global.json`, and its text.
+fn nearest_text(folder: &Path) -> Option<(&Path, String)> {
+    folder.ancestors().find_map(|above| Some((above, decode(&fs::read(above.join("global.json")).ok()?))))
 }
 
 pub fn uses_testing_platform(folder: &Path) -> bool {
-    let json = nearest_text(folder).and_then(|text| parse_json(&text).ok());
+    let json = nearest_text(folder).and_then(|(_, text)| parse_json(&text).ok());
     json.is_some_and(|json| {
         json["test"]["runner"].as_str().is_some_and(|name| name.eq_ignore_ascii_case("Microsoft.Testing.Platform"))
     })
@@ -31,13 +34,15 @@ pub fn uses_testing_platform(folder: &Path) -> bool {
 
 impl Pin {
     pub fn nearest(folder: &Path) -> Option<Self> {
-        nearest_text(folder).map(|text| Self::parse(&text))
+        nearest_text(folder).map(|(folder, text)| Self::parse(folder, &text))
     }
 
-    fn parse(text: &str) -> Self {
+    fn parse(folder: &Path, text: &str) -> Self {
         let json = parse_json(text);
         let sdk = json.as_ref().map_or(&Value::Null, |json| &json["sdk"]);
+        let place = |path: &Value| path.as_str().filter(|path| *path != "$host$").map(|path| folder.join(path));
         Self {
+            places: sdk["paths"].as_array().map_or_else(|| vec![None], |paths| paths.iter().map(place).collect()),
             written: if json.is_err() { Some(String::new()) } else { sdk["version"].as_str().map(str::to_owned) },
             roll_forward: sdk["rollForward"].as_str().unwrap_or("patch").to_ascii_lowercase(),
             allows_prerelease: sdk["allowPrerelease"].as_bool().unwrap_or(true),
@@ -113,8 +118,9 @@ mod tests {
             (r#""allowPrerelease": false /* comment */"#, Some("9.0.200")),
             (r#""version": "8.0.x""#, None),
         ] {
-            let picked =
-                Pin::parse(&format!(r#"{{"sdk": {{{sdk}}}}}"#)).pick(&installed).map(|sdk| sdk.version.to_string());
+            let picked = Pin::parse(Path::new("/"), &format!(r#"{{"sdk": {{{sdk}}}}}"#))
+                .pick(&installed)
+                .map(|sdk| sdk.version.to_string());
             assert_eq!(picked.as_deref(), expected, "{sdk}");
         }
     }

@@ -19,7 +19,7 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use super::protocol::{self, FileText, Reply, Request};
+use super::protocol::{self, FileText, Mirror, ProjectSet, Reply, Request};
 use super::{Sdk, Toolchain, frames, install};
 use crate::usage::Usage;
 
@@ -38,6 +38,9 @@ pub enum HostError {
     Superseded,
     #[error("the compiler host failed: {0}")]
     Failed(String),
+    /// The request must be repeated with a mirror, since MSBuild has to run where it cannot touch the workspace.
+    #[error("the files kept changing while they were mirrored")]
+    NeedsMirror { with_edits: bool },
 }
 
 type Pending = Arc<Mutex<HashMap<u64, oneshot::Sender<Reply>>>>;
@@ -125,11 +128,12 @@ impl Host {
     }
 
     /// Sends the text that changed since the last time. Requests made after this see it, or something newer.
-    pub fn sync(&self, index: &Index, projects: &[String]) {
+    pub fn sync(&self, index: &Index, projects: &[String], describe: impl FnOnce() -> ProjectSet) {
         let mut sent = self.sent.lock();
         if index.revision < sent.revision || (index.revision == sent.revision && sent.projects == projects) {
             return;
         }
+        let described = describe();
         // The host reads a skipped file from disk.
         let sources = || index.files.values().filter(|file| is_source(&file.path) && file.content.skipped.is_none());
         let now: HashMap<_, _> = sources().map(|file| (file.path.clone(), file.content.hash)).collect();
@@ -147,8 +151,13 @@ impl Host {
             self.send(
                 self.new_id(),
                 "sync",
-                protocol::Sync { revision: if is_last { index.revision } else { 0 }, projects, files: batch },
+                protocol::Sync {
+                    revision: if is_last { index.revision } else { 0 },
+                    projects: &described,
+                    files: batch,
+                },
                 false,
+                None,
             );
             if is_last {
                 break;
@@ -164,9 +173,10 @@ impl Host {
         &self,
         method: &str,
         params: impl Serialize,
+        mirror: Option<&Mirror>,
         deadline: Duration,
     ) -> Result<R, HostError> {
-        self.exchange(method, params, None, deadline).await
+        self.exchange(method, params, None, mirror, deadline).await
     }
 
     /// Gives way to any other request, and holds only for the text of exactly this revision.
@@ -177,7 +187,7 @@ impl Host {
         revision: u64,
         deadline: Duration,
     ) -> Result<R, HostError> {
-        self.exchange(method, params, Some(revision), deadline).await
+        self.exchange(method, params, Some(revision), None, deadline).await
     }
 
     async fn exchange<R: DeserializeOwned>(
@@ -185,6 +195,7 @@ impl Host {
         method: &str,
         params: impl Serialize,
         only_for: Option<u64>,
+        mirror: Option<&Mirror>,
         deadline: Duration,
     ) -> Result<R, HostError> {
         let _in_use = self.usage.begin();
@@ -194,7 +205,7 @@ impl Host {
             let sent = self.sent.lock();
             let call = OpenCall { host: self, id: self.new_id() };
             self.pending.lock().insert(call.id, sender);
-            self.send(call.id, method, params, only_for.is_some());
+            self.send(call.id, method, params, only_for.is_some(), mirror);
             (call, sent.revision)
         };
         let reply = tokio::time::timeout(deadline, self.ended.run_until_cancelled(receiver)).await;
@@ -211,7 +222,11 @@ impl Host {
             {
                 Err(HostError::Superseded)
             }
-            Ok(Some(Ok(Reply { error: Some(error), .. }))) => Err(HostError::Failed(shorten(&error, 500))),
+            Ok(Some(Ok(Reply { error: Some(error), .. }))) => Err(match &*error {
+                "needs mirror" => HostError::NeedsMirror { with_edits: false },
+                "needs edited mirror" => HostError::NeedsMirror { with_edits: true },
+                _ => HostError::Failed(shorten(&error, 500)),
+            }),
             Ok(Some(Ok(reply))) if reply.revision < least_revision => {
                 Err(HostError::Failed("it answered from outdated text".to_owned()))
             }
@@ -225,9 +240,9 @@ impl Host {
         self.next_id.fetch_add(1, Ordering::Relaxed)
     }
 
-    fn send(&self, id: u64, method: &str, params: impl Serialize, background: bool) {
+    fn send(&self, id: u64, method: &str, params: impl Serialize, background: bool, mirror: Option<&Mirror>) {
         // A host that has gone shows in `ended`.
-        if let Ok(frame) = frames::encode(&Request { id, method, params, background }) {
+        if let Ok(frame) = frames::encode(&Request { id, method, params, background, mirror }) {
             let _ = self.frames.send(frame);
         }
     }
@@ -247,7 +262,7 @@ struct OpenCall<'a> {
 impl Drop for OpenCall<'_> {
     fn drop(&mut self) {
         if self.host.pending.lock().remove(&self.id).is_some() {
-            self.host.send(0, "cancel", protocol::Cancel { id: self.id }, false);
+            self.host.send(0, "cancel", protocol::Cancel { id: self.id }, false, None);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The messages of the host's protocol. Their twin is `roslyn-host/Protocol/Messages.cs`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use fuse_engine::edits::Site;
 use fuse_engine::projects::{LoadedProject, Missing};
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,20 @@ pub struct Request<'a, P> {
     pub params: P,
     /// Runs only when nothing else waits.
     pub background: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mirror: Option<&'a Mirror>,
+}
+
+/// A copy of the workspace, brought up to date because the last reply asked for it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Mirror {
+    /// It stands for the root of the file system.
+    pub top: std::path::PathBuf,
+    /// Whether it has the request's edits too.
+    pub has_edits: bool,
+    /// When the copying began, in milliseconds since 1970.
+    pub since: u64,
 }
 
 #[derive(Deserialize)]
@@ -37,10 +53,17 @@ pub struct FileText<'a> {
     pub text: Option<&'a str>,
 }
 
+#[derive(Default, Serialize)]
+pub struct ProjectSet {
+    pub paths: Vec<String>,
+    /// By project, the solution that builds it.
+    pub solutions: BTreeMap<String, String>,
+}
+
 #[derive(Serialize)]
 pub struct Sync<'a> {
     pub revision: u64,
-    pub projects: &'a [String],
+    pub projects: &'a ProjectSet,
     pub files: Vec<FileText<'a>>,
 }
 
@@ -60,20 +83,29 @@ pub struct Check<'a> {
     pub edits: Vec<FileText<'a>>,
     pub analyzers: bool,
     pub repairs: bool,
+    /// Those that there are after the edits, if the edits can change that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub projects: Option<ProjectSet>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Checked {
     pub projects: Vec<ProjectVerdict>,
-    /// Edited files that none of the host's projects compiles.
-    pub unowned: Vec<String>,
+    /// Edited files that none of the host's projects reads.
+    pub unread: Vec<String>,
     /// The projects whose declarations the edit changes.
     pub reshaped: Vec<String>,
     /// The projects that did not load, of which the host cannot tell whether the edit reaches them.
-    pub unloaded: Vec<LoadedProject>,
-    /// The edit changes a generator or analyzer, and is left to a real build.
-    pub edits_plugin: bool,
+    pub unloaded: Vec<ProjectVerdict>,
+}
+
+#[derive(Deserialize)]
+pub struct Reached {
+    /// The projects that edits can break.
+    pub reached: BTreeSet<String>,
+    /// Those of them that only a real build can judge.
+    pub unsure: BTreeSet<String>,
 }
 
 #[derive(Serialize)]
@@ -187,7 +219,7 @@ mod tests {
     }
 
     fn framed(id: u64, method: &str, params: impl Serialize) -> Value {
-        let bytes = frames::encode(&Request { id, method, params, background: false }).unwrap();
+        let bytes = frames::encode(&Request { id, method, params, background: false, mirror: None }).unwrap();
         assert_eq!(bytes[..4], (bytes.len() as u32 - 4).to_le_bytes());
         serde_json::from_slice(&bytes[4..]).unwrap()
     }
@@ -198,7 +230,8 @@ mod tests {
             FileText { path: "A/A.cs", text: Some("class A { /* 😀 */ A Make() => new A(); }") },
             FileText { path: "A/Gone.cs", text: None },
         ];
-        assert_eq!(framed(1, "sync", Sync { revision: 7, projects: &["A/A.csproj".to_owned()], files }), golden(0).0);
+        let projects = &ProjectSet { paths: vec!["A/A.csproj".to_owned()], ..ProjectSet::default() };
+        assert_eq!(framed(1, "sync", Sync { revision: 7, projects, files }), golden(0).0);
 
         let (request, reply) = golden(1);
         assert_eq!(framed(2, "load", Load { force: false }), request);
@@ -206,7 +239,7 @@ mod tests {
 
         let (request, reply) = golden(2);
         let edits = vec![FileText { path: "A/A.cs", text: Some("class A { /* 😀 */ int Make() => \"\"; }") }];
-        assert_eq!(framed(3, "check", Check { edits, analyzers: true, repairs: true }), request);
+        assert_eq!(framed(3, "check", Check { edits, analyzers: true, repairs: true, projects: None }), request);
         assert_eq!(serde_json::from_value::<Checked>(reply.result).unwrap().projects[0].introduced[0].id, "CS0029");
 
         let (request, reply) = golden(3);

@@ -2,16 +2,22 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use fuse_engine::projects::Missing;
 use fuse_proto::{Home, platform};
+use parking_lot::Mutex;
 use semver::Version;
 
 use super::global_json::Pin;
 
 /// The host is written in C# 12.
 const OLDEST_MAJOR: u64 = 8;
+/// A wrapper can take a good part of a second, and every request needs its answer.
+const WRAPPER_ANSWER_LIFE: Duration = Duration::from_secs(60);
 
 /// A caller's `PATH`, `DOTNET_ROOT` and the like.
 pub type Toolchain = HashMap<String, String>;
@@ -61,13 +67,13 @@ pub struct Choice {
 pub struct Sdks(Vec<Vec<Sdk>>);
 
 impl Sdks {
-    pub fn find(toolchain: &Toolchain) -> Self {
+    /// `folder` is where a wrapper is asked for its SDKs, since a version manager chooses by the folder.
+    pub fn find(toolchain: &Toolchain, folder: &Path) -> Self {
         let named = toolchain.get("DOTNET_ROOT").filter(|root| !root.is_empty()).map(PathBuf::from);
         let on_path =
             toolchain.get("PATH").into_iter().flat_map(env::split_paths).filter(|folder| folder.is_absolute());
-        let on_path = on_path.filter_map(|folder| {
-            Some(dunce::canonicalize(folder.join(platform::executable("dotnet"))).ok()?.parent()?.to_owned())
-        });
+        let on_path = on_path.map(|entry| entry.join(platform::executable("dotnet")));
+        let on_path = on_path.filter_map(|program| installation_of(&program, toolchain, folder));
         let usual =
             Home::user_folder().map(|home| home.join(".dotnet")).into_iter().chain(platform::system_dotnet_roots());
         let usual = usual.filter(|_| named.is_none());
@@ -90,11 +96,16 @@ impl Sdks {
             cause: format!("no .NET SDK ({OLDEST_MAJOR} or later) was found"),
             remedy: "install one, and put dotnet on the PATH or set DOTNET_ROOT".to_owned(),
         };
-        let newest = self.0.first().and_then(|sdks| sdks.last()).ok_or_else(none)?;
-        let Some(pin) = Pin::nearest(folder) else { return Ok(Choice { sdk: newest.clone(), substitution: None }) };
-        Ok(match self.0.iter().find_map(|sdks| pin.pick(sdks)) {
-            Some(sdk) => Choice { sdk: sdk.clone(), substitution: None },
+        let newest = self.0.first().and_then(|sdks| sdks.last()).ok_or_else(none);
+        let Some(pin) = Pin::nearest(folder) else { return Ok(Choice { sdk: newest?.clone(), substitution: None }) };
+        let pick = |place: &Option<PathBuf>| match place {
+            Some(root) => pin.pick(&installed_in(&dunce::canonicalize(root).ok()?)).cloned(),
+            None => self.0.iter().find_map(|sdks| pin.pick(sdks)).cloned(),
+        };
+        Ok(match pin.places.iter().find_map(pick) {
+            Some(sdk) => Choice { sdk, substitution: None },
             None => {
+                let newest = newest?;
                 let distance = |sdk: &&Sdk| {
                     pin.major().map(|major| (sdk.version.major < major, sdk.version.major.abs_diff(major)))
                 };
@@ -104,6 +115,30 @@ impl Sdks {
             }
         })
     }
+}
+
+/// The folder of the real `dotnet` behind a link, or behind a wrapper such as those of Homebrew, snap and asdf.
+fn installation_of(program: &Path, toolchain: &Toolchain, folder: &Path) -> Option<PathBuf> {
+    type Asked = HashMap<(PathBuf, PathBuf), (Instant, Option<PathBuf>)>;
+    static ASKED: LazyLock<Mutex<Asked>> = LazyLock::new(Mutex::default);
+    let beside = dunce::canonicalize(program).ok()?.parent()?.to_owned();
+    if beside.join("sdk").is_dir() {
+        return Some(beside);
+    }
+    let key = (program.to_owned(), folder.to_owned());
+    if let Some((_, root)) = ASKED.lock().get(&key).filter(|(when, _)| when.elapsed() < WRAPPER_ANSWER_LIFE) {
+        return root.clone();
+    }
+    let mut command = Command::new(program);
+    let listed = command.arg("--list-sdks").envs(toolchain).current_dir(folder).stdin(Stdio::null()).output().ok();
+    // Each line is a version, then the `sdk` folder in brackets.
+    let root = listed.and_then(|listed| {
+        let text = String::from_utf8_lossy(&listed.stdout).into_owned();
+        let sdks = text.lines().rev().find_map(|line| line.split_once(" [")?.1.strip_suffix(']'))?;
+        Some(Path::new(sdks).parent()?.to_owned())
+    });
+    ASKED.lock().insert(key, (Instant::now(), root.clone()));
+    root
 }
 
 fn installed_in(root: &Path) -> Vec<Sdk> {

@@ -1,0 +1,48 @@
+//! What one `dotnet build` is asked to build.
+
+use fuse_engine::paths::file_name_of;
+use fuse_engine::projects::Solutions;
+use serde_json::json;
+
+use super::Mirror;
+
+pub struct Goal {
+    /// Of a project, a file-based app or a solution.
+    pub path: String,
+    /// For a solution, the projects to build: each one's path, and that path as the solution has it.
+    pub projects: Vec<(String, String)>,
+}
+
+impl Goal {
+    pub fn whole(path: &str) -> Self {
+        Self { path: path.to_owned(), projects: Vec::new() }
+    }
+
+    /// A project is built through its solution, which gives it `SolutionDir` and the like.
+    pub fn project(path: &str, solutions: &Solutions) -> Self {
+        solutions.listing(path).map_or_else(
+            || Self::whole(path),
+            |(solution, written)| Self {
+                path: solution.to_owned(),
+                projects: vec![(path.to_owned(), written.to_owned())],
+            },
+        )
+    }
+
+    /// The same in another state of the workspace, which may lack some or all of it.
+    pub fn as_far_as_in(&self, mirror: &Mirror, solutions: &Solutions) -> Option<Self> {
+        let is_there = |(project, _): &&(String, String)| {
+            mirror.root.join(project).is_file() && solutions.listing(project).is_some_and(|(path, _)| path == self.path)
+        };
+        let projects: Vec<_> = self.projects.iter().filter(is_there).cloned().collect();
+        let is_left = mirror.root.join(&self.path).is_file() && projects.is_empty() == self.projects.is_empty();
+        is_left.then(|| Self { path: self.path.clone(), projects })
+    }
+
+    /// The text of a solution filter that lies beside the solution; `None` if all of the goal is built.
+    pub(super) fn filter(&self) -> Option<String> {
+        let projects: Vec<_> = self.projects.iter().map(|(_, written)| written).collect();
+        let filter = json!({"solution": {"path": file_name_of(&self.path), "projects": projects}});
+        (!projects.is_empty()).then(|| filter.to_string())
+    }
+}

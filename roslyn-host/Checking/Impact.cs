@@ -1,0 +1,130 @@
+using Fuse.Host.Loading;
+using Fuse.Host.Projects;
+using Fuse.Host.Protocol;
+
+namespace Fuse.Host.Checking;
+
+/// <summary>What the build does with each edited file, as MSBuild's evaluation tells, and so who must judge it.</summary>
+internal sealed class Impact
+{
+    private readonly Solution before;
+    private readonly Solution after;
+    private readonly Overlay edits;
+    private readonly HashSet<LoadedProject> plugins;
+
+    /// <param name="after">The solution with the edits; or the same as <paramref name="before"/>, to ask without loading anything.</param>
+    public Impact(Solution before, Solution after, Overlay edits)
+    {
+        (this.before, this.after, this.edits) = (before, after, edits);
+        var targets = after.All.SelectMany(project => project.Targets);
+        var analyzers = targets.SelectMany(target => target.Model.Links).Where(link => link.IsAnalyzer).Select(after.Find).OfType<Target>();
+        plugins = [.. analyzers.Distinct().SelectMany(plugin => plugin.Upstream(after).Append(plugin)).Select(target => target.Project)];
+        Unread = [.. edits.Paths];
+        foreach (var project in after.All.Where(project => !IsAbandoned(project)))
+        {
+            Judge(project);
+        }
+    }
+
+    /// <summary>The targets whose own inputs change, and which the resident compiler can judge.</summary>
+    public HashSet<Target> Edited { get; } = [];
+
+    /// <summary>The projects that are loaded differently with the edits.</summary>
+    public HashSet<LoadedProject> Reloaded { get; } = [];
+
+    /// <summary>The projects that only a real build can judge, and why.</summary>
+    public Dictionary<LoadedProject, Missing> Unsure { get; } = [];
+
+    /// <summary>The edited files that cannot affect any project.</summary>
+    public HashSet<string> Unread { get; }
+
+    /// <summary>Why only a real build can judge a project, or one that it builds on.</summary>
+    public Missing? DoubtAbout(LoadedProject project) => Unsure.Count == 0
+        ? null
+        : project.WithUpstream(after).Select(Unsure.GetValueOrDefault).FirstOrDefault(doubt => doubt is not null);
+
+    /// <summary>Every project that a real build must compile, which includes those that merely hold an edited file.</summary>
+    public ReachResult Reach()
+    {
+        var touched = after.All.Where(project => edits.Paths.Any(project.Holds)).Concat(Edited.Select(target => target.Project))
+            .Concat(Reloaded).Concat(Unsure.Keys).ToHashSet();
+        string[] Paths(Func<LoadedProject, bool> wanted) => [.. after.Owned.Where(wanted).Select(project => after.Places.Display(project.Model.Path))];
+        return new ReachResult(Paths(project => project.WithUpstream(after).Any(touched.Contains)), Paths(project => DoubtAbout(project) is not null));
+    }
+
+    /// <summary>A project that no solution builds, and that already does not load, cannot be broken from afar.</summary>
+    public bool IsAbandoned(LoadedProject project) => before.SolutionFiles.Count > 0 && !edits.Paths.Any(project.Holds)
+        && before.Find(project.Model.Path) is { Model.Solution: null, IsStopped: true };
+
+    private void Judge(LoadedProject project)
+    {
+        var old = before.Find(project.Model.Path);
+        if (old != project || (before == after && project.IsOutdatedBy(edits)))
+        {
+            Reloaded.Add(project);
+            Edited.UnionWith(project.Targets);
+            var inputs = project.Model.Inputs.Concat(old?.Model.Inputs ?? []).Select(stamp => stamp.Path);
+            Unread.ExceptWith(inputs.Concat(edits.Paths.Where(project.Holds)));
+            if (UnseenStep(project, old) is { } step)
+            {
+                Unsure[project] = Missing.UntilBuilt($"only a real build runs the step {step} of {Path.GetFileName(project.Model.Path)}");
+            }
+        }
+
+        foreach (var path in edits.Paths)
+        {
+            var readers = project.Targets.Where(target => target.Reads(path, after) || target.Requires(path)).ToList();
+            Edited.UnionWith(readers);
+            if (readers.Count > 0)
+            {
+                Unread.Remove(path);
+            }
+
+            if (WhyBuilt(project, path, readers.Count > 0) is { } reason)
+            {
+                Unread.Remove(path);
+                Unsure[project] = Missing.UntilBuilt($"{after.Places.Display(path)} {reason}");
+            }
+        }
+    }
+
+    /// <summary>A step that edited MSBuild files may break, and that the design-time build leaves out.</summary>
+    private string? UnseenStep(LoadedProject project, LoadedProject? old)
+    {
+        var editsMSBuild = project.Model.Inputs.Any(stamp => edits.Paths.Contains(stamp.Path) && Path.GetExtension(stamp.Path) is ".csproj" or ".props" or ".targets");
+        var known = old?.Model.Targets.SelectMany(target => target.Steps.Packaged) ?? [];
+        var steps = project.Model.Targets.SelectMany(target => target.Steps.Own.Concat(target.Steps.Packaged.Except(known)));
+        return editsMSBuild ? steps.FirstOrDefault() : null;
+    }
+
+    // An import is all that the rewriting of scoped CSS refuses.
+    private bool IsScopedStyleWithImport(string path) =>
+        (path.EndsWith(".razor.css", StringComparison.Ordinal) || path.EndsWith(".cshtml.css", StringComparison.Ordinal))
+        && $"{edits.TextOf(path)}{after.Texts.Get(path)}".Contains("@import", StringComparison.OrdinalIgnoreCase);
+
+    private string? WhyBuilt(LoadedProject project, string path, bool isCompiled)
+    {
+        var isInFolder = project.Holds(path);
+        var extension = Path.GetExtension(path).ToLowerInvariant();
+        // Its code would run in this process, where a half-written loop ends every check.
+        if (before != after && plugins.Contains(project) && (isCompiled || (isInFolder && extension is not (".md" or ".csproj"))))
+        {
+            return "is part of a generator or analyzer";
+        }
+
+        if (extension is ".cs" or ".razor" or ".cshtml")
+        {
+            return null;
+        }
+
+        var use = project.UseOf(path) ?? before.Find(project.Model.Path)?.UseOf(path);
+        if (use == Use.Built || (isInFolder && IsScopedStyleWithImport(path)))
+        {
+            return "is compiled by a step that only a real build runs";
+        }
+
+        bool MayRead(CustomSteps steps) => (steps.RunsProgram && isInFolder)
+            || (steps.FileNames.Contains(Path.GetFileName(path), StringComparer.OrdinalIgnoreCase) && (isInFolder || !after.All.Any(other => other.Holds(path))));
+        return use != Use.Read && project.Model.Targets.Any(target => MayRead(target.Steps)) ? "may be read by a custom target" : null;
+    }
+}

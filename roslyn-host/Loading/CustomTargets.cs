@@ -1,0 +1,111 @@
+using System.Text.RegularExpressions;
+using Microsoft.Build.Construction;
+using Microsoft.Build.Evaluation;
+
+namespace Fuse.Host.Loading;
+
+/// <summary>What a real build does beyond the SDK's steps, and a design-time build does not show.</summary>
+/// <param name="Own">The repository's own steps that can fail, and that only a real build runs.</param>
+/// <param name="Packaged">Packages' steps of that kind which work on the compiler's output, such as weavers.</param>
+/// <param name="FileNames">The names of the files that custom targets mention.</param>
+/// <param name="RunsProgram">A program or task of the repository's choosing runs, and may read any file of the project.</param>
+internal sealed record CustomSteps(string[] Own, string[] Packaged, string[] FileNames, bool RunsProgram);
+
+/// <summary>The part that the targets of the repository and of its packages have in one project's build.</summary>
+internal sealed class CustomTargets
+{
+    // The properties and items that change what the compiler accepts.
+    private static readonly HashSet<string> CompilerInputs = new(StringComparer.OrdinalIgnoreCase)
+    {
+        "DefineConstants", "TreatWarningsAsErrors", "WarningsAsErrors", "WarningsNotAsErrors", "NoWarn", "WarningLevel", "Nullable", "LangVersion",
+        "AllowUnsafeBlocks", "RunAnalyzers", "Compile", "Reference", "Analyzer", "AdditionalFiles", "Using", "InternalsVisibleTo",
+    };
+
+    private static readonly string[] Reporting = ["Message", "Warning", "CallTarget"];
+    private static readonly string[] Housekeeping = ["MakeDir", "RemoveDir", "Delete", "Touch", "WriteLinesToFile"];
+    private static readonly string[] ReadingNamedFiles = ["Error", "Copy", "Move", "ReadLinesFromFile", "XmlPeek", "WriteCodeFragment", "CreateItem", "CreateProperty"];
+    private static readonly string[] BuildEvents = ["PreBuildEvent", "PostBuildEvent"];
+    private static readonly Regex PlainCommand = new(@"^\s*(git|echo|copy|xcopy|cp|mkdir|chmod)\s[^&|;\n]*$");
+
+    private readonly Project project;
+    private readonly Places places;
+    private readonly BuildOrder order;
+    private readonly List<string> build;
+
+    // The targets that add C# files or change the compiler's inputs before a real build compiles.
+    private readonly string[] shaping;
+
+    public CustomTargets(Project project, Places places)
+    {
+        (this.project, this.places) = (project, places);
+        order = new BuildOrder(project, places);
+        build = order.Of("Build");
+        shaping = [.. Elements(build.TakeWhile(name => name != "CoreCompile")).Where(ShapesCompilation).Select(target => target.Name)];
+    }
+
+    public static bool IsCompilerInput(ProjectElement element) =>
+        element is ProjectPropertyElement or ProjectItemElement && CompilerInputs.Contains(element.ElementName);
+
+    /// <summary>The goals, after those shaping targets that they would not run by themselves.</summary>
+    public string[] Before(string[] goals) => [.. shaping.Except(order.Of(goals)), .. goals];
+
+    /// <summary>Whether reaching the goals runs a task of the repository's that may write where it likes.</summary>
+    public bool Writes(string[] goals) => Elements(order.Of(goals)).Where(IsOwn).SelectMany(Tasks)
+        .Any(task => !Reporting.Contains(task.Name) && task.Name is not ("Error" or "ReadLinesFromFile" or "XmlPeek"));
+
+    /// <summary>The shaping targets that a design-time build of the goals left out, or in which it did something else than a real one.</summary>
+    public IEnumerable<string> Missed(string[] goals, Func<string, bool> ran)
+    {
+        var reached = order.InAnyBuild(goals);
+        bool Differs(string name) => order.Custom[name].AllChildren.Where(IsCompilerInput).Any(Prerequisites.DependsOnDesignTime);
+        return shaping.Where(name => Differs(name) || !(ran(name) || reached.Contains(name)));
+    }
+
+    /// <param name="ran">Whether the design-time build ran a target.</param>
+    public CustomSteps Steps(Func<string, bool> ran)
+    {
+        var late = Elements(build).Where(target => !ran(target.Name) && Tasks(target).Any(CanFail)).ToLookup(IsOwn);
+        var afterCompiling = build.SkipWhile(name => name != "CoreCompile").ToHashSet();
+        var events = BuildEvents.Where(name => project.GetPropertyValue(name).Trim() != "").ToList();
+        var packs = project.GetPropertyValue("GeneratePackageOnBuild").Equals("true", StringComparison.OrdinalIgnoreCase);
+        var restoring = order.Of("Restore").ToHashSet();
+        var ownTasks = Elements(build).Where(target => IsOwn(target) && !restoring.Contains(target.Name)).SelectMany(Tasks);
+        return new CustomSteps(
+            [.. late[true].Select(target => target.Name), .. events, .. packs ? ["Pack"] : Array.Empty<string>()],
+            [.. late[false].Where(target => afterCompiling.Contains(target.Name) && Tasks(target).Any(MayReadAnything)).Select(target => target.Name)],
+            [.. Mentions().SelectMany(text => Regex.Matches(text, @"[\w.-]+\.[A-Za-z]\w*")).Select(name => name.Value).Distinct()],
+            ownTasks.Any(MayReadAnything) || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))));
+    }
+
+    /// <summary>The texts in which custom targets may name a file that they read.</summary>
+    private IEnumerable<string> Mentions()
+    {
+        var working = Elements(build).Where(target => Tasks(target).Any(CanFail)).ToList();
+        var own = working.Where(IsOwn).Select(target => target.OuterElement);
+        var properties = own.SelectMany(text => Regex.Matches(text, @"\$\((\w+)\)")).Select(name => project.GetPropertyValue(name.Groups[1].Value));
+        // A package names its configuration file anywhere, and its tasks do the reading.
+        var packaged = working.Where(target => !IsOwn(target)).Select(target => target.ContainingProject).Distinct()
+            .SelectMany(file => Regex.Matches(file.RawXml, @"[\w.-]+\.(json|xml|config|ya?ml)\b")).Select(name => name.Value);
+        var reading = Prerequisites.OwnFiles(project, places).SelectMany(file => file.Properties).Select(property => property.Value)
+            .Where(value => value.Contains("ReadAllText", StringComparison.OrdinalIgnoreCase));
+        return own.Concat(properties).Concat(packaged).Concat(reading);
+    }
+
+    private IEnumerable<ProjectTargetElement> Elements(IEnumerable<string> names) =>
+        names.Select(order.Custom.GetValueOrDefault).OfType<ProjectTargetElement>();
+
+    private IEnumerable<ProjectTaskElement> Tasks(ProjectTargetElement target) => target.Tasks.Where(task => order.MayHold(task.Condition));
+
+    private bool IsOwn(ProjectTargetElement target) =>
+        !Places.IsUnder(places.Real(target.ContainingProject.FullPath), places.Real(Packages.Folder(project)));
+
+    private static bool CanFail(ProjectTaskElement task) => !Reporting.Contains(task.Name) && !Housekeeping.Contains(task.Name);
+
+    private static bool MayReadAnything(ProjectTaskElement task) =>
+        task.Name == "Exec" ? !PlainCommand.IsMatch(task.GetParameter("Command")) : CanFail(task) && !ReadingNamedFiles.Contains(task.Name);
+
+    private bool ShapesCompilation(ProjectTargetElement target) =>
+        target.AllChildren.Any(element => IsCompilerInput(element) && order.MayHold(element.Condition) && order.MayHold(element.Parent.Condition))
+        || Tasks(target).Any(task => task.Outputs.Any(output => output.ItemType == "Compile")
+            || (task.Name == "WriteLinesToFile" && task.GetParameter("File").EndsWith(".cs", StringComparison.OrdinalIgnoreCase)));
+}

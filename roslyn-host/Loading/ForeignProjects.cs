@@ -1,0 +1,69 @@
+using Fuse.Host.Protocol;
+using Microsoft.Build.Evaluation;
+using Microsoft.Build.Execution;
+
+namespace Fuse.Host.Loading;
+
+/// <summary>Really builds, in the mirror, the F# and Visual Basic projects that C# projects reference.</summary>
+internal sealed class ForeignProjects(Places places, ProjectGraph graph)
+{
+    public static bool IsForeign(EvaluatedProject project) => Path.GetExtension(project.Path) is ".fsproj" or ".vbproj";
+
+    /// <summary>By project, a copy of the assembly that this target would be given.</summary>
+    public Dictionary<string, string> BuildFor(Project consumer, LoadNotes notes)
+    {
+        var assemblies = new Dictionary<string, string>(Places.PathComparer);
+        foreach (var project in graph.Closure(consumer.FullPath).Where(IsForeign))
+        {
+            AddSources(project, notes.Inputs);
+            if (graph.Nearest(project.Path, consumer) is not { } target)
+            {
+                continue;
+            }
+
+            var properties = graph.Builds.Properties(project.Path);
+            properties["TargetFramework"] = EvaluatedProject.FrameworkOf(target);
+            var (result, errors) = graph.Builds.Run(new BuildRequestData(project.Path, properties!, null, ["Build"], null));
+            if (errors.Length == 0 && result["Build"].Items is [var output, ..])
+            {
+                assemblies[project.Path] = Keep(output.ItemSpec);
+            }
+            else
+            {
+                notes.Missing.Add(Missing.UntilBuilt($"it references {places.Display(project.Path)}, which does not build"));
+            }
+        }
+
+        return assemblies;
+    }
+
+    /// <summary>The patterns that find new sources of the foreign projects beneath a target.</summary>
+    public IEnumerable<FilePattern> Patterns(Project consumer) =>
+        from target in graph.Closure(consumer.FullPath).Where(IsForeign).SelectMany(project => project.Targets)
+        from glob in target.GetAllGlobs("Compile")
+        from include in glob.IncludeGlobs
+        select new FilePattern(Path.Combine(target.DirectoryPath, include), [.. glob.Excludes.Concat(glob.Removes).Select(exclude => Path.Combine(target.DirectoryPath, exclude))]);
+
+    private void AddSources(EvaluatedProject project, Inputs inputs)
+    {
+        var sources = graph.Closure(project.Path).SelectMany(member => member.Targets).SelectMany(target => target.GetItems("Compile"));
+        foreach (var source in sources)
+        {
+            inputs.Add(EvaluatedProject.PathOf(source), Use.Built);
+        }
+    }
+
+    // The next build in the mirror, which may have edits, writes over the assembly.
+    private string Keep(string assembly)
+    {
+        var image = File.ReadAllBytes(assembly);
+        var folder = Directory.CreateDirectory(Path.Combine(places.Cache, "foreign", Places.Digest(image)));
+        var copy = Path.Combine(folder.FullName, Path.GetFileName(assembly));
+        if (!File.Exists(copy))
+        {
+            File.WriteAllBytes(copy, image);
+        }
+
+        return copy;
+    }
+}

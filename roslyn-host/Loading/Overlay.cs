@@ -1,0 +1,40 @@
+using Fuse.Host.Protocol;
+
+namespace Fuse.Host.Loading;
+
+/// <summary>Proposed files, on top of those on disk.</summary>
+internal sealed class Overlay
+{
+    private readonly Dictionary<string, string?> texts = new(Places.PathComparer);
+
+    public Overlay(Places places, IEnumerable<FileText> edits)
+    {
+        foreach (var edit in edits)
+        {
+            texts[places.Absolute(edit.Path)] = edit.Text;
+        }
+    }
+
+    public ICollection<string> Paths => texts.Keys;
+
+    public FileText[] Edits => [.. texts.Select(edit => new FileText(edit.Key, edit.Value))];
+
+    public string? TextOf(string path) => texts.GetValueOrDefault(path);
+
+    /// <summary>What <see cref="Stamp.StateOf"/> will give once the edits are written; null for a path that they leave alone.</summary>
+    public string? StateOf(string path, Use use)
+    {
+        if (!texts.TryGetValue(path, out var text))
+        {
+            var holdsFile = use == Use.Probed && texts.Any(edit => edit.Value is not null && Places.IsUnder(edit.Key, path));
+            return holdsFile ? "folder" : null;
+        }
+
+        return text is null ? "absent" : use == Use.Probed ? "file" : Places.Digest(text);
+    }
+
+    /// <summary>What some patterns find, given what they find on disk.</summary>
+    public IEnumerable<string> Apply(IEnumerable<string> found, FileMatcher patterns) => texts.Count == 0
+        ? found
+        : found.Where(path => !texts.ContainsKey(path)).Concat(texts.Keys.Where(path => texts[path] is not null && patterns.Matches(path)));
+}

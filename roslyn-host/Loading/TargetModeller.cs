@@ -1,0 +1,105 @@
+using System.Text.RegularExpressions;
+using Microsoft.Build.Evaluation;
+
+namespace Fuse.Host.Loading;
+
+/// <summary>Makes one target's model, which names the workspace's files and needs none that MSBuild wrote.</summary>
+/// <param name="started">When the load began.</param>
+internal sealed class TargetModeller(Places places, Project target, Overlay edits, DateTime started)
+{
+    private static readonly string[] Shaping =
+    [
+        "**/*.razor", "**/*.cshtml", "**/*.razor.css", "**/*.cshtml.css", "**/*.razor.js", "**/*.cshtml.js",
+        "**/*.resx", "**/*.xaml", "**/.editorconfig", "**/.globalconfig",
+    ];
+
+    private readonly string folder = places.Real(target.DirectoryPath);
+
+    public TargetModel Model(CommandLine commandLine, CustomSteps steps, IEnumerable<FilePattern> morePatterns, Inputs inputs)
+    {
+        var others = Search([.. OtherPatterns(), .. morePatterns]);
+        // The build lists only those above an existing source, but a proposed file may be the first in its folder.
+        var configs = others.Found.Where(path => Path.GetFileName(path) == ".editorconfig").ToList();
+        configs.ForEach(inputs.Read);
+        // Resources are read only to emit a generator, and from where they were made.
+        string[] arguments =
+        [
+            .. commandLine.Arguments.Select(text => text.StartsWith("/resource:", StringComparison.Ordinal) ? text : places.Real(text)),
+            .. configs.Select(path => $"/analyzerconfig:\"{path}\""),
+        ];
+        ProjectLink[] links = [.. commandLine.Links.Select(link => link with { Path = places.Real(link.Path) })];
+        var generated = Generated(commandLine);
+        string? TextOf(string path) => generated.GetValueOrDefault(path) ?? edits.TextOf(path) ?? (File.Exists(path) ? File.ReadAllText(path) : null);
+        return new TargetModel(
+            EvaluatedProject.FrameworkOf(target),
+            arguments,
+            links,
+            Search(Patterns("Compile")),
+            others,
+            places.Real(Packages.Folder(target)),
+            generated,
+            Settings.Of(arguments, links, folder, TextOf),
+            [.. ItemFiles.Required(target).Where(file => !Places.IsUnder(file.Path, places.Cache)).Select(file => file with { Path = places.Real(file.Path) })],
+            steps);
+    }
+
+    private Dictionary<string, string> Generated(CommandLine commandLine) => commandLine.Arguments
+        .Select(text => Argument.Parse(text, target.DirectoryPath))
+        .Where(argument => argument.Option is "" or "/additionalfile" or "/analyzerconfig" && WasGenerated(argument.Path))
+        .Select(argument => argument.Path).Distinct()
+        .ToDictionary(places.Real, path => Unmirrored(File.ReadAllText(path)), Places.PathComparer);
+
+    private bool WasGenerated(string path)
+    {
+        if (Places.IsUnder(path, places.Cache))
+        {
+            return File.Exists(path);
+        }
+
+        var real = places.Real(path);
+        return real != path && !edits.Paths.Contains(real) && File.Exists(path)
+            && (!File.Exists(real) || path.Split(Path.DirectorySeparatorChar).Contains("obj") || WasRewritten(path, real));
+    }
+
+    private bool WasRewritten(string path, string real) =>
+        File.GetLastWriteTimeUtc(path) >= started && !File.ReadAllBytes(path).AsSpan().SequenceEqual(File.ReadAllBytes(real));
+
+    // An .editorconfig escapes some characters in the paths of its sections.
+    private string Unmirrored(string text) =>
+        places.Top == "" ? text : places.Real(text.Replace(Regex.Replace(places.Top, @"[\[\]{},#;*?!]", @"\$0"), places.Top));
+
+    private IEnumerable<FilePattern> OtherPatterns()
+    {
+        string[] excludes = [.. EvaluatedProject.Split(target.GetPropertyValue("DefaultItemExcludes")), "**/.*/**"];
+        // Such items are the compiler's or a task's inputs, unlike those that are only copied or embedded.
+        var itemTypes = target.ItemTypes.Concat(["AdditionalFiles", "Protobuf", "Reference", "ProjectReference", "Analyzer"]).ToHashSet();
+        itemTypes.ExceptWith(["Compile", "None", "Content", "EmbeddedResource", "Watch", "UpToDateCheckInput"]);
+        var globs = target.GetAllGlobs().Where(glob => itemTypes.Contains(glob.ItemElement.ItemType) && !glob.ItemElement.ItemType.StartsWith('_'));
+        return [.. Patterns(globs), .. ImportPatterns(), .. Shaping.Select(include => new FilePattern(include, excludes))];
+    }
+
+    private IEnumerable<FilePattern> ImportPatterns() =>
+        from file in target.Imports.Select(import => import.ImportedProject).Prepend(target.Xml)
+        where !Places.IsUnder(file.FullPath, places.DotnetRoot) && !Places.IsUnder(file.FullPath, places.Cache)
+        from import in file.Imports
+        from written in target.ExpandString(import.Project.Replace("$(MSBuildThisFileDirectory)", file.DirectoryPath + "/", StringComparison.OrdinalIgnoreCase)).Split(';')
+        let pattern = Path.Combine(file.DirectoryPath, written.Trim().Replace('\\', '/'))
+        // A property that is not set leaves a pattern at the root of the disk.
+        where pattern.Contains('*') && !pattern.StartsWith("/*", StringComparison.Ordinal)
+        select new FilePattern(pattern, []);
+
+    private IEnumerable<FilePattern> Patterns(string itemType) => Patterns(target.GetAllGlobs(itemType));
+
+    private static IEnumerable<FilePattern> Patterns(IEnumerable<GlobResult> globs) =>
+        globs.SelectMany(glob => glob.IncludeGlobs.Select(include => new FilePattern(include, [.. glob.Excludes, .. glob.Removes])));
+
+    // A file that appeared during the load is left out, so that it is seen as new afterwards.
+    private FileSearch Search(IEnumerable<FilePattern> loaded)
+    {
+        FilePattern[] patterns = [.. loaded.Select(pattern => new FilePattern(places.Real(pattern.Include), [.. pattern.Excludes.Select(places.Real)]))];
+        var matcher = new FileMatcher(folder, patterns);
+        return new FileSearch(patterns, [.. edits.Apply(matcher.Find(new FolderListings()).Where(path => !AppearedDuringLoad(path)), matcher)]);
+    }
+
+    private bool AppearedDuringLoad(string path) => File.GetCreationTimeUtc(path) is var created && created >= started && created <= DateTime.UtcNow;
+}

@@ -1,0 +1,143 @@
+//! Fuse on real packages: `cargo test --test packages`. They come from the folder that `FUSE_TEST_FEED` names, or else
+//! from the user's feeds. `dotnet build` is the judge of each verdict.
+
+#![cfg(test)]
+
+#[expect(dead_code, unused_imports, reason = "the end-to-end tests use the rest")]
+#[path = "../e2e/support/mod.rs"]
+mod support;
+
+use std::{env, fs};
+
+use serde_json::{Value, json};
+use support::{Sandbox, column, library_with, verdict};
+
+/// A committed workspace that its user has built.
+fn built(files: &[(&str, &str)]) -> Sandbox {
+    let work = Sandbox::new().with_compiler().with_files(files);
+    match env::var("FUSE_TEST_FEED") {
+        Ok(feed) => {
+            let source = format!(r#"<add key="feed" value="{}" />"#, feed.replace('&', "&amp;"));
+            work.write(
+                "nuget.config",
+                format!("<configuration><packageSources><clear />{source}</packageSources></configuration>"),
+            );
+        }
+        Err(_) => fs::remove_file(work.root.join("nuget.config")).unwrap(),
+    }
+    work.write(".gitignore", "bin/\nobj/\n");
+    work.commit();
+    let build = work.dotnet(&["build", "App"]);
+    assert_eq!(build.status, 0, "no feed has the packages; set FUSE_TEST_FEED to a folder that does\n{}", build.out);
+    work
+}
+
+fn with_packages(packages: &[(&str, &str)], xml: &str) -> String {
+    let reference =
+        |(id, version): &(&str, &str)| format!(r#"<PackageReference Include="{id}" Version="{version}" />"#);
+    library_with(&format!("<ItemGroup>{}</ItemGroup>{xml}", packages.iter().map(reference).collect::<String>()))
+}
+
+/// Gives the grade and the verdict, once a build of the written edit has agreed.
+fn judged(work: &Sandbox, arguments: &[&str], edits: &Value) -> String {
+    let answer = work.checked(&[arguments, &["--edits", "-"]].concat(), &edits.to_string());
+    assert_eq!(work.git(&["status", "--short"]), "");
+    work.run(&["apply", "--write", "--edit-id", answer["editId"].as_str().unwrap()]);
+    let build = work.dotnet(&["build", "App"]);
+    assert_eq!(answer["verdict"], if build.status == 0 { "clean" } else { "errors" }, "{answer}\n{}", build.out);
+    work.git(&["reset", "--hard", "--quiet"]);
+    work.git(&["clean", "-fdq"]);
+    format!("{} {}", answer["grade"].as_str().unwrap(), verdict(&answer))
+}
+
+fn replace(file: &str, old: &str, new: &str) -> Value {
+    json!({"file": file, "oldText": old, "newText": new})
+}
+
+#[test]
+fn a_proto_file_and_its_imports_are_compiled_for_the_resident_compiler() {
+    let packages = [("Grpc.Tools", "2.72.0"), ("Google.Protobuf", "3.33.0")];
+    let work = built(&[
+        (
+            "App/App.csproj",
+            &with_packages(&packages, r#"<ItemGroup><Protobuf Include="*.proto" GrpcServices="None" /></ItemGroup>"#),
+        ),
+        ("App/money.proto", "syntax = \"proto3\";\nmessage Money { int64 cents = 1; }"),
+        ("App/bill.proto", "syntax = \"proto3\";\nimport \"money.proto\";\nmessage Bill { Money total = 1; }"),
+        ("App/App.cs", "class App { public long Of(Bill bill) => bill.Total.Cents; }"),
+    ]);
+    let renaming = replace("App/money.proto", "cents", "units");
+    assert_eq!(judged(&work, &[], &renaming), "oracle errors CS1061");
+    assert_eq!(judged(&work, &[], &json!([renaming, replace("App/App.cs", "Cents", "Units")])), "oracle clean");
+    assert_eq!(judged(&work, &[], &replace("App/money.proto", "Money", "Cash")), "oracle errors MSBuild");
+}
+
+#[test]
+fn an_additional_file_reaches_its_analyzer() {
+    let strict = "<PropertyGroup><TreatWarningsAsErrors>true</TreatWarningsAsErrors></PropertyGroup>";
+    let work = built(&[
+        ("App/App.csproj", &with_packages(&[("Microsoft.CodeAnalysis.PublicApiAnalyzers", "5.6.0")], strict)),
+        ("App/PublicAPI.Shipped.txt", ""),
+        ("App/PublicAPI.Unshipped.txt", "Shown\n"),
+        ("App/App.cs", "public interface Shown { }"),
+    ]);
+    let (source, listing) =
+        (replace("App/App.cs", "Shown", "Seen"), replace("App/PublicAPI.Unshipped.txt", "Shown", "Seen"));
+    assert_eq!(judged(&work, &[], &listing), "oracle errors RS0016 RS0017");
+    assert_eq!(judged(&work, &[], &json!([source, listing])), "oracle clean");
+}
+
+#[test]
+fn a_version_from_git_is_the_same_in_every_build() {
+    let work = built(&[
+        ("version.json", r#"{"version": "3.1"}"#),
+        ("App/App.csproj", &with_packages(&[("Nerdbank.GitVersioning", "3.10.94")], "")),
+        ("App/App.cs", "class App { public string Commit() => ThisAssembly.GitCommitId; }"),
+    ]);
+    let edit = replace("App/App.cs", "Commit()", "Revision()");
+    assert_eq!(judged(&work, &["--grade", "build"], &edit), "build clean");
+    assert_eq!(
+        judged(&work, &[], &json!([edit, replace("App/App.csproj", "<ItemGroup>", "<ItemGroup >")])),
+        "oracle clean"
+    );
+}
+
+#[test]
+fn a_weavers_settings_are_judged_by_a_real_build() {
+    let work = built(&[
+        ("App/App.csproj", &with_packages(&[("Fody", "6.9.3"), ("PropertyChanged.Fody", "4.1.0")], "")),
+        ("App/FodyWeavers.xml", r#"<Weavers GenerateXsd="false"><PropertyChanged /></Weavers>"#),
+        ("App/App.cs", "class App { }"),
+    ]);
+    assert_eq!(judged(&work, &[], &replace("App/App.cs", "App", "Other")), "oracle clean");
+    let absent =
+        judged(&work, &[], &replace("App/FodyWeavers.xml", "<PropertyChanged />", "<PropertyChanged /><Absent />"));
+    assert!(absent.starts_with("build errors"), "{absent}");
+}
+
+#[test]
+fn xaml_gives_its_names_to_the_resident_compiler_and_is_itself_left_to_a_build() {
+    let desktop =
+        "<PropertyGroup><UseWPF>true</UseWPF><EnableWindowsTargeting>true</EnableWindowsTargeting></PropertyGroup>";
+    let view = r#"<Page x:Class="View" xmlns="http://schemas.microsoft.com/winfx/2006/xaml/presentation"
+        xmlns:x="http://schemas.microsoft.com/winfx/2006/xaml"><Button x:Name="Save" /></Page>"#;
+    let work = built(&[
+        ("App/App.csproj", &library_with(desktop).replace("</TargetFramework>", "-windows</TargetFramework>")),
+        ("App/View.xaml", view),
+        ("App/View.xaml.cs", "public partial class View { public object First() => Save; }"),
+    ]);
+    assert_eq!(judged(&work, &[], &replace("App/View.xaml.cs", "First", "Main")), "oracle clean");
+    assert!(
+        judged(&work, &[], &replace("App/View.xaml", "<Button", "<Button Absent=\"1\"")).starts_with("build errors")
+    );
+}
+
+#[test]
+fn a_repair_means_what_the_call_meant() {
+    let rules =
+        "using FluentValidation;\nclass Rules : AbstractValidator<string> { Rules() { RuleFor(x => x).NotEmpty(); } }";
+    let work =
+        built(&[("App/App.csproj", &with_packages(&[("FluentValidation", "12.0.0")], "")), ("App/Rules.cs", rules)]);
+    let answer = work.check_edits(&replace("App/Rules.cs", "NotEmpty()", "MaxLength(200)"));
+    assert_eq!(column(&answer["diagnostics"][0]["repairs"], "title"), ["use MaximumLength"]);
+}
