@@ -72,7 +72,7 @@ stage() {
   "$binaries/fusectl" completions bash >"$share/bash-completion/completions/fusectl"
   "$binaries/fusectl" completions zsh >"$zsh/_fusectl"
   "$binaries/fusectl" completions fish >"$share/fish/vendor_completions.d/fusectl.fish"
-  install -m 644 "$checkout"/{README.md,LICENSE} "$share/doc/$package"
+  install -m 644 "$checkout"/{README.md,CHANGELOG.md,LICENSE} "$share/doc/$package"
   install -m 644 "$checkout"/docs/*.md "$share/doc/$package/docs"
   mkdir "$share/$package"
   install -m 755 "$checkout/packaging/ensure-sdk.sh" "$share/$package"

@@ -30,7 +30,7 @@ internal sealed class Methods(Places places)
         {
             "sync" => Sync(Parse<SyncParams>(parameters)),
             "load" => Load(Parse<LoadParams>(parameters), cancellation),
-            "check" => new Checker(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation).Check(),
+            "check" => StagedCheck.Run(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation),
             "survey" => new Checker(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation).Survey(),
             "reach" => Reach(Parse<CheckParams>(parameters), cancellation),
             "refactor" => Refactorer.Run(Confirmed(cancellation), Parse<RefactorParams>(parameters), cancellation),

@@ -30,20 +30,30 @@ internal sealed class Checker
         repairer = new Repairer(proposed);
     }
 
+    private enum Depth
+    {
+        Syntax,
+        Compiler,
+        Analyzers,
+    }
+
     private Places Places => solution.Places;
 
     public CheckResult Check()
     {
         var impact = new Impact(disk.Solution, solution, edits);
         var reshaped = new HashSet<Target>();
-        // Like a build, stop at the first stage that fails: what follows from a broken file is noise.
-        var verdicts = impact.Reloaded.Select(NewlyStopped).OfType<ProjectVerdict>().ToList();
+        // Like a build, stop at the first step that fails: what follows from a broken file is noise.
+        var verdicts = solution.All.Where(project => project != disk.Solution.Find(project.Model.Path)).Select(NewlyStopped).OfType<ProjectVerdict>().ToList();
         if (verdicts.Count == 0)
         {
-            var edited = impact.Edited.Where(target => impact.DoubtAbout(target.Project) is null).ToHashSet();
-            var unparsed = edited.Where(target => NewSyntaxErrors(target).Count > 0).ToHashSet();
-            reshaped = [.. edited.Where(target => unparsed.Count == 0 && IsReshaped(target))];
-            verdicts = unparsed.Count > 0 ? Judge(unparsed.Contains, isUnparsed: true) : JudgeAll(impact, edited, reshaped);
+            var unparsed = impact.Readers.Where(target => solution.Owned.Contains(target.Project) && NewSyntaxErrors(target).Count > 0);
+            verdicts = [.. unparsed.GroupBy(target => target.Project).Select(project => Judge(project.Key, [.. project], Depth.Syntax))];
+        }
+
+        if (verdicts.Count == 0)
+        {
+            verdicts = JudgeAll(impact, reshaped);
         }
 
         var unloaded = solution.Owned.Where(project => project.Targets.Length == 0 && !impact.IsAbandoned(project));
@@ -58,7 +68,7 @@ internal sealed class Checker
     public ProjectVerdict[] Survey() =>
     [
         .. from project in solution.Owned
-           where !(solution.SolutionFiles.Count > 0 && project is { Model.Solution: null, IsStopped: true })
+           where !project.IsAbandonedIn(solution)
            let missing = Diagnosis.MissingFor(project, proposed).Select(each => each with { Buildable = each.Buildable || project.IsStopped }).ToArray()
            let found = project.Targets.Where(_ => missing.Length == 0).SelectMany(target => Diagnosis.Of(proposed, target, check.Analyzers).Select(issue => (issue, target)))
            select new ProjectVerdict(Places.Display(project.Model.Path), project.TierGiven(missing), missing, Diagnosis.Findings(project, Places, found), [], Skipped(project.Targets, missing)),
@@ -77,14 +87,40 @@ internal sealed class Checker
     private bool IsReshaped(Target target) =>
         disk.Solution.Counterpart(target) is not { } old || new Changes(disk.Get(old).Shape, proposed.Get(target)).ReachOtherProjects;
 
-    private List<ProjectVerdict> JudgeAll(Impact impact, HashSet<Target> edited, HashSet<Target> reshaped)
+    /// <summary>Goes from the lowest project up, and notes the targets whose declarations change.</summary>
+    private List<ProjectVerdict> JudgeAll(Impact impact, HashSet<Target> reshaped)
     {
-        var doubts = solution.Owned.ToDictionary(project => project, impact.DoubtAbout);
-        bool IsAffected(Target target) => doubts[target.Project] is null && !impact.IsAbandoned(target.Project)
-            && (edited.Contains(target) || (reshaped.Count > 0 && target.Upstream(solution).Any(reshaped.Contains)));
-        var unjudged = solution.Owned.Where(project => doubts[project] is not null || (project.Targets.Length == 0 && impact.Reloaded.Contains(project)));
-        return [.. Judge(IsAffected, isUnparsed: false), .. unjudged.Select(project => Unjudged(project, doubts[project]))];
+        var (verdicts, owned) = (new List<ProjectVerdict>(), solution.Owned.ToHashSet());
+        foreach (var project in solution.All.Where(project => !impact.IsAbandoned(project)).OrderBy(project => project.WithUpstream(solution).Count()))
+        {
+            if (impact.DoubtAbout(project) is var doubt && (doubt is not null || (project.Targets.Length == 0 && impact.Reloaded.Contains(project))))
+            {
+                verdicts.Add(Unjudged(project, doubt));
+                continue;
+            }
+
+            var affected = project.Targets.Where(target => impact.Edited.Contains(target) || (reshaped.Count > 0 && target.Upstream(solution).Any(reshaped.Contains))).ToArray();
+            // No verdict can change any more, and a build would not come this far.
+            if (affected.Length == 0 || (verdicts.Any(verdict => verdict.HasNewError()) && !affected.Any(impact.Readers.Contains) && affected.Any(IsCompiledAnew)))
+            {
+                continue;
+            }
+
+            reshaped.UnionWith(affected.Where(target => impact.Edited.Contains(target) && IsReshaped(target)));
+            if (owned.Contains(project))
+            {
+                verdicts.Add(Judge(project, affected, check.Analyzers && !affected.Any(FailsAnew) ? Depth.Analyzers : Depth.Compiler));
+            }
+        }
+
+        return [.. verdicts.Where(verdict => owned.Contains(solution.Find(Places.Absolute(verdict.Path))!))];
     }
+
+    private bool IsCompiledAnew(Target target) => proposed.BasisOf(target) is not { } old || Plan.Since(disk.Get(old).Shape, proposed.Get(target)) is null;
+
+    /// <summary>Whether it has a new error after being compiled whole. Analyzers would then take as long again, to no purpose.</summary>
+    private bool FailsAnew(Target target) => target.Project.MissingIn(solution).Length == 0 && IsCompiledAnew(target)
+        && Issue.Compare(IssuesBefore(target, isExact: true, analyzers: false), Diagnosis.Of(proposed, target, analyzers: false)).Introduced.Any(issue => issue.IsError);
 
     private ProjectVerdict Unjudged(LoadedProject project, Missing? doubt)
     {
@@ -92,21 +128,16 @@ internal sealed class Checker
         return new ProjectVerdict(Places.Display(project.Model.Path), project.TierGiven(missing), missing, [], [], []);
     }
 
-    private List<ProjectVerdict> Judge(Func<Target, bool> isAffected, bool isUnparsed) =>
-    [
-        .. solution.Owned.SelectMany(project => project.Targets).Where(isAffected).OrderBy(target => target.Upstream(solution).Count)
-            .GroupBy(target => target.Project).Select(project => Judge(project.Key, [.. project], isUnparsed)),
-    ];
-
-    private ProjectVerdict Judge(LoadedProject project, Target[] targets, bool isUnparsed)
+    private ProjectVerdict Judge(LoadedProject project, Target[] targets, Depth depth)
     {
+        var analyzers = depth == Depth.Analyzers;
         var missing = Remedied(project, Diagnosis.MissingFor(project, proposed));
         var (introduced, preexisting) = (new List<(Issue, Target)>(), new List<(Issue, Target)>());
         foreach (var target in targets)
         {
-            var before = IssuesBefore(target, isExact: missing.Length == 0);
-            var (added, kept) = isUnparsed ? (NewSyntaxErrors(target), [.. before])
-                : Issue.Compare(before, missing.Length == 0 ? Diagnosis.Of(proposed, target, check.Analyzers) : Advise(proposed.Get(target)));
+            var before = IssuesBefore(target, isExact: missing.Length == 0, analyzers);
+            var (added, kept) = depth == Depth.Syntax ? (NewSyntaxErrors(target), [.. before])
+                : Issue.Compare(before, missing.Length == 0 ? Diagnosis.Of(proposed, target, analyzers) : Advise(proposed.Get(target)));
             introduced.AddRange(added.Select(issue => (issue, target)));
             preexisting.AddRange(kept.Where(issue => issue.IsError).Select(issue => (issue, target)));
         }
@@ -117,10 +148,10 @@ internal sealed class Checker
             missing,
             Diagnosis.Findings(project, Places, introduced, missing.Length == 0 && check.Repairs ? repairer.For : null),
             Diagnosis.Findings(project, Places, preexisting),
-            isUnparsed ? [] : Skipped(targets, missing));
+            analyzers ? Skipped(targets, missing) : []);
     }
 
-    private IEnumerable<Issue> IssuesBefore(Target target, bool isExact)
+    private IEnumerable<Issue> IssuesBefore(Target target, bool isExact, bool analyzers)
     {
         // The warnings of a new framework are mostly those that the others had.
         var project = disk.Solution.Find(target.Project.Model.Path);
@@ -130,7 +161,7 @@ internal sealed class Checker
         }
 
         return !isExact ? Advise(disk.Get(old))
-            : old == target || Diagnosis.MissingFor(old.Project, disk).Length == 0 ? Diagnosis.Of(disk, old, check.Analyzers)
+            : old == target || Diagnosis.MissingFor(old.Project, disk).Length == 0 ? Diagnosis.Of(disk, old, analyzers)
             : [];
     }
 

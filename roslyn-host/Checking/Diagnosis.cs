@@ -65,9 +65,8 @@ internal static class Diagnosis
         where !compiled.Sources.ContainsKey(path) && !Places.IsUnder(path, places.Cache)
         select new Issue(Phase.Plugin, "CS2001", true, $"Source file '{places.Display(path)}' could not be found.", null, default, default, "");
 
-    // A step of the project's own may make the file in time.
     private static IEnumerable<Issue> AbsentFiles(SolutionView view, Target target) =>
         from file in target.Model.Required
-        where !view.Exists(file.Path) && !target.Model.Steps.RunsProgram
+        where !view.Exists(file.Path)
         select new Issue(Phase.Plugin, file.Code, true, $"The project names '{view.Solution.Places.Display(file.Path)}', which does not exist.", null, default, default, "");
 }

@@ -24,10 +24,17 @@ internal sealed class Impact
         {
             Judge(project);
         }
+
+        // Any change to a generator, also in a body, can change what it makes.
+        bool IsEdited(Target? plugin) => plugin is not null && plugin.Upstream(after).Append(plugin).Any(Edited.Contains);
+        Edited.UnionWith([.. targets.Where(target => target.Model.Links.Any(link => link.IsAnalyzer && IsEdited(after.Find(link))))]);
     }
 
     /// <summary>The targets whose own inputs change, and which the resident compiler can judge.</summary>
     public HashSet<Target> Edited { get; } = [];
+
+    /// <summary>Those of them that compile an edited file.</summary>
+    public HashSet<Target> Readers { get; } = [];
 
     /// <summary>The projects that are loaded differently with the edits.</summary>
     public HashSet<LoadedProject> Reloaded { get; } = [];
@@ -46,15 +53,16 @@ internal sealed class Impact
     /// <summary>Every project that a real build must compile, which includes those that merely hold an edited file.</summary>
     public ReachResult Reach()
     {
-        var touched = after.All.Where(project => edits.Paths.Any(project.Holds)).Concat(Edited.Select(target => target.Project))
-            .Concat(Reloaded).Concat(Unsure.Keys).ToHashSet();
+        var edited = Edited.Select(target => target.Project).Concat(Reloaded).Concat(Unsure.Keys).ToHashSet();
+        bool IsReached(LoadedProject project) => project.WithUpstream(after).Any(each => edited.Contains(each) || edits.Paths.Any(each.Holds));
+        bool IsUnsure(LoadedProject project) => DoubtAbout(project) is not null
+            || (project.WithUpstream(after).Any(edited.Contains) && project.MissingIn(after) is [_, ..] missing && missing.All(each => each.Buildable));
         string[] Paths(Func<LoadedProject, bool> wanted) => [.. after.Owned.Where(wanted).Select(project => after.Places.Display(project.Model.Path))];
-        return new ReachResult(Paths(project => project.WithUpstream(after).Any(touched.Contains)), Paths(project => DoubtAbout(project) is not null));
+        return new ReachResult(Paths(project => !IsAbandoned(project) && IsReached(project)), Paths(IsUnsure));
     }
 
-    /// <summary>A project that no solution builds, and that already does not load, cannot be broken from afar.</summary>
-    public bool IsAbandoned(LoadedProject project) => before.SolutionFiles.Count > 0 && !edits.Paths.Any(project.Holds)
-        && before.Find(project.Model.Path) is { Model.Solution: null, IsStopped: true };
+    /// <summary>No build compiles a project that is in no solution, and that loads neither with the edits nor without.</summary>
+    public bool IsAbandoned(LoadedProject project) => project.IsAbandonedIn(after) && before.Find(project.Model.Path)?.IsAbandonedIn(before) == true;
 
     private void Judge(LoadedProject project)
     {
@@ -75,12 +83,13 @@ internal sealed class Impact
         {
             var readers = project.Targets.Where(target => target.Reads(path, after) || target.Requires(path)).ToList();
             Edited.UnionWith(readers);
+            Readers.UnionWith(readers);
             if (readers.Count > 0)
             {
                 Unread.Remove(path);
             }
 
-            if (WhyBuilt(project, path, readers.Count > 0) is { } reason)
+            if (WhyBuilt(project, path) is { } reason)
             {
                 Unread.Remove(path);
                 Unsure[project] = Missing.UntilBuilt($"{after.Places.Display(path)} {reason}");
@@ -102,16 +111,10 @@ internal sealed class Impact
         (path.EndsWith(".razor.css", StringComparison.Ordinal) || path.EndsWith(".cshtml.css", StringComparison.Ordinal))
         && $"{edits.TextOf(path)}{after.Texts.Get(path)}".Contains("@import", StringComparison.OrdinalIgnoreCase);
 
-    private string? WhyBuilt(LoadedProject project, string path, bool isCompiled)
+    private string? WhyBuilt(LoadedProject project, string path)
     {
         var isInFolder = project.Holds(path);
         var extension = Path.GetExtension(path).ToLowerInvariant();
-        // Its code would run in this process, where a half-written loop ends every check.
-        if (before != after && plugins.Contains(project) && (isCompiled || (isInFolder && extension is not (".md" or ".csproj"))))
-        {
-            return "is part of a generator or analyzer";
-        }
-
         if (extension is ".cs" or ".razor" or ".cshtml")
         {
             return null;
@@ -121,6 +124,12 @@ internal sealed class Impact
         if (use == Use.Built || (isInFolder && IsScopedStyleWithImport(path)))
         {
             return "is compiled by a step that only a real build runs";
+        }
+
+        // The resident compiler would embed the file as it is on disk.
+        if (before != after && plugins.Contains(project) && isInFolder && use is null && extension != ".md")
+        {
+            return "may be a resource of a generator or analyzer";
         }
 
         bool MayRead(CustomSteps steps) => (steps.RunsProgram && isInFolder)

@@ -1,3 +1,4 @@
+using Microsoft.Build.Construction;
 using Microsoft.Build.Definition;
 using Microsoft.Build.Evaluation;
 using Microsoft.Build.Evaluation.Context;
@@ -13,7 +14,14 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
     private const ProjectLoadSettings Lenient =
         ProjectLoadSettings.IgnoreMissingImports | ProjectLoadSettings.IgnoreInvalidImports | ProjectLoadSettings.IgnoreEmptyImports;
 
-    private readonly ProjectCollection collection = new();
+    // Parsing the SDK's files takes longer than evaluating them, so they are kept from one load to the next.
+    private static readonly HashSet<ProjectRootElement> Kept = [];
+
+    private readonly ProjectCollection collection = new(
+        null, null, null, ToolsetDefinitionLocations.Default, 1, false, loadProjectsReadOnly: true, useAsynchronousLogging: false, reuseProjectRootElementCache: true);
+
+    // It remembers where each SDK is, and what each wildcard found.
+    private readonly EvaluationContext context = EvaluationContext.Create(EvaluationContext.SharingPolicy.Shared, new ProbedFileSystem());
     private readonly BuildManager manager = new();
     private readonly List<BuildMessage> errors = [];
     private readonly HashSet<(string Project, string Target)> started = [];
@@ -71,11 +79,12 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
             properties["TargetFramework"] = ProjectCollection.Escape(framework);
         }
 
+        ProbedFileSystem.Recorder = inputs;
         var project = Project.FromFile(path, new ProjectOptions
         {
             GlobalProperties = properties,
             ProjectCollection = collection,
-            EvaluationContext = EvaluationContext.Create(EvaluationContext.SharingPolicy.Shared, inputs),
+            EvaluationContext = context,
             LoadSettings = ignoresBadImports ? Lenient : ProjectLoadSettings.Default,
         });
         inputs.Add(project);
@@ -115,7 +124,7 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
     {
     }
 
-    /// <summary>Ends building; evaluated projects stay readable.</summary>
+    /// <summary>Ends building, and has the next evaluation read every file outside the SDK again. Evaluated projects stay readable.</summary>
     public void End()
     {
         if (begun)
@@ -125,12 +134,19 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
         }
 
         manager.Dispose();
+        var files = collection.LoadedProjects.SelectMany(project => project.Imports.Select(import => import.ImportedProject).Append(project.Xml)).ToHashSet();
+        Kept.UnionWith(files.Where(file => Places.IsUnder(file.FullPath, places.DotnetRoot)));
+        collection.UnloadAllProjects();
+        // MSBuild would trust the time stamp, which an edit can keep.
+        foreach (var file in files.Except(Kept))
+        {
+            collection.TryUnloadProject(file);
+        }
     }
 
     public void Dispose()
     {
         End();
-        collection.UnloadAllProjects();
         collection.Dispose();
     }
 }

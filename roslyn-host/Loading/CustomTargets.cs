@@ -9,7 +9,7 @@ namespace Fuse.Host.Loading;
 /// <param name="Packaged">Packages' steps of that kind which work on the compiler's output, such as weavers.</param>
 /// <param name="FileNames">The names of the files that custom targets mention.</param>
 /// <param name="RunsProgram">A program or task of the repository's choosing runs, and may read any file of the project.</param>
-internal sealed record CustomSteps(string[] Own, string[] Packaged, string[] FileNames, bool RunsProgram);
+internal sealed record CustomSteps(string[] Own, string[] Packaged, string[] FileNames, bool RunsProgram, bool HasOwnTargets);
 
 /// <summary>The part that the targets of the repository and of its packages have in one project's build.</summary>
 internal sealed class CustomTargets
@@ -74,7 +74,8 @@ internal sealed class CustomTargets
             [.. late[true].Select(target => target.Name), .. events, .. packs ? ["Pack"] : Array.Empty<string>()],
             [.. late[false].Where(target => afterCompiling.Contains(target.Name) && Tasks(target).Any(MayReadAnything)).Select(target => target.Name)],
             [.. Mentions().SelectMany(text => Regex.Matches(text, @"[\w.-]+\.[A-Za-z]\w*")).Select(name => name.Value).Distinct()],
-            ownTasks.Any(MayReadAnything) || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))));
+            ownTasks.Any(MayReadAnything) || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
+            ownTasks.Any() || events.Count > 0);
     }
 
     /// <summary>The texts in which custom targets may name a file that they read.</summary>
@@ -85,7 +86,7 @@ internal sealed class CustomTargets
         var properties = own.SelectMany(text => Regex.Matches(text, @"\$\((\w+)\)")).Select(name => project.GetPropertyValue(name.Groups[1].Value));
         // A package names its configuration file anywhere, and its tasks do the reading.
         var packaged = working.Where(target => !IsOwn(target)).Select(target => target.ContainingProject).Distinct()
-            .SelectMany(file => Regex.Matches(file.RawXml, @"[\w.-]+\.(json|xml|config|ya?ml)\b")).Select(name => name.Value);
+            .SelectMany(file => Regex.Matches(File.ReadAllText(file.FullPath), @"[\w.-]+\.(json|xml|config|ya?ml)\b")).Select(name => name.Value);
         var reading = Prerequisites.OwnFiles(project, places).SelectMany(file => file.Properties).Select(property => property.Value)
             .Where(value => value.Contains("ReadAllText", StringComparison.OrdinalIgnoreCase));
         return own.Concat(properties).Concat(packaged).Concat(reading);

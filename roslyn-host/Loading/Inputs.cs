@@ -1,14 +1,10 @@
 using System.Collections.Concurrent;
 using Microsoft.Build.Evaluation;
-using Microsoft.Build.FileSystem;
 
 namespace Fuse.Host.Loading;
 
-/// <summary>
-/// Collects one project's manifest: everything that loading it read or looked for. As MSBuild's
-/// file system, it also learns of imports that are absent today and may exist tomorrow.
-/// </summary>
-internal sealed class Inputs(Places places) : MSBuildFileSystemBase
+/// <summary>Collects one project's manifest: everything that loading it read or looked for.</summary>
+internal sealed class Inputs(Places places)
 {
     public static readonly string[] RestoreSettings = ["global.json", ResponseFile.Name, "nuget.config", "NuGet.Config", "NuGet.config"];
 
@@ -23,12 +19,6 @@ internal sealed class Inputs(Places places) : MSBuildFileSystemBase
     }
 
     public static IEnumerable<string> InEveryParent(string folder, string name) => WithParents(folder).Select(parent => Path.Combine(parent, name));
-
-    public override bool FileExists(string path) => File.Exists(Probe(path));
-
-    public override bool DirectoryExists(string path) => Directory.Exists(path);
-
-    public override bool FileOrDirectoryExists(string path) => Path.Exists(Probe(path));
 
     public string Probe(string path)
     {

@@ -41,13 +41,21 @@ internal static class ItemFiles
     }
 
     /// <summary>The files that the project names one by one, to embed, copy or pack them.</summary>
-    public static IEnumerable<RequiredFile> Required(Project target)
+    /// <param name="hasOwnTargets">One of them may make a file that is not there yet.</param>
+    public static IEnumerable<RequiredFile> Required(Project target, bool hasOwnTargets, Places places)
     {
         var packs = target.GetPropertyValue("GeneratePackageOnBuild").Equals("true", StringComparison.OrdinalIgnoreCase);
+        bool IsNamed(ProjectItem item) => !item.UnevaluatedInclude.Contains("@(") && !target.ExpandString(item.UnevaluatedInclude).Contains('*');
         string[] types = ["EmbeddedResource", "Content", "None"];
-        foreach (var item in types.SelectMany(target.GetItems).Where(item => !target.ExpandString(item.UnevaluatedInclude).Contains('*')))
+        foreach (var item in types.SelectMany(target.GetItems).Where(IsNamed))
         {
-            var path = EvaluatedProject.PathOf(item);
+            var path = places.Real(EvaluatedProject.PathOf(item));
+            var isOutput = Path.GetRelativePath(places.Real(places.Root), path).Split(Path.DirectorySeparatorChar).Intersect(["bin", "obj", "artifacts"]).Any() || Places.IsUnder(path, places.Cache);
+            if (isOutput || (hasOwnTargets && !File.Exists(path)))
+            {
+                continue;
+            }
+
             if (item.ItemType == "EmbeddedResource")
             {
                 yield return new RequiredFile(path, Path.GetExtension(path) == ".resx" ? "MSB3552" : "CS1566");

@@ -52,14 +52,15 @@ internal sealed class LoaderProcess(Places places)
         {
             var frames = new FrameStream(running.StandardOutput.BaseStream, running.StandardInput.BaseStream);
             frames.Write(request);
-            while ((reply = frames.Read<LoadReply>()) is { Model: { } model })
+            // Once the request is cancelled, the mirror may already hold other edits.
+            while ((reply = frames.Read<LoadReply>()) is { Model: { } model } && !cancellation.IsCancellationRequested)
             {
                 loaded(model);
             }
         }
 
         running.Refresh();
-        if (reply is null || running.HasExited || running.WorkingSet64 > MostKeptBytes)
+        if (reply is not { Model: null } || running.HasExited || running.WorkingSet64 > MostKeptBytes)
         {
             End();
         }

@@ -117,7 +117,7 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
             .Concat(Inputs.RestoreSettings.SelectMany(name => Inputs.InEveryParent(target.DirectoryPath, name)))
             .Concat([UserAssets(target, places), RestoreOutcome.LockFileOf(target)]));
         var states = files.Append(project.Path).Distinct().Select(path => (Path: places.Real(path), State: Stamp.StateOf(path, existenceOnly: false)))
-            .Where(file => file.State != "absent").Select(file => file.Path + file.State);
+            .Where(file => file.State != "absent").Select(file => file.Path + file.State).Distinct();
         return string.Join('\n', states.Concat(project.Targets.SelectMany(Packages.Referenced)));
     }
 

@@ -14,8 +14,16 @@ internal sealed class ProjectGraph(Places places, Dictionary<string, string> sol
     public EvaluatedProject this[string path] =>
         evaluated.TryGetValue(path, out var known) ? known : evaluated[path] = EvaluatedProject.Evaluate(path, Builds, new Inputs(places));
 
-    /// <summary>Evaluates many projects at once, which is quicker than as they are asked for.</summary>
-    public void Prepare(IEnumerable<string> paths) => paths.Distinct(Places.PathComparer).AsParallel().ForAll(path => _ = this[path]);
+    /// <summary>Evaluates projects and those beneath them several at once, which is quicker than as they are asked for.</summary>
+    public void Prepare(IEnumerable<string> paths)
+    {
+        var pending = paths.Where(path => !evaluated.ContainsKey(path)).Distinct(Places.PathComparer).ToList();
+        if (pending.Count > 0)
+        {
+            pending.AsParallel().ForAll(path => _ = this[path]);
+            Prepare(pending.SelectMany(path => this[path].References));
+        }
+    }
 
     /// <summary>A project, then every project that it references, directly or not.</summary>
     public List<EvaluatedProject> Closure(string path)

@@ -14,6 +14,7 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
     ];
 
     private readonly string folder = places.Real(target.DirectoryPath);
+    private readonly FolderListings listings = new();
 
     public TargetModel Model(CommandLine commandLine, CustomSteps steps, IEnumerable<FilePattern> morePatterns, Inputs inputs)
     {
@@ -39,7 +40,7 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
             places.Real(Packages.Folder(target)),
             generated,
             Settings.Of(arguments, links, folder, TextOf),
-            [.. ItemFiles.Required(target).Where(file => !Places.IsUnder(file.Path, places.Cache)).Select(file => file with { Path = places.Real(file.Path) })],
+            [.. ItemFiles.Required(target, steps.HasOwnTargets, places)],
             steps);
     }
 
@@ -74,7 +75,7 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
         // Such items are the compiler's or a task's inputs, unlike those that are only copied or embedded.
         var itemTypes = target.ItemTypes.Concat(["AdditionalFiles", "Protobuf", "Reference", "ProjectReference", "Analyzer"]).ToHashSet();
         itemTypes.ExceptWith(["Compile", "None", "Content", "EmbeddedResource", "Watch", "UpToDateCheckInput"]);
-        var globs = target.GetAllGlobs().Where(glob => itemTypes.Contains(glob.ItemElement.ItemType) && !glob.ItemElement.ItemType.StartsWith('_'));
+        var globs = itemTypes.Where(type => !type.StartsWith('_')).SelectMany(target.GetAllGlobs);
         return [.. Patterns(globs), .. ImportPatterns(), .. Shaping.Select(include => new FilePattern(include, excludes))];
     }
 
@@ -98,7 +99,7 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
     {
         FilePattern[] patterns = [.. loaded.Select(pattern => new FilePattern(places.Real(pattern.Include), [.. pattern.Excludes.Select(places.Real)]))];
         var matcher = new FileMatcher(folder, patterns);
-        return new FileSearch(patterns, [.. edits.Apply(matcher.Find(new FolderListings()).Where(path => !AppearedDuringLoad(path)), matcher)]);
+        return new FileSearch(patterns, [.. edits.Apply(matcher.Find(listings).Where(path => !AppearedDuringLoad(path)), matcher)]);
     }
 
     private bool AppearedDuringLoad(string path) => File.GetCreationTimeUtc(path) is var created && created >= started && created <= DateTime.UtcNow;

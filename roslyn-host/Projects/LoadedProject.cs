@@ -21,6 +21,9 @@ internal sealed class LoadedProject
     /// <summary>Whether a real build fails before it compiles this project.</summary>
     public bool IsStopped => Model.Messages.Any(message => message.IsError);
 
+    /// <summary>Whether it fails so, in a repository whose solutions all leave it out.</summary>
+    public bool IsAbandonedIn(Solution solution) => IsStopped && Model.Solution is null && solution.SolutionFiles.Count > 0;
+
     /// <summary>Whether a path lies in the project's folder.</summary>
     public bool Holds(string path) => Places.IsUnder(path, Places.FolderOf(Model.Path));
 

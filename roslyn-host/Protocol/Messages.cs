@@ -31,7 +31,7 @@ internal sealed record LoadParams(bool Force);
 /// <param name="Buildable">A real build does not need it.</param>
 internal sealed record Missing(string Cause, string Remedy, bool Buildable = false)
 {
-    public static Missing UntilBuilt(string cause) => new(cause, "none needed: `check` runs a real build instead", true);
+    public static Missing UntilBuilt(string cause) => new(cause, "use `check`, which judges it by a real build", true);
 }
 
 /// <param name="Fingerprint">Changes with the compiler's options and references, and with this host's code.</param>
@@ -57,6 +57,8 @@ internal sealed record ProjectVerdict(string Path, string Tier, Missing[] Missin
 {
     /// <summary>Whether a real build can give the verdict that is lacking here.</summary>
     public bool Buildable => Missing.Length > 0 && Missing.All(missing => missing.Buildable);
+
+    public bool HasNewError() => Missing.Length == 0 && Introduced.Any(finding => finding.Severity == "error");
 }
 
 /// <param name="Unread">Edited files that none of this host's projects reads.</param>

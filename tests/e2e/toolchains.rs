@@ -32,6 +32,14 @@ fn an_import_through_the_solutions_folder_is_found_at_both_grades() {
 }
 
 #[test]
+fn a_project_that_its_solution_skips_is_still_built_for_its_own_edit() {
+    let skipping = r#"<Solution><Project Path="A/A.csproj"><Build Project="false" /></Project></Solution>"#;
+    let work = Sandbox::new().with_compiler().with_files(&[("All.slnx", skipping), ("A/A.csproj", LIBRARY)]);
+    let answer = work.checked(&["--grade", "build", "--file", "A/A.cs", "--content-file", "-"], "class A : B { }");
+    assert_eq!(verdict(&answer), "errors CS0246");
+}
+
+#[test]
 fn csharp_above_visual_basic_is_exact_and_follows_its_sources() {
     let referencing =
         |path: &str| library_with(&format!(r#"<ItemGroup><ProjectReference Include="{path}" /></ItemGroup>"#));

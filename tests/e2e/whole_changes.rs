@@ -70,6 +70,8 @@ fn a_file_that_no_build_reads_is_clean_and_loads_nothing() {
     assert_eq!(column(&unparsed["diagnostics"], "line"), ["2", "1"]);
     assert_eq!(verdict(&work.check("Web/appsettings.json", "{ /* why */ \"a\": 1, }")), "clean");
     assert_eq!(verdict(&work.check("nuget.config", "<configuration>")), "errors syntax");
+    work.write("Web/appsettings.json", "{");
+    assert_eq!(verdict(&work.checked(&[], "")), "clean syntax");
 }
 
 #[test]

@@ -33,6 +33,7 @@ const EXAMPLES: &[&str] = &[
     "fusectl session reset default",
     "fusectl check --file src/Shop.Domain/Order.cs --content-file proposed.cs",
     "fusectl check --edits edits.json --grade build",
+    "fusectl check",
     "fusectl check --delta",
     "fusectl gate",
     "fusectl apply --edit-id 7979be1683",

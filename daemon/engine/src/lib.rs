@@ -22,6 +22,7 @@ pub mod reduction;
 pub mod review;
 pub mod search;
 pub mod snapshot;
+pub mod solutions;
 pub mod source;
 pub mod test_selection;
 pub mod tokens;

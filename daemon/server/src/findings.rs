@@ -101,7 +101,7 @@ impl ProjectVerdict {
     }
 
     pub fn until_built(path: &str, cause: &str) -> Self {
-        let remedy = "none needed: `check` runs a real build instead".to_owned();
+        let remedy = "use `check`, which judges it by a real build".to_owned();
         Self { buildable: true, ..Self::unjudged(path, Missing { cause: cause.to_owned(), remedy }) }
     }
 

@@ -3,7 +3,6 @@
 mod condition;
 mod inputs;
 mod project_file;
-mod solutions;
 
 use std::sync::Arc;
 
@@ -11,7 +10,6 @@ pub use inputs::{becomes_source, is_source, shapes_builds, shapes_projects};
 use project_file::{Files, ProjectFile, folders_upward};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-pub use solutions::{Solutions, listed_in};
 
 use crate::paths::{extension_of, folder_of, is_within, stem_of};
 

@@ -13,7 +13,7 @@ const LAYERS: [&str; 13] = [
     "languages",
     "projects reduction",
     "index",
-    "graph history",
+    "graph history solutions",
     "search wiring",
     "snapshot reach",
     "query",

@@ -14,6 +14,7 @@ use fuse_proto::{self as proto, Answer, Failure};
 use tokio::task::block_in_place;
 
 use super::drafts::whole_content;
+use super::malformed::Changed;
 use super::verdict::{Grade, Verdict};
 use super::{Report, Request, malformed, refusal};
 use crate::building::{Feeds, Overlay};
@@ -63,7 +64,7 @@ pub async fn judge(
     let edits = Edits { texts: draft.texts().collect(), bytes: bytes.collect::<Result<_, Failure>>()? };
     let after = edits.with_other_projects(index);
     let (errors, mut warnings): (Vec<_>, Vec<_>) =
-        file_faults(request, after.as_ref(), draft).into_iter().partition(Finding::is_error);
+        file_faults(request, after.as_ref().unwrap_or(index), draft).into_iter().partition(Finding::is_error);
 
     let (mut projects, mut unread, mut to_build) = (Vec::new(), Vec::new(), BTreeSet::new());
     if !errors.is_empty() {
@@ -87,10 +88,6 @@ pub async fn judge(
         };
         let built = compiler.check_by_building(&states, &to_build, toolchain, report).await;
         projects = with_built(projects, &to_build, built);
-    }
-    for project in &mut projects {
-        // An ignored lock file is the machine's own, and the next restore rewrites it unnoticed.
-        project.introduced.retain(|finding| finding.id != "lock-file" || index.file(&finding.path).is_some());
     }
     for repair in
         projects.iter_mut().flat_map(|project| &mut project.introduced).flat_map(|finding| &mut finding.repairs)
@@ -141,12 +138,11 @@ pub fn with_built(
     kept
 }
 
-/// What is wrong with the edited files as files, whichever project reads them.
-fn file_faults(request: &Request, with_other_projects: Option<&Index>, draft: &Draft) -> Vec<Finding> {
-    let files = with_other_projects.into_iter().flat_map(|index| index.files.values());
-    let solutions = files.filter(|file| matches!(&*extension_of(&file.path), "sln" | "slnx"));
-    let solutions = solutions.map(|file| (&*file.path, file.text().as_str()));
-    [malformed::introduced(draft), malformed::lost_projects(&request.place.root, solutions, draft)].concat()
+fn file_faults(request: &Request, after: &Index, draft: &Draft) -> Vec<Finding> {
+    let files = draft.files.iter().filter(|(path, _)| !is_source(path));
+    let files: Vec<_> = files.map(|(path, file)| (path, file.original_text(), file.text.as_deref())).collect();
+    let changed = files.iter().map(|(path, before, after)| Changed { path, before: before.as_deref(), after: *after });
+    malformed::introduced(&request.place.root, after, &changed.collect::<Vec<_>>())
 }
 
 /// The host confirmed each project's inputs for this check, and may know better than the index by now.

@@ -1,6 +1,7 @@
 //! Delta mode and `gate`: what the edits on disk introduced or resolved since a session's baseline.
 
 use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
 use std::sync::Arc;
 
 use fuse_engine::index::Index;
@@ -12,6 +13,7 @@ use serde::Serialize;
 use tokio::task::block_in_place;
 
 use super::check::{always_builds, buildable, with_built};
+use super::malformed::{self, Changed};
 use super::verdict::{Grade, Judgement, Verdict};
 use super::{Report, Request};
 use crate::building::{Feeds, Overlay};
@@ -89,6 +91,11 @@ pub async fn delta(request: &Request, wanted: proto::Delta, report: Report<'_>) 
     resolved.extend(gone.flat_map(|(_, known)| known).map(Known::finding));
     resolved.sort();
     resolved.dedup();
+    let faults = head.as_ref().map(|head| head.file_faults(root, index)).unwrap_or_default();
+    let (errors, warnings): (Vec<_>, Vec<_>) = faults.into_iter().partition(Finding::is_error);
+    if !errors.is_empty() {
+        projects.push(ProjectVerdict { introduced: errors, ..ProjectVerdict::clean("") });
+    }
     let to_build = match origin {
         "recorded" => BTreeSet::new(),
         _ if always_builds => surveyed.clone(),
@@ -111,7 +118,7 @@ pub async fn delta(request: &Request, wanted: proto::Delta, report: Report<'_>) 
         ));
     }
     let grade = if to_build.is_empty() { Grade::Oracle } else { Grade::Build };
-    let mut verdict = Verdict::of(grade, &projects, Vec::new(), Vec::new(), wanted.limit, request);
+    let mut verdict = Verdict::of(grade, &projects, warnings, Vec::new(), wanted.limit, request);
     let limit = wanted.limit.or((!request.caller.is_tool_call).then_some(0));
     let mut page = Page::new(&request.asker, limit, usize::MAX);
     let all = wanted.full.then(|| page.take(all, |row| row));
@@ -150,6 +157,16 @@ impl Head {
         let store = &request.services.store;
         let compared = block_in_place(|| request.workspace.compare(&snapshot, store, differences.iter())).ok()?;
         Some(Self { then: compared.before.clone(), paths: compared.paths.iter().map(ToString::to_string).collect() })
+    }
+
+    fn file_faults(&self, root: &Path, now: &Index) -> Vec<Finding> {
+        fn text<'a>(index: &'a Index, path: &str) -> Option<&'a str> {
+            index.file(path).map(|file| file.text().as_str())
+        }
+        let is_read = |path: &&String| now.file(path).is_none_or(|file| file.content.skipped.is_none());
+        let paths = self.paths.iter().filter(is_read);
+        let changed = paths.map(|path| Changed { path, before: text(self.then.index(), path), after: text(now, path) });
+        malformed::introduced(root, now, &changed.collect::<Vec<_>>())
     }
 
     fn edits(&self) -> Edits<'_> {

@@ -92,11 +92,15 @@ impl Verdict {
         request: &Request,
     ) -> Self {
         let verdict = projects.iter().map(Judgement::of).max().unwrap_or(Judgement::Clean);
+        let latest = request.workspace.link.latest();
+        // An ignored lock file is the machine's own, and the next restore rewrites it unnoticed.
+        let matters = |finding: &&Finding| finding.id != "lock-file" || latest.index().file(&finding.path).is_some();
         let gather = |exact: bool, list: fn(&ProjectVerdict) -> &Vec<Finding>| {
             let mut all: Vec<_> = projects
                 .iter()
                 .filter(|project| (project.tier == Tier::Exact) == exact)
                 .flat_map(list)
+                .filter(matters)
                 .cloned()
                 .collect();
             all.sort();
@@ -114,13 +118,13 @@ impl Verdict {
             (gather(true, |project| &project.introduced), gather(true, |project| &project.preexisting));
         let (errors, warnings): (Vec<_>, Vec<_>) = introduced.into_iter().partition(Finding::is_error);
         let mut missing: Vec<Missing> = Vec::new();
-        for each in projects.iter().flat_map(|project| &project.missing) {
+        // A project is left unbuilt only when there are errors to mend first.
+        for each in projects.iter().filter(|project| !project.buildable).flat_map(|project| &project.missing) {
             missing.extend(missing.iter().all(|known| known.cause != each.cause).then(|| each.clone()));
         }
         let mut skipped_analyzers: Vec<_> = projects.iter().flat_map(|project| project.skipped_rules.clone()).collect();
         skipped_analyzers.sort();
         skipped_analyzers.dedup();
-        let latest = request.workspace.link.latest();
         let known = &latest.index().projects;
         let row = |project: &ProjectVerdict| ProjectRow {
             path: project.path.clone(),

@@ -162,7 +162,7 @@ impl Mirror {
             {
                 remove(&to)?;
             }
-            if found.is_dir() && from.join(platform::executable("dotnet")).is_file() && from.join("sdk").is_dir() {
+            if found.is_dir() && is_sdk(&from) && !pass.overlay.keys().any(|edited| is_within(edited, &path)) {
                 // The repository's own SDK is large, and a build only reads it.
                 platform::link(&from, &to)?;
             } else if found.is_dir() {
@@ -214,4 +214,8 @@ impl Mirror {
         }
         Ok(())
     }
+}
+
+fn is_sdk(folder: &Path) -> bool {
+    folder.join(platform::executable("dotnet")).is_file() && folder.join("sdk").is_dir()
 }

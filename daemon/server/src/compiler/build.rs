@@ -6,7 +6,8 @@ use std::{fs, io};
 use fuse_engine::edits::hunks;
 use fuse_engine::index::Index;
 use fuse_engine::paths::{folder_of, is_within};
-use fuse_engine::projects::{Missing, Solutions};
+use fuse_engine::projects::Missing;
+use fuse_engine::solutions::Solutions;
 use fuse_engine::source::{Text, decode, shorten};
 use fuse_proto::Progress;
 use tokio::task::block_in_place;
@@ -89,6 +90,15 @@ impl Compiler {
                 if let Some(goal) = goal.as_far_as_in(mirror, &earlier_solutions) {
                     before = self.build(mirror, toolchain, &goal, states.feeds).await;
                 }
+            }
+            // What no solution builds, and what fails without the edit too, cannot be broken from afar.
+            let is_unlisted =
+                !earlier_solutions.is_empty() && earlier_solutions.building(states.index, &goal.path).is_none();
+            let fails_before = before.as_ref().is_ok_and(|found| found.iter().any(|(_, finding)| finding.is_error()));
+            let is_edited =
+                states.before.keys().chain(states.after.keys()).any(|path| is_within(path, folder_of(&goal.path)));
+            if goal.projects.is_empty() && is_unlisted && fails_before && !is_edited {
+                continue;
             }
             // If the earlier state cannot be built, the edit may be what lets the build run at all.
             let judged = now.and_then(|now| self.compare(covered, before.unwrap_or_default(), now, states));

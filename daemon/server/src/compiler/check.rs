@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use fuse_engine::index::Index;
 use fuse_engine::paths::{extension_of, file_name_of, folder_of, is_within};
-use fuse_engine::projects::{Missing, Project, Solutions, Tier, becomes_source, is_source, shapes_builds};
+use fuse_engine::projects::{Missing, Project, Tier, becomes_source, is_source, shapes_builds};
+use fuse_engine::solutions::Solutions;
 use tokio::task::block_in_place;
 
 use super::{Compiler, Plan, missing_for, project_set, unhosted};

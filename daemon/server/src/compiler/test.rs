@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use fuse_engine::index::Index;
 use fuse_engine::paths::folder_of;
-use fuse_engine::projects::{Missing, Solutions};
+use fuse_engine::projects::Missing;
+use fuse_engine::solutions::Solutions;
 use fuse_engine::test_selection::SelectedTest;
 use fuse_proto::Progress;
 use tokio::task::block_in_place;

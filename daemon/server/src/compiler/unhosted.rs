@@ -28,7 +28,8 @@ pub fn reached(root: &Path, before: &Index, edits: &[(&str, Option<&str>)], resh
             |file: &&File| is_other_language(&file.path) || is_app(before, &file.path, file.text().as_str());
         let mut rest: Vec<_> = before.files.values().map(|file| &**file).filter(is_unhosted).collect();
         let is_reached = |file: &File, found: &BTreeSet<String>| {
-            settings.iter().any(|path| extension_of(path) != "csproj" && is_within(&file.path, folder_of(path)))
+            let is_above = |path: &&str| extension_of(path) != "csproj" && is_within(&file.path, folder_of(path));
+            (is_other_language(&file.path) && settings.iter().any(is_above))
                 || edits.iter().any(|(path, _)| is_foreign_source(path) && names(file, path))
                 || reshaped.iter().chain(found).any(|project| builds_on(before, file, project))
         };
@@ -63,7 +64,12 @@ fn names(file: &File, path: &str) -> bool {
 fn builds_on(index: &Index, file: &File, project: &str) -> bool {
     let id = index.projects.find(project);
     let above = index.projects.all.iter().filter(|other| id.is_some_and(|id| other.sees(id))).map(|other| &*other.path);
-    above.chain([project]).any(|path| names(file, path) || (file.is_csharp() && names(file, folder_of(path))))
+    let used: Vec<_> =
+        file.text().as_str().lines().filter_map(|line| line.strip_prefix("#:project")).map(str::trim).collect();
+    let is_used = |path: &str| used.iter().any(|line| line.trim_end_matches(['/', '\\']).ends_with(file_name_of(path)));
+    above
+        .chain([project])
+        .any(|path| if file.is_csharp() { is_used(path) || is_used(folder_of(path)) } else { names(file, path) })
 }
 
 /// The projects in the nearest folder above a file that has any, unless a host answers for them.

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, ensure};
 use fuse_engine::paths::{extension_of, file_name_of};
-use fuse_engine::projects::{listed_in, shapes_projects};
+use fuse_engine::projects::shapes_projects;
+use fuse_engine::solutions::listed_in;
 use fuse_engine::source::decode;
 
 use crate::access::relative;
