@@ -127,9 +127,9 @@ internal sealed class Impact
         }
 
         // The resident compiler would embed the file as it is on disk.
-        if (before != after && plugins.Contains(project) && isInFolder && use is null && extension != ".md")
+        if (plugins.Contains(project) && use is null && project.Targets.Any(target => target.Embeds(path)))
         {
-            return "may be a resource of a generator or analyzer";
+            return "is a resource of a generator or analyzer";
         }
 
         bool MayRead(CustomSteps steps) => (steps.RunsProgram && isInFolder)

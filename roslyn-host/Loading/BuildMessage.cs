@@ -23,5 +23,8 @@ internal sealed record BuildMessage(string Code, bool IsError, string File, int 
     public IEnumerable<string> NamedPaths() =>
         Regex.Matches(Text, "\"([^\"*]+)\"").Select(match => match.Groups[1].Value).Where(Path.IsPathFullyQualified);
 
-    public string Summary() => $"{Code} {Text.Split('\n')[0]}".Trim();
+    public string Summary() => $"{Code} {OneLine()}".Trim();
+
+    /// <summary>The text without the stack trace that some tasks add.</summary>
+    public string OneLine() => string.Join(' ', Text.Split('\n', StringSplitOptions.TrimEntries).TakeWhile(line => !line.StartsWith("at ", StringComparison.Ordinal)));
 }

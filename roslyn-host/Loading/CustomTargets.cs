@@ -72,7 +72,7 @@ internal sealed class CustomTargets
         var ownTasks = Elements(build).Where(target => IsOwn(target) && !restoring.Contains(target.Name)).SelectMany(Tasks);
         return new CustomSteps(
             [.. late[true].Select(target => target.Name), .. events, .. packs ? ["Pack"] : Array.Empty<string>()],
-            [.. late[false].Where(target => afterCompiling.Contains(target.Name) && Tasks(target).Any(MayReadAnything)).Select(target => target.Name)],
+            [.. late[false].Where(target => afterCompiling.Contains(target.Name) && WorksOnAssembly(target)).Select(target => target.Name)],
             [.. Mentions().SelectMany(text => Regex.Matches(text, @"[\w.-]+\.[A-Za-z]\w*")).Select(name => name.Value).Distinct()],
             ownTasks.Any(MayReadAnything) || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
             ownTasks.Any() || events.Count > 0);
@@ -99,6 +99,9 @@ internal sealed class CustomTargets
 
     private bool IsOwn(ProjectTargetElement target) =>
         !Places.IsUnder(places.Real(target.ContainingProject.FullPath), places.Real(Packages.Folder(project)));
+
+    private bool WorksOnAssembly(ProjectTargetElement target) =>
+        Tasks(target).Any(MayReadAnything) && Regex.IsMatch(target.OuterElement, @"\((IntermediateAssembly|TargetPath)\b");
 
     private static bool CanFail(ProjectTaskElement task) => !Reporting.Contains(task.Name) && !Housekeeping.Contains(task.Name);
 

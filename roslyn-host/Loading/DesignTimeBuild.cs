@@ -20,8 +20,7 @@ internal sealed class DesignTimeBuild(Places places, ProjectGraph graph, Foreign
     {
         // Before .NET 10, only Visual Studio gets the classes of XAML files without asking.
         string[] markup = target.Targets.ContainsKey("DesignTimeMarkupCompilation") ? ["DesignTimeMarkupCompilation"] : [];
-        var hasResources = target.GetItems("EmbeddedResource").Any(item => Path.GetExtension(item.EvaluatedInclude) == ".resx");
-        string[] resources = hasResources ? ["PrepareResourceNames", "ResGen"] : [];
+        string[] resources = target.GetItems("EmbeddedResource").Count > 0 ? ["PrepareResourceNames", "ResGen"] : [];
         string[] styles = target.Targets.ContainsKey("ResolveCssScopes") ? ["ResolveCssScopes"] : [];
         return custom.Before(["ResolveReferences", .. markup, .. resources, .. styles, "Compile"]);
     }

@@ -100,7 +100,7 @@ internal sealed class Loader
             request.Solutions.GetValueOrDefault(path),
             [.. targets],
             [.. notes.Missing.Select(missing => missing with { Cause = Shown(missing.Cause) }).Distinct()],
-            [.. notes.Messages.Select(message => message with { File = places.Real(message.File), Text = Shown(message.Text) }).Distinct()],
+            [.. notes.Messages.Select(message => message with { File = places.Real(message.File), Text = Shown(message.OneLine()) }).Distinct()],
             project.Inputs.Stamps(started, edits));
     }
 

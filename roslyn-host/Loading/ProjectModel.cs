@@ -13,6 +13,7 @@ internal sealed record ProjectModel(
 /// <param name="Arguments">The compiler's command line, without the outputs of other projects.</param>
 /// <param name="Sources">The patterns that find its C# files.</param>
 /// <param name="Others">The patterns that find the other files which shape the command line.</param>
+/// <param name="Embedded">The patterns that find its resources.</param>
 /// <param name="Generated">By path, the text of the command line's files that MSBuild wrote.</param>
 internal sealed record TargetModel(
     string Framework,
@@ -20,6 +21,7 @@ internal sealed record TargetModel(
     ProjectLink[] Links,
     FileSearch Sources,
     FileSearch Others,
+    FilePattern[] Embedded,
     string PackagesFolder,
     Dictionary<string, string> Generated,
     Settings Settings,

@@ -22,10 +22,11 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
         // The build lists only those above an existing source, but a proposed file may be the first in its folder.
         var configs = others.Found.Where(path => Path.GetFileName(path) == ".editorconfig").ToList();
         configs.ForEach(inputs.Read);
-        // Resources are read only to emit a generator, and from where they were made.
+        // A compiled resource is read only to emit a generator, and from where it was made.
+        bool IsCompiledResource(string text) => text.StartsWith("/resource:", StringComparison.Ordinal) && text.Contains(places.Output);
         string[] arguments =
         [
-            .. commandLine.Arguments.Select(text => text.StartsWith("/resource:", StringComparison.Ordinal) ? text : places.Real(text)),
+            .. commandLine.Arguments.Select(text => IsCompiledResource(text) ? text : places.Real(text)),
             .. configs.Select(path => $"/analyzerconfig:\"{path}\""),
         ];
         ProjectLink[] links = [.. commandLine.Links.Select(link => link with { Path = places.Real(link.Path) })];
@@ -37,6 +38,7 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
             links,
             Search(Patterns("Compile")),
             others,
+            Real(Patterns("EmbeddedResource")),
             places.Real(Packages.Folder(target)),
             generated,
             Settings.Of(arguments, links, folder, TextOf),
@@ -94,10 +96,13 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
     private static IEnumerable<FilePattern> Patterns(IEnumerable<GlobResult> globs) =>
         globs.SelectMany(glob => glob.IncludeGlobs.Select(include => new FilePattern(include, [.. glob.Excludes, .. glob.Removes])));
 
+    private FilePattern[] Real(IEnumerable<FilePattern> loaded) =>
+        [.. loaded.Select(pattern => new FilePattern(places.Real(pattern.Include), [.. pattern.Excludes.Select(places.Real)]))];
+
     // A file that appeared during the load is left out, so that it is seen as new afterwards.
     private FileSearch Search(IEnumerable<FilePattern> loaded)
     {
-        FilePattern[] patterns = [.. loaded.Select(pattern => new FilePattern(places.Real(pattern.Include), [.. pattern.Excludes.Select(places.Real)]))];
+        var patterns = Real(loaded);
         var matcher = new FileMatcher(folder, patterns);
         return new FileSearch(patterns, [.. edits.Apply(matcher.Find(listings).Where(path => !AppearedDuringLoad(path)), matcher)]);
     }

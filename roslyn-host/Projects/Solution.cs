@@ -17,15 +17,16 @@ internal sealed class Solution
     // The solution without the edits; null for that one itself.
     private readonly Solution? disk;
 
-    // The projects as the last edits left them. The next check often builds on those edits, and `apply` writes them.
-    private readonly Dictionary<string, LoadedProject> proposed;
+    // The projects as the last edits left them, or as they were before the last reload. The next check often
+    // builds on those edits, `apply` writes them, and `gate` asks what there was before.
+    private readonly Dictionary<string, LoadedProject> others;
     private string[] owned = [];
 
     public Solution(Places places)
     {
         Places = places;
         projects = new(Places.PathComparer);
-        proposed = new(Places.PathComparer);
+        others = new(Places.PathComparer);
         cache = new ModelCache(places);
         edits = new Overlay(places, []);
         (Texts, Listings, Assemblies, Loader) = (new Texts(), new FolderListings(), new Assemblies(places), new LoaderProcess(places));
@@ -35,7 +36,7 @@ internal sealed class Solution
     {
         (this.disk, this.edits) = (disk, edits);
         projects = new(disk.projects, Places.PathComparer);
-        (Places, proposed, cache, owned, SolutionFiles) = (disk.Places, disk.proposed, disk.cache, disk.owned, disk.SolutionFiles);
+        (Places, others, cache, owned, SolutionFiles) = (disk.Places, disk.others, disk.cache, disk.owned, disk.SolutionFiles);
         (Texts, Listings, Assemblies, Loader) = (disk.Texts, disk.Listings, disk.Assemblies, disk.Loader);
     }
 
@@ -109,6 +110,10 @@ internal sealed class Solution
 
             Load(stale, force && round == 0, loaded, cancellation);
             Listings.BeginRequest();
+            if (force)
+            {
+                others.Clear();
+            }
         }
 
         throw new InvalidOperationException("the project files kept changing while they were loaded");
@@ -121,7 +126,7 @@ internal sealed class Solution
         if (disk is not null && loaded.Count == 0 && Loader.Mirror is { HasEdits: true })
         {
             // Each may hold a compilation, so only those of one set of edits are kept.
-            proposed.Keys.Where(path => Find(path) != proposed[path]).ToList().ForEach(path => proposed.Remove(path));
+            others.Keys.Where(path => Find(path) != others[path]).ToList().ForEach(path => others.Remove(path));
         }
 
         Loader.Load(new LoadRequest([.. stale], SolutionFiles, null, edits.Edits, force), model =>
@@ -142,16 +147,19 @@ internal sealed class Solution
 
     private void Keep(LoadedProject project)
     {
-        projects[project.Model.Path] = project;
+        var path = project.Model.Path;
         if (disk is null)
         {
             cache.Write(project.Model);
-            proposed.Remove(project.Model.Path);
+            others.Remove(path);
         }
-        else
+
+        if ((disk is null ? Find(path) : project) is { } other)
         {
-            proposed[project.Model.Path] = project;
+            others[path] = other;
         }
+
+        projects[path] = project;
     }
 
     private List<string> Stale(bool force)
@@ -177,7 +185,7 @@ internal sealed class Solution
 
             if (force || Find(path) is not { } project || !Holds(project))
             {
-                if (!force && proposed.TryGetValue(path, out var earlier) && Holds(earlier))
+                if (!force && others.TryGetValue(path, out var earlier) && Holds(earlier))
                 {
                     Keep(earlier);
                 }

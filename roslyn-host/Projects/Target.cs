@@ -72,6 +72,8 @@ internal sealed class Target
 
     public bool Requires(string path) => Model.Required.Any(file => Places.PathComparer.Equals(file.Path, path));
 
+    public bool Embeds(string path) => Requires(path) || new FileMatcher(Places.FolderOf(Project.Model.Path), Model.Embedded).Matches(path);
+
     /// <summary>The text of a file that MSBuild wrote for this target.</summary>
     public SourceText? GeneratedText(string path) => generated.GetValueOrDefault(path);
 

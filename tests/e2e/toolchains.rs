@@ -53,16 +53,12 @@ fn csharp_above_visual_basic_is_exact_and_follows_its_sources() {
         ("App/App.cs", "class App { public int Get() => Tax.Rates.Vat; }"),
     ]);
     work.commit();
-    let judged = |file, content: &str| {
-        let answer = work.check(file, content);
-        format!("{} {}", answer["grade"].as_str().unwrap(), verdict(&answer))
-    };
     let using_duty = "class App { public int Get() => Tax.Rates.Duty; }";
-    assert_eq!(judged("App/App.cs", using_duty), "oracle errors CS0117");
-    assert_eq!(judged("Tax/Rates.vb", &rates.replace("Vat", "Duty")), "build errors CS0117");
-    assert_eq!(judged("Money/Money.cs", "public sealed class Money { }"), "build errors BC30299");
+    assert_eq!(work.judged("App/App.cs", using_duty), "oracle errors CS0117");
+    assert_eq!(work.judged("Tax/Rates.vb", &rates.replace("Vat", "Duty")), "build errors CS0117");
+    assert_eq!(work.judged("Money/Money.cs", "public sealed class Money { }"), "build errors BC30299");
     work.write("Tax/Rates.vb", rates.replace("Vat", "Duty"));
-    assert_eq!(judged("App/App.cs", using_duty), "oracle clean");
+    assert_eq!(work.judged("App/App.cs", using_duty), "oracle clean");
     assert_eq!(work.git(&["clean", "-ndx"]), "");
 }
 

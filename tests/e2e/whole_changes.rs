@@ -44,6 +44,7 @@ fn assert_as_built(work: &Sandbox, changes: &[(Value, &str)]) {
     for (edits, expected) in changes {
         let answer = work.check_edits(edits);
         assert_eq!((&*verdict(&answer), &answer["grade"]), (*expected, &"oracle".into()), "{edits}: {answer}");
+        assert!(column(&answer["diagnostics"], "message").iter().all(|text| !text.contains('\n')), "{answer}");
         assert_eq!(work.git(&["status", "--short", "--ignored"]), "");
         assert_eq!(work.run(&["apply", "--write", "--edit-id", answer["editId"].as_str().unwrap()]).status, 0);
         let on_disk = work.checked(&[], "");
@@ -171,14 +172,33 @@ fn what_only_a_real_build_runs_is_left_to_one() {
         ("B/B.csproj", LIBRARY),
     ]);
     work.commit();
-    let judged = |file, content: &str| {
-        let answer = work.check(file, content);
-        format!("{} {}", answer["grade"].as_str().unwrap(), verdict(&answer))
-    };
-    assert_eq!(judged("A/style.txt", "bad"), "build errors MSB3073");
-    assert_eq!(judged("A/A.cs", "class B { }"), "oracle clean");
-    assert_eq!(judged("B/notes.txt", "bad"), "oracle clean");
-    assert_eq!(judged("B/B.csproj", &library_with(linting)), "build errors MSB3073");
+    assert_eq!(work.judged("A/style.txt", "bad"), "build errors MSB3073");
+    assert_eq!(work.judged("A/A.cs", "class B { }"), "oracle clean");
+    assert_eq!(work.judged("B/notes.txt", "bad"), "oracle clean");
+    assert_eq!(work.judged("B/B.csproj", &library_with(linting)), "build errors MSB3073");
     work.write("A/style.txt", "bad");
     assert_eq!(verdict(&work.checked(&[], "")), "errors MSB3073");
+}
+
+#[test]
+fn a_generator_gets_the_template_that_it_embeds() {
+    let generator = r#"using Microsoft.CodeAnalysis;
+        [Generator] public class Maker : IIncrementalGenerator {
+            public void Initialize(IncrementalGeneratorInitializationContext context) =>
+                context.RegisterPostInitializationOutput(output => output.AddSource("Made.cs",
+                    new System.IO.StreamReader(GetType().Assembly.GetManifestResourceStream("Maker.made.txt")).ReadToEnd()));
+        }"#;
+    let embedding = r#"<ItemGroup><EmbeddedResource Include="*.txt" />
+        <Reference Include="$(MSBuildExtensionsPath)Roslyn/bincore/Microsoft.CodeAnalysis.dll" /></ItemGroup>"#;
+    let using = r#"<ItemGroup><ProjectReference Include="../Maker/Maker.csproj" OutputItemType="Analyzer" ReferenceOutputAssembly="false" /></ItemGroup>"#;
+    let work = Sandbox::new().with_compiler().with_files(&[
+        ("Maker/Maker.csproj", &library_with(embedding)),
+        ("Maker/Maker.cs", generator),
+        ("Maker/made.txt", "class Made { }"),
+        ("App/App.csproj", &library_with(using)),
+        ("App/App.cs", "class App : Made { }"),
+    ]);
+    assert_eq!(work.judged("App/Other.cs", "class Other : Made { }"), "oracle clean");
+    assert_eq!(work.judged("Maker/notes.json", "{}"), "oracle clean");
+    assert_eq!(work.judged("Maker/made.txt", "class Renamed { }"), "build errors CS0246");
 }

@@ -180,6 +180,12 @@ impl Sandbox {
         self.checked(&["--file", file, "--content-file", "-"], content)
     }
 
+    /// A check's grade, then its verdict and the ids of what it introduces.
+    pub fn judged(&self, file: &str, content: &str) -> String {
+        let answer = self.check(file, content);
+        format!("{} {}", answer["grade"].as_str().unwrap(), verdict(&answer))
+    }
+
     pub fn check_edits(&self, edits: &Value) -> Value {
         self.checked(&["--edits", "-"], &edits.to_string())
     }
