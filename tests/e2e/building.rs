@@ -9,15 +9,15 @@ use crate::support::{LIBRARY, Sandbox, column, eventually, library_with, verdict
 
 #[test]
 fn a_mirror_has_all_that_surrounds_the_workspace() {
-    let linking = r#"<ItemGroup><Compile Include="../../shared/Outer.cs" /><ProjectReference Include="../Core/Core.csproj" /></ItemGroup>"#;
+    let linking = r#"<ItemGroup><Compile Include="../../beside/Outer.cs" /><ProjectReference Include="../Core/Core.csproj" /></ItemGroup>"#;
     let sandbox = Sandbox::named("wörk dir").with_compiler().with_files(&[
         ("Core/Core.csproj", LIBRARY),
         ("Core/Core.cs", "public class Core {\n#if !SLIM\npublic void Run() { }\n#endif\n}"),
         ("App/App.csproj", &library_with(linking)),
         ("App/App.cs", "class App : Outer { void Go(Core core) { core.Run(); } }"),
     ]);
-    fs::create_dir(sandbox.outside("shared")).unwrap();
-    fs::write(sandbox.outside("shared/Outer.cs"), "class Outer {}").unwrap();
+    fs::create_dir(sandbox.outside("beside")).unwrap();
+    fs::write(sandbox.outside("beside/Outer.cs"), "class Outer {}").unwrap();
     fs::write(
         sandbox.outside("Directory.Build.props"),
         "<Project><PropertyGroup><TreatWarningsAsErrors>true</TreatWarningsAsErrors></PropertyGroup></Project>",
