@@ -82,9 +82,10 @@ internal sealed class Impact
         foreach (var path in edits.Paths)
         {
             var readers = project.Targets.Where(target => target.Reads(path, after) || target.Requires(path)).ToList();
-            Edited.UnionWith(readers);
+            var configured = project.Targets.Where(target => target.IsConfiguredBy(path)).ToList();
+            Edited.UnionWith(readers.Concat(configured));
             Readers.UnionWith(readers);
-            if (readers.Count > 0)
+            if (readers.Count + configured.Count > 0)
             {
                 Unread.Remove(path);
             }
@@ -100,7 +101,7 @@ internal sealed class Impact
     /// <summary>A step that edited MSBuild files may break, and that the design-time build leaves out.</summary>
     private string? UnseenStep(LoadedProject project, LoadedProject? old)
     {
-        var editsMSBuild = project.Model.Inputs.Any(stamp => edits.Paths.Contains(stamp.Path) && Path.GetExtension(stamp.Path) is ".csproj" or ".props" or ".targets");
+        var editsMSBuild = project.Model.Inputs.Any(stamp => edits.Paths.Contains(stamp.Path) && OutwardState.IsMSBuildFile(stamp.Path));
         var known = old?.Model.Targets.SelectMany(target => target.Steps.Packaged) ?? [];
         var steps = project.Model.Targets.SelectMany(target => target.Steps.Own.Concat(target.Steps.Packaged.Except(known)));
         return editsMSBuild ? steps.FirstOrDefault() : null;
@@ -132,7 +133,7 @@ internal sealed class Impact
             return "is a resource of a generator or analyzer";
         }
 
-        bool MayRead(CustomSteps steps) => (steps.RunsProgram && isInFolder)
+        bool MayRead(CustomSteps steps) => (steps.RunsProgram && isInFolder && (steps.HasOwnTargets || extension != ".md"))
             || (steps.FileNames.Contains(Path.GetFileName(path), StringComparer.OrdinalIgnoreCase) && (isInFolder || !after.All.Any(other => other.Holds(path))));
         return use != Use.Read && project.Model.Targets.Any(target => MayRead(target.Steps)) ? "may be read by a custom target" : null;
     }

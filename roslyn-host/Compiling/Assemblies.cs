@@ -18,7 +18,7 @@ internal sealed class Assemblies(Places places)
 
     public MetadataReference Reference(string path, MetadataReferenceProperties properties)
     {
-        var state = Stamp.StateOf(path, existenceOnly: false);
+        var state = Stamp.StateOf(path);
         if (!metadata.TryGetValue(path, out var known) || known.State != state)
         {
             using var file = File.OpenRead(path);
@@ -31,7 +31,7 @@ internal sealed class Assemblies(Places places)
     /// <param name="siblings">The target's other plug-in assemblies, among which this one's dependencies are.</param>
     public Plugin Plugin(string path, IReadOnlyList<string> siblings)
     {
-        var state = Stamp.StateOf(path, existenceOnly: false);
+        var state = Stamp.StateOf(path);
         if (plugins.TryGetValue(path, out var known) && known.State == state)
         {
             return known.Plugin;
@@ -69,7 +69,7 @@ internal sealed class Assemblies(Places places)
     // A context holds one assembly of each name, so a folder whose files changed needs a new one.
     private PluginContext ContextFor(string folder, IReadOnlyList<string> siblings)
     {
-        var state = string.Join(';', siblings.Where(path => Places.FolderOf(path) == folder).Select(path => Stamp.StateOf(path, existenceOnly: false)));
+        var state = string.Join(';', siblings.Where(path => Places.FolderOf(path) == folder).Select(path => Stamp.StateOf(path)));
         if (!contexts.TryGetValue(folder, out var known) || known.State != state)
         {
             contexts[folder] = known = (state, new PluginContext(folder, siblings, Places.IsUnder(folder, places.DotnetRoot)));

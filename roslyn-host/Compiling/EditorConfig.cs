@@ -30,6 +30,15 @@ internal sealed class EditorConfig
     // Generated files have no place on disk, and get the global options alone.
     public AnalyzerConfigOptionsResult For(string path) => Path.IsPathRooted(path) ? byPath.GetOrAdd(path, set.GetOptionsForSourcePath) : Global;
 
+    public static bool IsNamed(string path) => Path.GetFileName(path) == ".editorconfig";
+
+    /// <summary>Whether another configuration says the same of these files.</summary>
+    public bool AgreesWith(EditorConfig other, IEnumerable<string> paths) => other == this || paths.Select(path => (Ours: For(path), Theirs: other.For(path)))
+        .Append((Ours: Global, Theirs: other.Global)).DistinctBy(pair => (pair.Ours.AnalyzerOptions, pair.Ours.TreeOptions, pair.Theirs.AnalyzerOptions, pair.Theirs.TreeOptions))
+        .All(pair => AreEqual(pair.Ours.TreeOptions, pair.Theirs.TreeOptions) && AreEqual(pair.Ours.AnalyzerOptions, pair.Theirs.AnalyzerOptions));
+
+    private static bool AreEqual<T>(ImmutableDictionary<string, T> one, ImmutableDictionary<string, T> other) => one.Count == other.Count && one.All(other.Contains);
+
     private sealed class SeverityProvider(EditorConfig config) : SyntaxTreeOptionsProvider
     {
         public override GeneratedKind IsGenerated(SyntaxTree tree, CancellationToken cancellationToken) =>

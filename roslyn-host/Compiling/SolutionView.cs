@@ -74,18 +74,28 @@ internal sealed class SolutionView
         var (plugins, failures) = Plugins(target);
         var samePlugins = last is not null && plugins.SequenceEqual(last.Plugins) && failures.SequenceEqual(last.PluginFailures);
         var trees = sources.Values.Select(source => source.Tree).ToList();
-        if (last?.Target == target && samePlugins && trees.SequenceEqual(last.WithoutGenerated.SyntaxTrees)
+        var config = last?.Target == target && !edits.Keys.Any(target.IsConfiguredBy) ? last.Config : Config(target, last?.Config);
+        // A new configuration runs every generator again, so one that changes nothing here is passed over.
+        if (last is not null && !Introduces(target) && last.Config.AgreesWith(config, sources.Keys.Concat(additional.Select(file => file.Path))))
+        {
+            config = last.Config;
+        }
+
+        if (last?.Target == target && config == last.Config && samePlugins && trees.SequenceEqual(last.WithoutGenerated.SyntaxTrees)
             && additional.SequenceEqual(last.AdditionalFiles) && projects.SequenceEqual(last.Projects))
         {
             return last;
         }
 
-        var config = last?.Target == target ? last.Config : Config(target, last?.Config);
         var assemblies = last?.Assemblies
             ?? [.. arguments.MetadataReferences.Select(reference => solution.Assemblies.Reference(Path.GetFullPath(reference.Reference, arguments.BaseDirectory ?? ""), reference.Properties))];
         var compilation = last is null
             ? CSharpCompilation.Create(arguments.CompilationName, trees, [.. assemblies, .. projects], Options(arguments, config))
             : WithTrees(projects.SequenceEqual(last.Projects) ? last.WithoutGenerated : last.WithoutGenerated.WithReferences([.. assemblies, .. projects]), trees);
+        if (last is not null && config != last.Config)
+        {
+            compilation = compilation.WithOptions(compilation.Options.WithSyntaxTreeOptionsProvider(config.Severities));
+        }
 
         var generators = DormantGenerators.Without(plugins.SelectMany(plugin => plugin.Generators), sources.Values);
         var driver = generators.Length == 0 ? null
@@ -122,7 +132,7 @@ internal sealed class SolutionView
 
     private EditorConfig Config(Target target, EditorConfig? last)
     {
-        var paths = target.Arguments.AnalyzerConfigPaths.Select(Path.GetFullPath).Distinct(Places.PathComparer);
+        var paths = target.Arguments.AnalyzerConfigPaths.Select(Path.GetFullPath).Concat(edits.Keys.Where(target.IsConfiguredBy)).Distinct(Places.PathComparer);
         var files = paths.Select(path => (path, TextOf(target, path)?.ToString() ?? "")).ToList();
         return last is not null && last.Files.SequenceEqual(files) ? last : new EditorConfig(files);
     }

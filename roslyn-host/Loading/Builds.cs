@@ -25,6 +25,7 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
     private readonly BuildManager manager = new();
     private readonly List<BuildMessage> errors = [];
     private readonly HashSet<(string Project, string Target)> started = [];
+    private readonly HashSet<Project> submitted = [];
     private bool begun;
 
     public LoggerVerbosity Verbosity { get; set; } = LoggerVerbosity.Quiet;
@@ -109,6 +110,22 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
         }
 
         return (result, [.. errors]);
+    }
+
+    /// <summary>Runs targets of an evaluated project, and gives its state after them.</summary>
+    public (BuildResult Result, BuildMessage[] Errors) Run(Project project, string[] goals)
+    {
+        submitted.Add(project);
+        return Run(new BuildRequestData(project.CreateProjectInstance(), goals, null, BuildRequestDataFlags.ProvideProjectStateAfterBuild));
+    }
+
+    /// <summary>Hands over the evaluations of a project that others reference, which MSBuild would otherwise repeat.</summary>
+    public void Share(EvaluatedProject referenced)
+    {
+        foreach (var project in referenced.Targets.Append(referenced.Outer).OfType<Project>().Where(project => referenced.Failure is null && submitted.Add(project)))
+        {
+            Run(new BuildRequestData(project.CreateProjectInstance(), ["FuseNoTarget"], null, BuildRequestDataFlags.SkipNonexistentTargets));
+        }
     }
 
     /// <summary>Whether the last request started a target of a project.</summary>

@@ -8,7 +8,7 @@ namespace Fuse.Host.Loading;
 /// <param name="Own">The repository's own steps that can fail, and that only a real build runs.</param>
 /// <param name="Packaged">Packages' steps of that kind which work on the compiler's output, such as weavers.</param>
 /// <param name="FileNames">The names of the files that custom targets mention.</param>
-/// <param name="RunsProgram">A program or task of the repository's choosing runs, and may read any file of the project.</param>
+/// <param name="RunsProgram">A program or task runs that may read any file of the project.</param>
 internal sealed record CustomSteps(string[] Own, string[] Packaged, string[] FileNames, bool RunsProgram, bool HasOwnTargets);
 
 /// <summary>The part that the targets of the repository and of its packages have in one project's build.</summary>
@@ -26,6 +26,12 @@ internal sealed class CustomTargets
     private static readonly string[] ReadingNamedFiles = ["Error", "Copy", "Move", "ReadLinesFromFile", "XmlPeek", "WriteCodeFragment", "CreateItem", "CreateProperty"];
     private static readonly string[] BuildEvents = ["PreBuildEvent", "PostBuildEvent"];
     private static readonly Regex PlainCommand = new(@"^\s*(git|echo|copy|xcopy|cp|mkdir|chmod)\s[^&|;\n]*$");
+
+    // Their tasks read only the project's items, and files that their targets name. Any other may look for its own inputs, as a Sass compiler does.
+    private static readonly Regex KnownPackages = new(
+        @"^(microsoft\.(testing|net|codecoverage|codeanalysis|sourcelink|build\.tasks\.git|aspnetcore|entityframeworkcore|extensions\.(?!apidescription))"
+        + @"|mstest|xunit|nunit|tunit|coverlet|verify|reqnroll|grpc\.tools|fody|minver|nerdbank\.gitversioning|netstandard\.library)",
+        RegexOptions.IgnoreCase);
 
     private readonly Project project;
     private readonly Places places;
@@ -69,13 +75,13 @@ internal sealed class CustomTargets
         var events = BuildEvents.Where(name => project.GetPropertyValue(name).Trim() != "").ToList();
         var packs = project.GetPropertyValue("GeneratePackageOnBuild").Equals("true", StringComparison.OrdinalIgnoreCase);
         var restoring = order.Of("Restore").ToHashSet();
-        var ownTasks = Elements(build).Where(target => IsOwn(target) && !restoring.Contains(target.Name)).SelectMany(Tasks);
+        var building = Elements(build).Where(target => !restoring.Contains(target.Name)).ToList();
         return new CustomSteps(
             [.. late[true].Select(target => target.Name), .. events, .. packs ? ["Pack"] : Array.Empty<string>()],
             [.. late[false].Where(target => afterCompiling.Contains(target.Name) && WorksOnAssembly(target)).Select(target => target.Name)],
             [.. Mentions().SelectMany(text => Regex.Matches(text, @"[\w.-]+\.[A-Za-z]\w*")).Select(name => name.Value).Distinct()],
-            ownTasks.Any(MayReadAnything) || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
-            ownTasks.Any() || events.Count > 0);
+            building.Where(target => !IsOfKnownPackage(target)).SelectMany(Tasks).Any(MayReadAnything) || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
+            building.Where(IsOwn).SelectMany(Tasks).Any() || events.Count > 0);
     }
 
     /// <summary>The texts in which custom targets may name a file that they read.</summary>
@@ -99,6 +105,9 @@ internal sealed class CustomTargets
 
     private bool IsOwn(ProjectTargetElement target) =>
         !Places.IsUnder(places.Real(target.ContainingProject.FullPath), places.Real(Packages.Folder(project)));
+
+    private bool IsOfKnownPackage(ProjectTargetElement target) =>
+        KnownPackages.IsMatch(Path.GetRelativePath(places.Real(Packages.Folder(project)), places.Real(target.ContainingProject.FullPath)));
 
     private bool WorksOnAssembly(ProjectTargetElement target) =>
         Tasks(target).Any(MayReadAnything) && Regex.IsMatch(target.OuterElement, @"\((IntermediateAssembly|TargetPath)\b");

@@ -34,10 +34,9 @@ internal sealed class DesignTimeBuild(Places places, ProjectGraph graph, Foreign
     public CommandLine? Run(Project target, CustomTargets custom, LoadNotes notes)
     {
         var assemblies = foreign.BuildFor(target, notes);
-        const BuildRequestDataFlags flags = BuildRequestDataFlags.ProvideProjectStateAfterBuild;
+        graph.Closure(target.FullPath).Skip(1).ToList().ForEach(graph.Builds.Share);
         var goals = Goals(target, custom);
-        var request = new BuildRequestData(target.CreateProjectInstance(), goals, null, flags);
-        var (result, errors) = graph.Builds.Run(request);
+        var (result, errors) = graph.Builds.Run(target, goals);
         var arguments = result.ProjectStateAfterBuild?.GetItems("CscCommandLineArgs").Select(item => item.EvaluatedInclude).ToList() ?? [];
         if (errors.Length > 0 || result.ProjectStateAfterBuild is not { } state || arguments.Count == 0)
         {

@@ -8,6 +8,9 @@ namespace Fuse.Host.Loading;
 /// <param name="Failure">What MSBuild says if it does not evaluate as it is.</param>
 internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs Inputs, BuildMessage? Failure)
 {
+    /// <summary>Its evaluation for no framework in particular, if it has several.</summary>
+    public Project? Outer { get; private init; }
+
     public static EvaluatedProject Evaluate(string path, Builds builds, Inputs inputs)
     {
         inputs.Read(path);
@@ -23,7 +26,7 @@ internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs I
             var frameworks = Split(outer.GetPropertyValue("TargetFrameworks")).Distinct().ToList();
             return outer.GetPropertyValue("TargetFramework") != "" || frameworks.Count == 0
                 ? new(path, [outer], inputs, null)
-                : new(path, [.. frameworks.Select(framework => builds.Evaluate(path, framework, inputs, ignoresBadImports))], inputs, null);
+                : new(path, [.. frameworks.Select(framework => builds.Evaluate(path, framework, inputs, ignoresBadImports))], inputs, null) { Outer = outer };
         }
         catch (Exception error) when (error is InvalidProjectFileException or IOException or UnauthorizedAccessException)
         {
@@ -44,6 +47,11 @@ internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs I
     public static string[] Split(string list) => list.Split(';', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries);
 
     public IEnumerable<string> References => Targets.SelectMany(target => target.GetItems("ProjectReference")).Select(PathOf).Distinct();
+
+    /// <summary>The project file, and its imports apart from those of the SDK and of packages.</summary>
+    public IEnumerable<string> UsersFiles(Places places) => Targets.SelectMany(target => target.Imports.Select(import => import.ImportedProject.FullPath)
+        .Where(path => !Places.IsUnder(path, places.Cache) && !Places.IsUnder(path, places.DotnetRoot) && !Places.IsUnder(path, places.Real(Packages.Folder(target)))))
+        .Append(Path).Distinct();
 
     public static string PathOf(ProjectItem item) => System.IO.Path.GetFullPath(item.EvaluatedInclude.Replace('\\', '/'), item.Project.DirectoryPath);
 

@@ -46,11 +46,12 @@ internal sealed class Inputs(Places places)
         }
     }
 
-    public void Add(Inputs other)
+    /// <param name="isOutward">Whether they are a referenced project's, which its <see cref="OutwardState"/> describes.</param>
+    public void Add(Inputs other, bool isOutward = false)
     {
         foreach (var (path, use) in other.uses)
         {
-            Add(path, use);
+            Add(path, isOutward && use == Use.Read && OutwardState.IsMSBuildFile(path) && Places.IsUnder(path, places.Root) ? Use.Outward : use);
         }
     }
 

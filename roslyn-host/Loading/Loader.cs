@@ -21,11 +21,12 @@ internal sealed class Loader
     }
 
     /// <summary>The models have the workspace's own paths, also when a mirror was loaded.</summary>
-    public IEnumerable<ProjectModel> Load()
+    public IEnumerable<ProjectModel> Load(KeptEvaluations evaluations)
     {
         var paths = request.Projects.Select(places.Mirrored).ToList();
         var solutions = request.Solutions.ToDictionary(pair => places.Mirrored(pair.Key), pair => places.Mirrored(pair.Value));
-        using var unrestored = new ProjectGraph(places, solutions);
+        var kept = evaluations.Holding(request.Versions, places);
+        using var unrestored = new ProjectGraph(places, solutions, kept);
         unrestored.Prepare(paths);
         var members = paths.SelectMany(unrestored.Closure).Distinct().ToList();
         if (request.Mirror is null && members.Any(WritesIntoWorkspace))
@@ -42,17 +43,20 @@ internal sealed class Loader
             unrestored.Builds.End();
         }
 
-        using var restored = new ProjectGraph(places, solutions);
+        using var restored = new ProjectGraph(places, solutions, kept);
         var graph = restore.Ran ? restored : unrestored;
         graph.Prepare(paths);
+        var outward = members.Where(member => OutwardState.Describes(member, places)).Select(member => member.Path).ToHashSet(Places.PathComparer);
         foreach (var path in paths)
         {
             var inputs = new Inputs(places);
             inputs.Add(graph[path].Inputs);
             // A referenced project's packages and frameworks shape this one's command line.
-            unrestored.Closure(path).ForEach(member => inputs.Add(member.Inputs));
+            unrestored.Closure(path).ForEach(member => inputs.Add(member.Inputs, member.Path != path && outward.Contains(member.Path)));
             yield return Model(graph[path] with { Inputs = inputs }, graph, restore.OutcomeFor(path));
         }
+
+        evaluations.Keep(graph, request.Versions, places);
     }
 
     private bool WritesIntoWorkspace(EvaluatedProject project) => ForeignProjects.IsForeign(project) || project.Targets.Any(target =>

@@ -7,7 +7,9 @@ namespace Fuse.Host.Loading;
 /// <param name="Solutions">By project, the solution that builds it.</param>
 /// <param name="Mirror">Where to load them; null for the workspace itself.</param>
 /// <param name="Edits">Those that the mirror has.</param>
-internal sealed record LoadRequest(string[] Projects, Dictionary<string, string> Solutions, Mirror? Mirror, FileText[] Edits, bool Force);
+/// <param name="Versions">By project, the version of its model, for those that are not loaded again.</param>
+internal sealed record LoadRequest(
+    string[] Projects, Dictionary<string, string> Solutions, Mirror? Mirror, FileText[] Edits, Dictionary<string, Guid> Versions, bool Force);
 
 /// <param name="Model">Null in the last reply to a request.</param>
 internal sealed record LoadReply(ProjectModel? Model, bool NeedsMirror = false);
@@ -77,11 +79,12 @@ internal sealed class LoaderProcess(Places places)
     {
         var requests = new BlockingCollection<LoadRequest>();
         new Thread(() => ReadUntilParentEnds(frames, requests)) { IsBackground = true }.Start();
+        var evaluations = new KeptEvaluations();
         while (requests.TryTake(out var request, LongestIdleTime))
         {
             try
             {
-                foreach (var model in new Loader(places, request).Load())
+                foreach (var model in new Loader(places, request).Load(evaluations))
                 {
                     frames.Write(new LoadReply(model));
                 }

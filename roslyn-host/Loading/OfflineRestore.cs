@@ -112,12 +112,12 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
 
     private string SettingsOf(EvaluatedProject project)
     {
-        var files = project.Targets.SelectMany(target => target.Imports.Select(import => import.ImportedProject.FullPath)
-            .Where(path => !Places.IsUnder(path, places.Cache) && !Places.IsUnder(path, places.DotnetRoot) && !Places.IsUnder(path, places.Real(Packages.Folder(target))))
-            .Concat(Inputs.RestoreSettings.SelectMany(name => Inputs.InEveryParent(target.DirectoryPath, name)))
+        var files = project.Targets.SelectMany(target => Inputs.RestoreSettings.SelectMany(name => Inputs.InEveryParent(target.DirectoryPath, name))
             .Concat([UserAssets(target, places), RestoreOutcome.LockFileOf(target)]));
-        var states = files.Append(project.Path).Distinct().Select(path => (Path: places.Real(path), State: Stamp.StateOf(path, existenceOnly: false)))
-            .Where(file => file.State != "absent").Select(file => file.Path + file.State).Distinct();
+        var isOutward = OutwardState.Describes(project, places);
+        var states = files.Concat(project.UsersFiles(places)).Distinct()
+            .Select(path => (Path: places.Real(path), State: Stamp.StateOf(path, isOutward && OutwardState.IsMSBuildFile(path) ? Use.Outward : Use.Read)))
+            .Where(file => file.State != "absent" && file.State != OutwardState.OfEmptyFile).Select(file => file.Path + file.State).Distinct();
         return string.Join('\n', states.Concat(project.Targets.SelectMany(Packages.Referenced)));
     }
 

@@ -30,7 +30,7 @@ internal sealed class Overlay
             return holdsFile ? "folder" : null;
         }
 
-        return text is null ? "absent" : use == Use.Probed ? "file" : Places.Digest(text);
+        return text is null ? "absent" : use == Use.Probed ? "file" : use == Use.Outward ? OutwardState.Of(text) : Places.Digest(text);
     }
 
     /// <summary>What some patterns find, given what they find on disk.</summary>

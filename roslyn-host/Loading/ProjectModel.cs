@@ -15,6 +15,7 @@ internal sealed record ProjectModel(
 /// <param name="Others">The patterns that find the other files which shape the command line.</param>
 /// <param name="Embedded">The patterns that find its resources.</param>
 /// <param name="Generated">By path, the text of the command line's files that MSBuild wrote.</param>
+/// <param name="FindsEditorConfigs">Whether the SDK alone decides which <c>.editorconfig</c> files count.</param>
 internal sealed record TargetModel(
     string Framework,
     string[] Arguments,
@@ -25,6 +26,7 @@ internal sealed record TargetModel(
     string PackagesFolder,
     Dictionary<string, string> Generated,
     Settings Settings,
+    bool FindsEditorConfigs,
     RequiredFile[] Required,
     CustomSteps Steps);
 

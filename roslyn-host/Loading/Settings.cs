@@ -1,4 +1,5 @@
 using System.Text.RegularExpressions;
+using Fuse.Host.Compiling;
 
 namespace Fuse.Host.Loading;
 
@@ -21,13 +22,14 @@ internal sealed record Settings(string Meaning, string Rules)
         var severities = new List<string>();
         foreach (var argument in arguments.Select(text => Argument.Parse(text, folder)).Where(argument => argument.Option != ""))
         {
-            if (argument.Option == "/analyzerconfig")
+            // Each compilation compares what an .editorconfig says of its own files.
+            if (argument.Option == "/analyzerconfig" && !EditorConfig.IsNamed(argument.Path))
             {
                 rules.Add($"{argument.Path}\n{RazorSection.Replace(textOf(argument.Path) ?? "", "").Trim()}");
             }
             else if (!Lists.Contains(argument.Option))
             {
-                var state = FileOptions.Contains(argument.Option) ? Stamp.StateOf(argument.Path, existenceOnly: false) : "";
+                var state = FileOptions.Contains(argument.Option) ? Stamp.StateOf(argument.Path) : "";
                 (RuleOptions.Contains(argument.Option) ? severities : meaning).Add(argument.Text + state);
             }
         }

@@ -9,6 +9,9 @@ internal enum Use
     /// <summary>Only a real build can judge its content.</summary>
     Built,
 
+    /// <summary>It is a referenced project's, so only its <see cref="OutwardState"/> counts.</summary>
+    Outward,
+
     /// <summary>The design-time build reads it as a real one would.</summary>
     Read,
 }
@@ -21,13 +24,13 @@ internal sealed record Stamp(string Path, Use Use, string State)
     /// <summary>Stamps an input; one written after <paramref name="readSince"/> may have been read in another state, and never matches.</summary>
     public static Stamp Take(string path, Use use, DateTime readSince)
     {
-        var state = StateOf(path, use == Use.Probed);
+        var state = StateOf(path, use);
         var written = File.GetLastWriteTimeUtc(path);
         var unsettled = File.Exists(path) && written >= readSince && written <= DateTime.UtcNow;
         return new Stamp(path, use, unsettled ? "unsettled" : state);
     }
 
-    public static string StateOf(string path, bool existenceOnly)
+    public static string StateOf(string path, Use use = Use.Read)
     {
         try
         {
@@ -37,9 +40,9 @@ internal sealed record Stamp(string Path, Use Use, string State)
                 return Directory.Exists(path) ? "folder" : "absent";
             }
 
-            if (existenceOnly)
+            if (use is Use.Probed or Use.Outward)
             {
-                return "file";
+                return use == Use.Probed ? "file" : OutwardState.Of(File.ReadAllText(path));
             }
 
             // Text is hashed, because an edit can keep both size and time stamp.

@@ -1,4 +1,5 @@
 using System.Text.RegularExpressions;
+using Fuse.Host.Compiling;
 using Microsoft.Build.Evaluation;
 
 namespace Fuse.Host.Loading;
@@ -20,7 +21,8 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
     {
         var others = Search([.. OtherPatterns(), .. morePatterns]);
         // The build lists only those above an existing source, but a proposed file may be the first in its folder.
-        var configs = others.Found.Where(path => Path.GetFileName(path) == ".editorconfig").ToList();
+        var discovers = !target.GetPropertyValue("DiscoverEditorConfigFiles").Equals("false", StringComparison.OrdinalIgnoreCase);
+        var configs = others.Found.Where(path => discovers && EditorConfig.IsNamed(path)).ToList();
         configs.ForEach(inputs.Read);
         // A compiled resource is read only to emit a generator, and from where it was made.
         bool IsCompiledResource(string text) => text.StartsWith("/resource:", StringComparison.Ordinal) && text.Contains(places.Output);
@@ -42,6 +44,7 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
             places.Real(Packages.Folder(target)),
             generated,
             Settings.Of(arguments, links, folder, TextOf),
+            discovers && !Prerequisites.OwnFiles(target, places).Any(file => File.ReadAllText(file.FullPath).Contains(".editorconfig", StringComparison.OrdinalIgnoreCase)),
             [.. ItemFiles.Required(target, steps.HasOwnTargets, places)],
             steps);
     }

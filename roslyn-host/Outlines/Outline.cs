@@ -1,4 +1,5 @@
 using System.Runtime.CompilerServices;
+using System.Text.RegularExpressions;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -27,7 +28,7 @@ internal sealed class Outline
         // Such a comment turns nullable analysis off.
         directivesInEffect.AddRange(root.GetLeadingTrivia().Select(trivia => trivia.ToString()).Where(text => text.Contains("<auto", StringComparison.Ordinal)));
         Read(root, null, "", "");
-        Globals = string.Join('\n', root.AttributeLists.Concat<SyntaxNode>(Imports.Select(import => import.Node).Where(node => node.GlobalKeyword.RawKind != 0))
+        Globals = string.Join('\n', root.AttributeLists.Where(list => !list.Attributes.All(OnlyDescribes)).Concat<SyntaxNode>(Imports.Select(import => import.Node).Where(node => node.GlobalKeyword.RawKind != 0))
             .Concat(root.DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax).OfType<ExternAliasDirectiveSyntax>()));
     }
 
@@ -63,6 +64,10 @@ internal sealed class Outline
         var (starts, ends) = (Parts.Select(part => part.Span.End).Prepend(0), Parts.Select(part => part.Span.Start).Append(Tree.Length));
         return string.Concat(starts.Zip(ends, (start, end) => Tree.GetText().ToString(TextSpan.FromBounds(start, end)).Trim()));
     }
+
+    // As the SDK writes them. They change with every release, and no code's meaning depends on them.
+    private static bool OnlyDescribes(AttributeSyntax attribute) =>
+        Regex.IsMatch(attribute.Name.ToString(), @"^System\.Reflection\.Assembly(Company|Copyright|Description|InformationalVersion|Product|Title)Attribute$");
 
     private void Read(SyntaxNode holder, Part? parent, string space, string scope)
     {

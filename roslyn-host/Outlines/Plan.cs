@@ -32,7 +32,7 @@ internal sealed class Plan
     public static Plan? Since(Shape before, Compiled after)
     {
         var plan = new Plan(new Changes(before, after), after.Shape);
-        if (before.Settings != after.Shape.Settings || plan.Changes.ReachEverything || !before.Plugins.SequenceEqual(after.Plugins) || before.Upstream.Length != after.Upstream.Length)
+        if (!before.HasSettingsOf(after.Shape) || plan.Changes.ReachEverything || !before.Plugins.SequenceEqual(after.Plugins) || before.Upstream.Length != after.Upstream.Length)
         {
             return null;
         }

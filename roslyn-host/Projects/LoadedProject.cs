@@ -16,6 +16,9 @@ internal sealed class LoadedProject
 
     public ProjectModel Model { get; }
 
+    /// <summary>Tells this model from every other of the same project.</summary>
+    public Guid Version { get; } = Guid.NewGuid();
+
     public Target[] Targets { get; }
 
     /// <summary>Whether a real build fails before it compiles this project.</summary>
@@ -30,9 +33,11 @@ internal sealed class LoadedProject
     public Use? UseOf(string path) => inputs.GetValueOrDefault(path)?.Use;
 
     /// <summary>Whether edits change something that its design-time build read.</summary>
-    public bool IsOutdatedBy(Overlay edits) => edits.Paths.Any(path =>
+    public bool IsOutdatedBy(Overlay edits) => edits.Paths.Where(path => !IsOnlyConfiguredBy(path)).Any(path =>
         Inputs.WithParents(path).Select(inputs.GetValueOrDefault).Any(stamp => stamp is { Use: not Use.Built } && (edits.StateOf(stamp.Path, stamp.Use) ?? stamp.State) != stamp.State)
         || Targets.Any(target => target.WouldGainOrLose(path, exists: edits.TextOf(path) is not null)));
+
+    private bool IsOnlyConfiguredBy(string path) => Targets.Length > 0 && Targets.All(target => target.IsConfiguredBy(path));
 
     public IEnumerable<LoadedProject> WithUpstream(Solution solution) =>
         Targets.SelectMany(target => target.Upstream(solution)).Select(target => target.Project).Prepend(this).Distinct();

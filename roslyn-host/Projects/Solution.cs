@@ -129,7 +129,8 @@ internal sealed class Solution
             others.Keys.Where(path => Find(path) != others[path]).ToList().ForEach(path => others.Remove(path));
         }
 
-        Loader.Load(new LoadRequest([.. stale], SolutionFiles, null, edits.Edits, force), model =>
+        var versions = projects.ExceptBy(stale, project => project.Key, Places.PathComparer).ToDictionary(project => project.Key, project => project.Value.Version);
+        Loader.Load(new LoadRequest([.. stale], SolutionFiles, null, edits.Edits, versions, force), model =>
         {
             stale.Remove(model.Path);
             loaded.Add(model.Path);
@@ -167,7 +168,7 @@ internal sealed class Solution
         var states = new Dictionary<(string, Use), string>();
         string StateOf(Stamp stamp) => states.TryGetValue((stamp.Path, stamp.Use), out var state)
             ? state
-            : states[(stamp.Path, stamp.Use)] = edits.StateOf(stamp.Path, stamp.Use) ?? Stamp.StateOf(stamp.Path, stamp.Use == Use.Probed);
+            : states[(stamp.Path, stamp.Use)] = edits.StateOf(stamp.Path, stamp.Use) ?? Stamp.StateOf(stamp.Path, stamp.Use);
         bool Holds(LoadedProject project) => project.Model.Solution == SolutionFiles.GetValueOrDefault(project.Model.Path)
             && (project == disk?.Find(project.Model.Path)
                 ? !project.IsOutdatedBy(edits)

@@ -70,6 +70,10 @@ internal sealed class Target
         WouldCompile(path) || Sources(solution).Contains(path, Places.PathComparer)
         || Arguments.AdditionalFiles.Any(file => Places.PathComparer.Equals(Path.GetFullPath(file.Path), path));
 
+    /// <summary>Whether a path is that of an <c>.editorconfig</c> which the build would find, and only hand to the compiler.</summary>
+    public bool IsConfiguredBy(string path) => Model.FindsEditorConfigs && EditorConfig.IsNamed(path)
+        && (Project.Holds(path) || Arguments.SourceFiles.Select(file => file.Path).Append(Project.Model.Path).Any(file => Places.IsUnder(Path.GetFullPath(file), Places.FolderOf(path))));
+
     public bool Requires(string path) => Model.Required.Any(file => Places.PathComparer.Equals(file.Path, path));
 
     public bool Embeds(string path) => Requires(path) || new FileMatcher(Places.FolderOf(Project.Model.Path), Model.Embedded).Matches(path);

@@ -109,3 +109,18 @@ fn a_package_may_lie_in_a_fallback_folder() {
     );
     assert_eq!(verdict(&work.check("App/A.cs", "class A : Tool1 { }")), "clean");
 }
+
+#[test]
+fn a_file_that_a_packages_program_may_find_is_left_to_a_build() {
+    let (work, feed) = with_feed(&[]);
+    let linting = r#"<Target Name="Lint" AfterTargets="Build"><Exec Command="! grep -rq bad styles" /></Target>"#;
+    work.write("../Tool/Tool.targets", format!("<Project>{linting}</Project>"));
+    let packing = r#"<ItemGroup><None Update="Tool.targets" Pack="true" PackagePath="build" /></ItemGroup>"#;
+    work.write("../Tool/Tool.csproj", library_with(packing));
+    assert_eq!(work.dotnet(&["pack", "../Tool", "--output", &feed]).status, 0);
+    configure(&work, &folder_feed(&feed));
+    work.write("App/App.csproj", using("1.0.0"));
+    work.write("App/styles/site.scss", "good");
+    assert_eq!(work.judged("App/styles/site.scss", "bad"), "build errors MSB3073");
+    assert_eq!(work.judged("App/README.md", "bad"), "oracle clean");
+}

@@ -102,6 +102,50 @@ fn project_files_and_settings_get_the_builds_verdict() {
 }
 
 #[test]
+fn an_editorconfig_reaches_the_files_that_it_names_and_loads_nothing() {
+    let work = site();
+    let strict = |section: &str| format!("[{section}]\ndotnet_diagnostic.CS0168.severity = error");
+    let added = put("Core/More/B.cs", "class B { void Run() { int unused; } }");
+    assert_eq!(verdict(&work.check_edits(&put(".editorconfig", &strict("Other.cs")))), "clean");
+    assert_eq!(verdict(&work.check_edits(&put(".editorconfig", &strict("Core/*.cs")))), "errors CS0168");
+    assert!(!work.home.join("cache/mirrors").exists());
+    assert_as_built(
+        &work,
+        &[
+            (json!([put("Core/More/.editorconfig", &strict("*.cs")), added]), "errors CS0168"),
+            (json!([put("Web/.editorconfig", &strict("*.cs")), added]), "clean CS0168"),
+        ],
+    );
+    work.write("Directory.Build.props", property("<DiscoverEditorConfigFiles>false</DiscoverEditorConfigFiles>"));
+    work.commit();
+    assert_as_built(&work, &[(json!([put("Core/.editorconfig", &strict("*.cs"))]), "clean")]);
+}
+
+#[test]
+fn the_projects_above_are_loaded_again_when_a_project_file_changes_what_they_get() {
+    let choosing = |symbol: &str| {
+        library_with(&format!(
+            r#"<PropertyGroup><DefineConstants>{symbol}</DefineConstants></PropertyGroup>
+            <ItemGroup Condition="$(DefineConstants.Contains('WIDE'))"><ProjectReference Include="../Low/Low.csproj" /></ItemGroup>"#
+        ))
+    };
+    let work = Sandbox::new().with_compiler().with_files(&[
+        (".gitignore", "bin/\nobj/\n"),
+        ("All.slnx", r#"<Solution><Project Path="Top/Top.csproj" /></Solution>"#),
+        ("Low/Low.csproj", LIBRARY),
+        ("Low/Low.cs", "public class Low { }"),
+        ("Core/Core.csproj", &choosing("WIDE")),
+        ("Top/Top.csproj", &library_with(USES_CORE)),
+        ("Top/Top.cs", "class Top : Low { }"),
+    ]);
+    work.commit();
+    let described = library_with("<PropertyGroup><Description>Low</Description></PropertyGroup>");
+    let answer = work.check("Low/Low.csproj", &described);
+    assert_eq!((&*verdict(&answer), column(&answer["projects"], "path")), ("clean", vec!["Low/Low.csproj".into()]));
+    assert_as_built(&work, &[(json!([put("Core/Core.csproj", &choosing("SLIM"))]), "errors CS0246")]);
+}
+
+#[test]
 fn razor_files_resources_and_projects_may_come_and_go() {
     let typed = r#"<ItemGroup><EmbeddedResource Update="S.resx" StronglyTypedFileName="$(IntermediateOutputPath)S.cs"
         StronglyTypedLanguage="CSharp" StronglyTypedNamespace="N" StronglyTypedClassName="S" /></ItemGroup>"#;
