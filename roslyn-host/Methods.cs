@@ -73,8 +73,13 @@ internal sealed class Methods(Places places)
         return true;
     }
 
-    private ReachResult Reach(CheckParams check, CancellationToken cancellation) =>
-        new Impact(Confirmed(cancellation), solution, new Overlay(places, check.Edits)).Reach();
+    private ReachResult Reach(CheckParams check, CancellationToken cancellation)
+    {
+        var impact = new Impact(Confirmed(cancellation), solution, new Overlay(places, check.Edits));
+        var disk = new SolutionView(solution, cancellation);
+        var edited = disk.With(check.Edits);
+        return impact.Reach(project => LateSteps.DoubtAbout(project, disk, edited, impact.Edited.Contains) is not null);
+    }
 
     private BoundFile[] Bind(BindParams bind, CancellationToken cancellation)
     {

@@ -73,7 +73,8 @@ pub async fn answer(event: &Event, client: &Client, caller: Caller) -> Result<Op
     let project = env::var_os("CLAUDE_PROJECT_DIR").filter(|it| !it.is_empty()).map_or(folder.clone(), PathBuf::from);
     // The model chooses its files and its folder, so it reaches no further here than with a tool.
     let roots = vec![project.to_string_lossy().into_owned()];
-    let hook = Hook { client, caller: Caller { json: true, is_tool_call: true, roots, ..caller } };
+    let is_unprompted = crate::editors::has_only_user_hooks(&project);
+    let hook = Hook { client, caller: Caller { json: true, is_tool_call: true, roots, is_unprompted, ..caller } };
     let (session, last_edit) = (format!("claude-{}", event.session_id), format!("claude-{}-edit", event.session_id));
     match (&*event.hook_event_name, edited_folder(event, &folder)) {
         ("SessionStart", _) => hook.ask(&project, Delta { session, ..Delta::default() }).await.map(|_| None),

@@ -139,6 +139,7 @@ pub fn refactor(given: &Arguments) -> Result<Query, Failure> {
         argument: given.text("argument")?,
         diagnostic_id: given.text("diagnosticId")?,
         file: given.text("file")?,
+        accept_unfollowed: given.flag("acceptUnfollowed", false)?,
         new_order: String::from_utf8_lossy(&given.json("newOrder")).into_owned(),
     }))
 }

@@ -155,6 +155,7 @@ pub const TOOLS: &[Tool] = &[
             Parameter("argument", Text, "What calls pass for a new parameter."),
             Parameter("newOrder", Texts, "Parameter names."),
             Parameter("diagnosticId", Text, ""),
+            Parameter("acceptUnfollowed", Flag, ""),
             Parameter("file", Text, ""),
             PATH,
         ],

@@ -19,9 +19,6 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The largest question that the daemon accepts.
 pub const MAX_QUESTION_BYTES: usize = 64 << 20;
 
-/// The variables that choose a caller's .NET toolchain.
-pub const TOOLCHAIN_VARIABLES: [&str; 3] = ["PATH", "DOTNET_ROOT", "NUGET_PACKAGES"];
-
 /// `fused` exits with this when another daemon holds the lock.
 pub const EXIT_ALREADY_RUNNING: u8 = 75;
 

@@ -109,7 +109,9 @@ internal sealed class Checker
             reshaped.UnionWith(affected.Where(target => impact.Edited.Contains(target) && IsReshaped(target)));
             if (owned.Contains(project))
             {
-                verdicts.Add(Judge(project, affected, check.Analyzers && !affected.Any(FailsAnew) ? Depth.Analyzers : Depth.Compiler));
+                var verdict = Judge(project, affected, check.Analyzers && !affected.Any(FailsAnew) ? Depth.Analyzers : Depth.Compiler);
+                var late = verdict.Missing.Length > 0 || verdict.HasNewError() ? null : LateSteps.DoubtAbout(project, disk, proposed, impact.Edited.Contains);
+                verdicts.Add(late is null ? verdict : Unjudged(project, late));
             }
         }
 

@@ -51,12 +51,14 @@ internal sealed class Impact
         : project.WithUpstream(after).Select(Unsure.GetValueOrDefault).FirstOrDefault(doubt => doubt is not null);
 
     /// <summary>Every project that a real build must compile, which includes those that merely hold an edited file.</summary>
-    public ReachResult Reach()
+    /// <param name="hasLateDoubt">Whether a step after the compiler may fail in a project that the edits reach.</param>
+    public ReachResult Reach(Func<LoadedProject, bool> hasLateDoubt)
     {
         var edited = Edited.Select(target => target.Project).Concat(Reloaded).Concat(Unsure.Keys).ToHashSet();
         bool IsReached(LoadedProject project) => project.WithUpstream(after).Any(each => edited.Contains(each) || edits.Paths.Any(each.Holds));
         bool IsUnsure(LoadedProject project) => DoubtAbout(project) is not null
-            || (project.WithUpstream(after).Any(edited.Contains) && project.MissingIn(after) is [_, ..] missing && missing.All(each => each.Buildable));
+            || (project.WithUpstream(after).Any(edited.Contains) && project.MissingIn(after) is [_, ..] missing && missing.All(each => each.Buildable))
+            || (project.MissingIn(after).Length == 0 && hasLateDoubt(project));
         string[] Paths(Func<LoadedProject, bool> wanted) => [.. after.Owned.Where(wanted).Select(project => after.Places.Display(project.Model.Path))];
         return new ReachResult(Paths(project => !IsAbandoned(project) && IsReached(project)), Paths(IsUnsure));
     }

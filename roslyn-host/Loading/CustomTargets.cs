@@ -7,9 +7,10 @@ namespace Fuse.Host.Loading;
 /// <summary>What a real build does beyond the SDK's steps, and a design-time build does not show.</summary>
 /// <param name="Own">The repository's own steps that can fail, and that only a real build runs.</param>
 /// <param name="Packaged">Packages' steps of that kind which work on the compiler's output, such as weavers.</param>
+/// <param name="Weavers">The steps of either kind that may rewrite the assembly.</param>
 /// <param name="FileNames">The names of the files that custom targets mention.</param>
 /// <param name="RunsProgram">A program or task runs that may read any file of the project.</param>
-internal sealed record CustomSteps(string[] Own, string[] Packaged, string[] FileNames, bool RunsProgram, bool HasOwnTargets);
+internal sealed record CustomSteps(string[] Own, string[] Packaged, string[] Weavers, string[] FileNames, bool RunsProgram, bool HasOwnTargets);
 
 /// <summary>The part that the targets of the repository and of its packages have in one project's build.</summary>
 internal sealed class CustomTargets
@@ -27,11 +28,14 @@ internal sealed class CustomTargets
     private static readonly string[] BuildEvents = ["PreBuildEvent", "PostBuildEvent"];
     private static readonly Regex PlainCommand = new(@"^\s*(git|echo|copy|xcopy|cp|mkdir|chmod)\s[^&|;\n]*$");
 
-    // Their tasks read only the project's items, and files that their targets name. Any other may look for its own inputs, as a Sass compiler does.
-    private static readonly Regex KnownPackages = new(
-        @"^(microsoft\.(testing|net|codecoverage|codeanalysis|sourcelink|build\.tasks\.git|aspnetcore|entityframeworkcore|extensions\.(?!apidescription))"
-        + @"|mstest|xunit|nunit|tunit|coverlet|verify|reqnroll|grpc\.tools|fody|minver|nerdbank\.gitversioning|netstandard\.library)",
-        RegexOptions.IgnoreCase);
+    // The tasks of these packages read only the project's items and the files that their targets name, and write only output.
+    private const string Tidy = @"microsoft\.(testing|net|codecoverage|codeanalysis|sourcelink|build\.tasks\.git|aspnetcore|entityframeworkcore|extensions\.(?!apidescription))"
+        + @"|mstest|xunit|nunit|tunit|coverlet|verify|minver|netstandard\.library";
+
+    private static readonly Regex TidyPackages = new($"^({Tidy})", RegexOptions.IgnoreCase);
+
+    // The others among these may write beside the sources. One that is in neither list may look for its own inputs, as a Sass compiler does.
+    private static readonly Regex KnownPackages = new($@"^({Tidy}|reqnroll|grpc\.tools|fody|nerdbank\.gitversioning)", RegexOptions.IgnoreCase);
 
     private readonly Project project;
     private readonly Places places;
@@ -55,8 +59,8 @@ internal sealed class CustomTargets
     /// <summary>The goals, after those shaping targets that they would not run by themselves.</summary>
     public string[] Before(string[] goals) => [.. shaping.Except(order.Of(goals)), .. goals];
 
-    /// <summary>Whether reaching the goals runs a task of the repository's that may write where it likes.</summary>
-    public bool Writes(string[] goals) => Elements(order.Of(goals)).Where(IsOwn).SelectMany(Tasks)
+    /// <summary>Whether reaching the goals runs a task that may write where it likes.</summary>
+    public bool Writes(string[] goals) => Elements(order.Of(goals)).Where(target => !IsOf(TidyPackages, target)).SelectMany(Tasks)
         .Any(task => !Reporting.Contains(task.Name) && task.Name is not ("Error" or "ReadLinesFromFile" or "XmlPeek"));
 
     /// <summary>The shaping targets that a design-time build of the goals left out, or in which it did something else than a real one.</summary>
@@ -79,9 +83,19 @@ internal sealed class CustomTargets
         return new CustomSteps(
             [.. late[true].Select(target => target.Name), .. events, .. packs ? ["Pack"] : Array.Empty<string>()],
             [.. late[false].Where(target => afterCompiling.Contains(target.Name) && WorksOnAssembly(target)).Select(target => target.Name)],
+            [.. late.SelectMany(targets => targets).Where(target => afterCompiling.Contains(target.Name) && IsWeaver(target)).Select(target => target.Name)],
             [.. Mentions().SelectMany(text => Regex.Matches(text, @"[\w.-]+\.[A-Za-z]\w*")).Select(name => name.Value).Distinct()],
-            building.Where(target => !IsOfKnownPackage(target)).SelectMany(Tasks).Any(MayReadAnything) || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
+            building.Where(target => !IsOf(KnownPackages, target)).SelectMany(Tasks).Any(MayReadAnything) || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
             building.Where(IsOwn).SelectMany(Tasks).Any() || events.Count > 0);
+    }
+
+    /// <summary>Adds the files that the shaping targets read, and gives the patterns that find more of them.</summary>
+    public IEnumerable<FilePattern> AddInputs(Inputs inputs)
+    {
+        // An earlier target may make what a shaping one takes.
+        var early = Elements(shaping.Length > 0 ? build.TakeWhile(name => name != "CoreCompile") : []).Where(target => !IsOf(KnownPackages, target)).ToList();
+        var runsProgram = early.Any(target => shaping.Contains(target.Name)) && early.SelectMany(Tasks).Any(MayReadAnything);
+        return TargetInputs.Find(project, early, runsProgram, inputs, places);
     }
 
     /// <summary>The texts in which custom targets may name a file that they read.</summary>
@@ -106,8 +120,11 @@ internal sealed class CustomTargets
     private bool IsOwn(ProjectTargetElement target) =>
         !Places.IsUnder(places.Real(target.ContainingProject.FullPath), places.Real(Packages.Folder(project)));
 
-    private bool IsOfKnownPackage(ProjectTargetElement target) =>
-        KnownPackages.IsMatch(Path.GetRelativePath(places.Real(Packages.Folder(project)), places.Real(target.ContainingProject.FullPath)));
+    private bool IsWeaver(ProjectTargetElement target) =>
+        !IsOf(TidyPackages, target) && Tasks(target).Any(MayReadAnything) && Regex.IsMatch(target.OuterElement, @"\(IntermediateAssembly\b");
+
+    private bool IsOf(Regex packages, ProjectTargetElement target) =>
+        packages.IsMatch(Path.GetRelativePath(places.Real(Packages.Folder(project)), places.Real(target.ContainingProject.FullPath)));
 
     private bool WorksOnAssembly(ProjectTargetElement target) =>
         Tasks(target).Any(MayReadAnything) && Regex.IsMatch(target.OuterElement, @"\((IntermediateAssembly|TargetPath)\b");

@@ -46,6 +46,12 @@ internal sealed class Loader
         using var restored = new ProjectGraph(places, solutions, kept);
         var graph = restore.Ran ? restored : unrestored;
         graph.Prepare(paths);
+        // Packages' targets are imported only now.
+        if (request.Mirror is null && restore.Ran && members.Select(member => graph[member.Path]).Any(WritesIntoWorkspace))
+        {
+            throw new MirrorNeeded(withEdits: false);
+        }
+
         var outward = members.Where(member => OutwardState.Describes(member, places)).Select(member => member.Path).ToHashSet(Places.PathComparer);
         foreach (var path in paths)
         {
@@ -89,7 +95,8 @@ internal sealed class Loader
             var exact = buildable ? new DesignTimeBuild(places, graph, foreign).Run(target, custom, notes) : null;
             var steps = custom.Steps(name => exact is not null && graph.Builds.Ran(target.FullPath, name));
             var commandLine = exact ?? new ApproximateCommandLine(places, graph).For(target);
-            targets.Add(new TargetModeller(places, target, edits, started).Model(commandLine, steps, foreign.Patterns(target), project.Inputs));
+            var read = custom.AddInputs(project.Inputs).ToList();
+            targets.Add(new TargetModeller(places, target, edits, started).Model(commandLine, steps, foreign.Patterns(target), read, project.Inputs));
         }
 
         if (project.Inputs.NotMirrored().FirstOrDefault() is { } outside)

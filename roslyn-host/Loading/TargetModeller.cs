@@ -17,9 +17,18 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
     private readonly string folder = places.Real(target.DirectoryPath);
     private readonly FolderListings listings = new();
 
-    public TargetModel Model(CommandLine commandLine, CustomSteps steps, IEnumerable<FilePattern> morePatterns, Inputs inputs)
+    /// <param name="read">The patterns that find files whose content custom targets read.</param>
+    public TargetModel Model(CommandLine commandLine, CustomSteps steps, IEnumerable<FilePattern> morePatterns, List<FilePattern> read, Inputs inputs)
     {
-        var others = Search([.. OtherPatterns(), .. morePatterns]);
+        // A generator's resources are part of what it makes.
+        if (commandLine.Arguments.Any(text => text.StartsWith("/reference:", StringComparison.Ordinal) && text.TrimEnd('"').EndsWith("Microsoft.CodeAnalysis.dll", StringComparison.Ordinal)))
+        {
+            read.AddRange(Patterns("EmbeddedResource"));
+            target.GetItems("EmbeddedResource").Select(EvaluatedProject.PathOf).ToList().ForEach(path => inputs.Add(path, Use.Built));
+        }
+
+        Array.ForEach(Search(read).Found, path => inputs.Add(path, Use.Built));
+        var others = Search([.. OtherPatterns(), .. morePatterns, .. read]);
         // The build lists only those above an existing source, but a proposed file may be the first in its folder.
         var discovers = !target.GetPropertyValue("DiscoverEditorConfigFiles").Equals("false", StringComparison.OrdinalIgnoreCase);
         var configs = others.Found.Where(path => discovers && EditorConfig.IsNamed(path)).ToList();

@@ -76,6 +76,7 @@ internal sealed class LoadedProject
             TierGiven(missing),
             missing,
             [.. Targets.Select(target => target.Model.Framework)],
+            [.. Targets.Select(target => string.Join(' ', target.Arguments.ParseOptions.PreprocessorSymbolNames))],
             [.. Targets.SelectMany(target => target.Sources(solution)).Where(path => Places.IsUnder(path, places.Root)).Select(places.Display).Distinct()],
             [.. Model.Targets.SelectMany(target => target.Links).Where(link => !link.IsAnalyzer).Select(link => places.Display(link.Path)).Distinct()],
             Places.Digest(string.Join('\n', options.Append(places.Sdk).Append(typeof(LoadedProject).Module.ModuleVersionId.ToString()))));

@@ -35,8 +35,9 @@ internal sealed record Missing(string Cause, string Remedy, bool Buildable = fal
 }
 
 /// <param name="Fingerprint">Changes with the compiler's options and references, and with this host's code.</param>
+/// <param name="Symbols">For each framework, its preprocessor symbols with spaces between.</param>
 internal sealed record ProjectReport(
-    string Path, string Tier, Missing[] Missing, string[] Frameworks, string[] Sources, string[] References, string Fingerprint);
+    string Path, string Tier, Missing[] Missing, string[] Frameworks, string[] Symbols, string[] Sources, string[] References, string Fingerprint);
 
 /// <param name="Inputs">The absolute paths that loading read or looked for, and the sources outside the workspace.</param>
 internal sealed record LoadResult(ProjectReport[] Projects, string[] Inputs);
@@ -91,6 +92,7 @@ internal sealed record RefactorParams(
 
 /// <param name="IsInvalid">The refusal is of the request itself, and says nothing about the code.</param>
 /// <param name="Sites">Those that the refusal is about.</param>
+/// <param name="Unfollowed">Where something that the compiler does not follow may depend on what changes.</param>
 internal sealed record RefactorResult(FileText[] Files, string? Refusal, bool IsInvalid, Site[] Sites, Site[] Unfollowed, Site[] WithoutToken);
 
 internal sealed record UpgradeParams(string Package, string FromVersion, string ToVersion);

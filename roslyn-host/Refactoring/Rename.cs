@@ -26,6 +26,8 @@ internal static class Rename
         }
 
         job.WatchedNames.UnionWith([family.Name, newName.TrimStart('@')]);
+        var bindings = new NameBindings(job, family);
+        job.Unfollowed.UnionWith(family.Members.Where(member => member is not IMethodSymbol { MethodKind: MethodKind.Constructor }).SelectMany(member => bindings.OfRename(member, newName)));
         var shortName = Naming.ShortAttribute(newName) ?? newName;
         ISymbol? StandsFor(ISymbol symbol) => symbol is IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.StaticConstructor or MethodKind.Destructor } ? symbol.ContainingType : symbol;
         foreach (var (token, model, _) in family.Occurrences(StandsFor))
@@ -48,6 +50,9 @@ internal static class Rename
         var method = Signature.MethodOf(subject);
         var (family, old) = (new Family(job, method), Signature.ParameterOf(method, job.Request.ParameterName));
         job.WatchedNames.UnionWith([old.Name, newName.TrimStart('@')]);
+        var bindings = new NameBindings(job, family);
+        var parameters = family.Members.OfType<IMethodSymbol>().SelectMany(member => member.Parameters.Skip(old.Ordinal).Take(1));
+        job.Unfollowed.UnionWith(parameters.SelectMany(parameter => bindings.OfRename(parameter, newName)));
         foreach (var (token, model) in family.Targets.Where(target => job.Mentions(target, old.Name)).Select(job.Exact).SelectMany(compiled => job.Tokens(compiled, old.Name)))
         {
             if (Family.Meanings(token, model) is [IParameterSymbol { ContainingSymbol: IMethodSymbol holder } parameter] && family.Holds(holder)

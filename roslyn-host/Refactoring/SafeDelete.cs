@@ -45,14 +45,10 @@ internal static class SafeDelete
         job.WatchedNames.UnionWith(extensions.Select(member => member.Name).Append(family.Name));
         declarations.ForEach(declaration => Remove(job, declaration.Node, declaration.Model));
         job.Rewrites.Keys.ToList().ForEach(path => Usings.RemoveOrphans(job, path));
-        var marks = subject.GetAttributes().Where(mark => !OnlyInformsTools(mark) && mark.ApplicationSyntaxReference is not null);
-        job.Unfollowed.UnionWith(marks.Select(mark => job.SiteOf(mark.ApplicationSyntaxReference!.GetSyntax(), $"a framework may find it by {mark.AttributeClass?.Name}")));
+        job.Unfollowed.UnionWith(new NameBindings(job, family).OfDeletion(subject));
     }
 
     private static bool IsModuleInitializer(ISymbol symbol) => symbol.GetAttributes().Any(mark => mark.AttributeClass?.Name == "ModuleInitializerAttribute");
-
-    private static bool OnlyInformsTools(AttributeData mark) =>
-        mark.AttributeClass?.ContainingNamespace.ToDisplayString().Split('.') is ["System"] or ["System", "Diagnostics", ..] or ["System", "Runtime", "CompilerServices"] or ["JetBrains", ..];
 
     private static void Remove(Job job, SyntaxNode node, SemanticModel model)
     {

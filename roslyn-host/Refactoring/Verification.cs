@@ -23,15 +23,12 @@ internal sealed class Verification(Job job, FileText[] files)
             {
                 targets.Add(job.Exact(target).Target);
             }
-            else
-            {
-                job.Unfollowed.Add(new Site(solution.Places.Display(target.Project.Model.Path), 1, "not compiled, since it is not exact; it does not spell the name"));
-            }
         }
 
         Require(targets.SelectMany(NewIssues), "the compiler would report new diagnostics");
         Require(targets.SelectMany(Rebound), "a name would silently mean something else");
         NoteInactiveCode(targets);
+        job.Unfollowed.UnionWith(job.Request.Operation is "rename" or "safe-delete" ? targets.SelectMany(OtherwiseGenerated) : []);
     }
 
     private static void Require(IEnumerable<Site> sites, string reason)
@@ -84,10 +81,26 @@ internal sealed class Verification(Job job, FileText[] files)
         _ => was.GetDocumentationCommentId() == now.GetDocumentationCommentId(),
     };
 
+    /// <summary>A generator that matches names, as a mapper does, writes other code once one of them changes.</summary>
+    private IEnumerable<Site> OtherwiseGenerated(Target target)
+    {
+        string[] names = job.Request.Operation == "rename" ? [.. job.WatchedNames.OrderByDescending(name => name.Length)] : [];
+        string Nameless(string line) => names.Aggregate(line, (text, name) => text.Replace(name, "", StringComparison.OrdinalIgnoreCase));
+        // Razor's code and an interceptor's hold positions in the source.
+        Dictionary<string, string[]> Output(Compiled compiled) => (compiled.Driver?.GetRunResult().Results ?? [])
+            .GroupBy(run => run.Generator.GetGeneratorType().Name).Where(runs => !runs.Key.Contains("Razor", StringComparison.Ordinal)).ToDictionary(
+                runs => runs.Key,
+                runs => runs.SelectMany(run => run.GeneratedSources.IsDefault ? [] : run.GeneratedSources).SelectMany(source => source.SourceText.Lines).Select(line => line.ToString().Trim())
+                    .Where(line => !line.Contains("InterceptsLocation") && !line.StartsWith("//", StringComparison.Ordinal)).Select(Nameless).Order().ToArray());
+        var (before, now) = (Output(job.Disk.Get(target)), Output(after.Get(target)));
+        return before.Keys.Union(now.Keys).Where(generator => !before.GetValueOrDefault(generator, []).SequenceEqual(now.GetValueOrDefault(generator, [])))
+            .Select(generator => new Site(job.Disk.Solution.Places.Display(target.Project.Model.Path), 1, $"{generator} would generate other code"));
+    }
+
     /// <summary>Code that no target compiles, such as that for another configuration, was not changed.</summary>
     private void NoteInactiveCode(List<Target> targets)
     {
-        var name = job.Request.Name;
+        var name = job.Request.Operation is "move-type" or "extract-interface" ? "" : job.Request.ParameterName != "" && job.Request.Operation == "rename" ? job.Request.ParameterName : job.Request.Name;
         var places = from target in targets
                      from source in job.Disk.Get(target).Sources.Values
                      where source.Tree.GetRoot().ContainsDirectives

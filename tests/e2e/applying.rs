@@ -104,3 +104,28 @@ fn what_must_not_be_written_is_refused() {
     }
     assert_eq!(fs::read_dir(sandbox.outside("other")).unwrap().count(), 0);
 }
+
+#[test]
+fn a_symbol_edit_keeps_the_attributes_unless_it_brings_its_own() {
+    let source = "class A {\n    /// Old.\n    [Authorize]\n    [Route(\"a]\")] int M() => 1;\n}";
+    for (file, source, content, expected) in [
+        ("A.cs", source, "int M() => 2;", source.replace("=> 1", "=> 2")),
+        ("A.cs", source, "/// New.\n    int M() => 1;", source.replace("Old", "New")),
+        ("A.cs", source, "[Open] int M() => 1;", source.replace("[Authorize]\n    [Route(\"a]\")]", "[Open]")),
+        (
+            "A.java",
+            "class A { @Roles(\"a b\") int M() { } }",
+            "long M() { }",
+            "class A { @Roles(\"a b\") long M() { } }".to_owned(),
+        ),
+    ] {
+        let sandbox = Sandbox::new().with_files(&[(file, source)]);
+        sandbox.run(&[
+            "apply",
+            "--write",
+            "--edit-id",
+            &edit_id(&sandbox, &json!({"symbol": "A.M", "content": content})),
+        ]);
+        assert_eq!(sandbox.read(file), expected);
+    }
+}

@@ -60,3 +60,22 @@ fn hooks_are_silent_without_a_compiler_and_reach_no_other_folder() {
     let garbled = sandbox.run_with_input(&["mcp", "hook"], b"not JSON");
     assert!(garbled.status == 1 && garbled.err.contains("no event of Claude Code"), "2 would block the session");
 }
+
+#[test]
+fn the_users_hooks_open_only_a_workspace_in_which_fuse_was_asked_for() {
+    let sandbox = Sandbox::new().with_user().with_files(&[("A.csproj", LIBRARY)]);
+    let install =
+        |scope| sandbox.run(&["mcp", "install", "--client", "claude", "--with-hooks", "--scope", scope]).status;
+    let is_opened = || {
+        sandbox.run(&["daemon", "stop"]);
+        send(&sandbox, "SessionStart", json!({}));
+        sandbox.json(&["daemon", "status"])["workspaces"] != json!([])
+    };
+    assert!(install("user") == 0 && !is_opened());
+    sandbox.run(&["status"]);
+    assert!(is_opened());
+
+    sandbox.run(&["daemon", "stop"]);
+    std::fs::remove_dir_all(sandbox.home.join("sessions")).unwrap();
+    assert!(!is_opened() && install("project") == 0 && is_opened());
+}

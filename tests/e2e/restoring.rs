@@ -111,16 +111,21 @@ fn a_package_may_lie_in_a_fallback_folder() {
 }
 
 #[test]
-fn a_file_that_a_packages_program_may_find_is_left_to_a_build() {
+fn a_packages_targets_shape_the_verdict_and_write_nothing_into_the_workspace() {
     let (work, feed) = with_feed(&[]);
-    let linting = r#"<Target Name="Lint" AfterTargets="Build"><Exec Command="! grep -rq bad styles" /></Target>"#;
-    work.write("../Tool/Tool.targets", format!("<Project>{linting}</Project>"));
+    let targets = r#"<Project><Target Name="Lint" AfterTargets="Build"><Exec Command="! grep -rq bad styles" /></Target>
+        <Target Name="Define" BeforeTargets="BeforeBuild"><WriteLinesToFile File="stamp.txt" Lines="x" />
+          <PropertyGroup><DefineConstants>TOOL</DefineConstants></PropertyGroup></Target></Project>"#;
+    work.write("../Tool/Tool.targets", targets);
     let packing = r#"<ItemGroup><None Update="Tool.targets" Pack="true" PackagePath="build" /></ItemGroup>"#;
     work.write("../Tool/Tool.csproj", library_with(packing));
     assert_eq!(work.dotnet(&["pack", "../Tool", "--output", &feed]).status, 0);
     configure(&work, &folder_feed(&feed));
     work.write("App/App.csproj", using("1.0.0"));
     work.write("App/styles/site.scss", "good");
+    work.commit();
+    assert_eq!(work.judged("App/A.cs", "#if TOOL\n#error defined\n#endif"), "oracle errors CS1029");
     assert_eq!(work.judged("App/styles/site.scss", "bad"), "build errors MSB3073");
     assert_eq!(work.judged("App/README.md", "bad"), "oracle clean");
+    assert_eq!(work.git(&["status", "--short", "--ignored"]), "");
 }

@@ -136,7 +136,7 @@ const CASES: &[(&str, &[&str])] = &[
     ),
     ("safe-delete gate", &["-        readonly object gate = new();", "-"]),
     (
-        "safe-delete Woken",
+        "safe-delete Woken --accept-unfollowed",
         &[
             "not followed: A/Types.cs:15 a framework may find it by OnDeserializedAttribute",
             "-        [System.Runtime.Serialization.OnDeserialized]",

@@ -53,12 +53,49 @@ fn planted_secrets_of_every_kind_appear_in_no_answer() {
     .map(|(tool, arguments)| mcp.call(tool, arguments).unwrap())
     .into();
     let secrets: Vec<_> = shapes.iter().map(|(_, secret, _)| &**secret).chain([&*key_line, setting]).collect();
-    answers.extend(secrets.iter().map(|secret| sandbox.run(&["--json", "find", "--kind", "text", &secret[..6]]).out));
-    assert!(
-        answers[7].contains("CS0618") && answers[8..].iter().all(|answer| answer.contains("[REDACTED:")),
-        "{answers:#?}"
-    );
+    answers.push(sandbox.run(&["--json", "find", "--kind", "text", "const string"]).out);
+    assert!(answers[7].contains("CS0618") && answers[8].contains("[REDACTED:"), "{answers:#?}");
+    for secret in &secrets {
+        assert_eq!(sandbox.json(&["find", "--kind", "text", &secret[..6]])["matches"], json!([]), "{secret}");
+    }
     for (answer, secret) in answers.iter().flat_map(|answer| secrets.iter().map(move |secret| (answer, secret))) {
         assert!(!answer.contains(&secret[2..]), "{secret} in {answer}");
     }
+}
+
+#[test]
+fn an_edit_neither_confirms_a_guess_nor_writes_a_marker() {
+    let settings = r#"{"Jwt": {"Key": "a plain phrase"}}"#;
+    let spelled = "Secrets are shown as [REDACTED:kind].";
+    let work = Sandbox::new().with_files(&[("settings.json", settings), ("notes.md", spelled)]);
+    let check =
+        |edits: serde_json::Value| work.run_with_input(&["check", "--edits", "-"], edits.to_string().as_bytes());
+    let guess = |start: &str| {
+        check(json!({"file": "settings.json", "oldText": format!("\": \"{start}"), "newText": ""}))
+            .err
+            .replace(start, "")
+    };
+    assert_eq!(guess("a pl"), guess("a xy"));
+
+    let shown = settings.replace("a plain phrase", "[REDACTED:secret]");
+    assert!(work.run(&["context", "--file", "settings.json"]).out.contains("[REDACTED:secret]"));
+    let moved = json!([{"file": "settings.json", "delete": true}, {"file": "moved.json", "content": shown}]);
+    assert!(check(moved).err.contains("moved.json:1 would get a redaction marker"));
+    let copied =
+        work.run_with_input(&["apply", "--write", "--file", "copy.json", "--content-file", "-"], shown.as_bytes());
+    assert!(copied.err.contains("redaction marker") && !work.root.join("copy.json").exists());
+    assert_eq!(check(json!([{"file": "notes.md", "delete": true}, {"file": "moved.md", "content": spelled}])).err, "");
+}
+
+#[test]
+fn a_diff_hides_a_secret_whose_name_it_leaves_out_and_git_refuses_it() {
+    let source = "class Vault {\n    const string Password =\n        \"tr0ub4dor\";\n    void Open() { }\n}\n";
+    let work = Sandbox::new().with_compiler().with_files(&[("A/A.csproj", LIBRARY), ("A/Vault.cs", source)]);
+    let answer = work.json(&["refactor", "rename", "Open", "--new-name", "Unlock"]);
+    let diff = answer["diff"].as_str().unwrap();
+    assert!(diff.contains("[REDACTED:password]") && !diff.contains("tr0ub4dor"), "{diff}");
+    std::fs::write(work.outside("diff"), diff).unwrap();
+    assert!(!work.command("git").arg("apply").arg(work.outside("diff")).output().unwrap().status.success());
+    work.run(&["apply", "--write", "--edit-id", answer["editId"].as_str().unwrap()]);
+    assert_eq!(work.read("A/Vault.cs"), source.replace("Open", "Unlock"));
 }

@@ -54,43 +54,29 @@ fn a_live_editor_keeps_its_session_when_the_daemon_is_killed() {
 }
 
 #[test]
-fn a_store_that_cannot_be_read_is_set_aside_and_a_newer_one_is_left_alone() {
+fn a_store_from_a_newer_fuse_is_left_alone() {
     let shop = Sandbox::new().with_fixture("shop");
     let is_remembered = || sent(&shop.json(&["context", "--seed", "Money", "--session", "s"])).is_empty();
-    let restart_after = |file: &str, content: &[u8]| {
+    let restart_with = |format: &str| {
         shop.run(&["daemon", "stop"]);
-        fs::write(shop.home.join("sessions").join(file), content).unwrap();
+        fs::write(shop.home.join("sessions/format"), format).unwrap();
         shop.json(&["doctor"])["notes"].to_string()
     };
     assert!(!is_remembered());
-    assert!(restart_after("format", b"99").contains("from a newer Fuse") && !is_remembered() && is_remembered());
-    assert!(restart_after("format", b"1") == "[]" && is_remembered());
-    assert!(restart_after("db", &[7; 5_000]).contains("set aside") && !is_remembered() && is_remembered());
+    assert!(restart_with("99").contains("from a newer Fuse") && !is_remembered() && is_remembered());
+    assert!(restart_with("2") == "[]" && is_remembered());
 }
 
 #[test]
-fn a_store_that_has_lost_only_its_last_write_is_reported() {
+fn a_damaged_record_costs_no_other_and_is_reported() {
     let shop = Sandbox::new().with_fixture("shop");
-    let store = shop.home.join("sessions/db");
-    let [earlier, _] = ["first", "second"].map(|session| {
+    for session in ["first", "second", "third"] {
         shop.json(&["context", "--seed", "Money", "--session", session]);
-        fs::read(&store).unwrap()
-    });
-    shop.run(&["daemon", "stop"]);
-    fs::write(&store, earlier).unwrap();
-    assert!(shop.json(&["doctor"])["notes"].to_string().contains("it has lost content"));
-}
-
-#[test]
-fn a_kill_while_the_store_opens_loses_no_session() {
-    let shop = Sandbox::new().with_fixture("shop");
-    let is_remembered = || sent(&shop.json(&["context", "--seed", "Money", "--session", "s"])).is_empty();
-    assert!(!is_remembered());
-    // What sled leaves when it has created its next snapshot, or written a part of it.
-    for unfinished in [&[][..], &[7; 40]] {
-        shop.run(&["daemon", "stop"]);
-        fs::write(shop.home.join("sessions/snap.00000000000FFFFF.generating"), unfinished).unwrap();
-        assert!(is_remembered());
-        assert_eq!(shop.json(&["doctor"])["notes"], json!([]));
     }
+    shop.run(&["daemon", "stop"]);
+    let first_in = |folder| fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    let record = first_in(first_in(shop.home.join("sessions/sent")));
+    fs::write(&record, &fs::read(&record).unwrap()[..40]).unwrap();
+    assert!(shop.json(&["doctor"])["notes"].to_string().contains("set aside"));
+    assert_eq!(column(&shop.json(&["session", "list"])["sessions"], "id").len(), 2);
 }

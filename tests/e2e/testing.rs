@@ -31,12 +31,9 @@ fn selection_follows_helpers_urls_and_base_classes() {
     assert!(clinic.run(&["test", "Triage", "--select-only"]).out.contains("lower bound"));
 
     clinic.write("Directory.Build.props", clinic.read("Directory.Build.props") + "<!-- -->");
-    let nothing = clinic.run(&["test"]);
-    assert!(
-        nothing.status == 3 && nothing.out.contains("not followed to tests: Directory.Build.props"),
-        "{}",
-        nothing.out
-    );
+    let everything = clinic.json(&["test", "--select-only"]);
+    assert_eq!(everything["unfollowed"][0], "Directory.Build.props");
+    assert_eq!(column(&everything["wholeProjects"], "project").len(), 2, "{everything}");
 }
 
 #[test]

@@ -245,4 +245,6 @@ fn a_generator_gets_the_template_that_it_embeds() {
     assert_eq!(work.judged("App/Other.cs", "class Other : Made { }"), "oracle clean");
     assert_eq!(work.judged("Maker/notes.json", "{}"), "oracle clean");
     assert_eq!(work.judged("Maker/made.txt", "class Renamed { }"), "build errors CS0246");
+    work.write("Maker/made.txt", "class Renamed { }");
+    assert_eq!(work.judged("App/Other.cs", "class Other : Made { }"), "oracle errors CS0246");
 }

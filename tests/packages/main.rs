@@ -109,7 +109,9 @@ fn a_weavers_settings_are_judged_by_a_real_build() {
         ("App/FodyWeavers.xml", r#"<Weavers GenerateXsd="false"><PropertyChanged /></Weavers>"#),
         ("App/App.cs", "class App { }"),
     ]);
-    assert_eq!(judged(&work, &[], &replace("App/App.cs", "App", "Other")), "oracle clean");
+    assert_eq!(judged(&work, &[], &replace("App/App.cs", "{ }", "{ /* why */ }")), "oracle clean");
+    assert_eq!(judged(&work, &[], &replace("App/App.cs", "App", "Other")), "build clean");
+    assert_eq!(work.json(&["refactor", "rename", "App", "--new-name", "Other"])["verdict"], "refused");
     let absent =
         judged(&work, &[], &replace("App/FodyWeavers.xml", "<PropertyChanged />", "<PropertyChanged /><Absent />"));
     assert!(absent.starts_with("build errors"), "{absent}");
@@ -120,13 +122,22 @@ fn xaml_gives_its_names_to_the_resident_compiler_and_is_itself_left_to_a_build()
     let desktop =
         "<PropertyGroup><UseWPF>true</UseWPF><EnableWindowsTargeting>true</EnableWindowsTargeting></PropertyGroup>";
     let view = r#"<Page x:Class="View" xmlns="http://schemas.microsoft.com/winfx/2006/xaml/presentation"
-        xmlns:x="http://schemas.microsoft.com/winfx/2006/xaml"><Button x:Name="Save" /></Page>"#;
+        xmlns:x="http://schemas.microsoft.com/winfx/2006/xaml">
+        <StackPanel xmlns:own="clr-namespace:Parts"><Button x:Name="Save" /><own:Tag Size="3" /></StackPanel></Page>"#;
     let work = built(&[
         ("App/App.csproj", &library_with(desktop).replace("</TargetFramework>", "-windows</TargetFramework>")),
         ("App/View.xaml", view),
+        (
+            "App/Tag.cs",
+            "namespace Parts; public class Tag : System.Windows.Controls.Control { public int Size { get; set; } }",
+        ),
         ("App/View.xaml.cs", "public partial class View { public object First() => Save; }"),
     ]);
     assert_eq!(judged(&work, &[], &replace("App/View.xaml.cs", "First", "Main")), "oracle clean");
+    assert_eq!(judged(&work, &[], &replace("App/Tag.cs", "Size", "Level")), "build errors MC3072");
+    work.write("App/Tag.cs", work.edited("App/Tag.cs", "Tag", "Label"));
+    assert_eq!(verdict(&work.checked(&[], "")), "errors MC3074");
+    work.git(&["checkout", "."]);
     assert!(
         judged(&work, &[], &replace("App/View.xaml", "<Button", "<Button Absent=\"1\"")).starts_with("build errors")
     );
@@ -140,4 +151,45 @@ fn a_repair_means_what_the_call_meant() {
         built(&[("App/App.csproj", &with_packages(&[("FluentValidation", "12.0.0")], "")), ("App/Rules.cs", rules)]);
     let answer = work.check_edits(&replace("App/Rules.cs", "NotEmpty()", "MaxLength(200)"));
     assert_eq!(column(&answer["diagnostics"][0]["repairs"], "title"), ["use MaximumLength"]);
+}
+
+#[test]
+fn a_failed_teardown_fails_the_run_on_either_platform() {
+    let packages = [
+        ("NUnit", "5.0.0"),
+        ("NUnit3TestAdapter", "6.3.1"),
+        ("Microsoft.NET.Test.Sdk", "18.12.0"),
+        ("Microsoft.Testing.Extensions.TrxReport", "2.5.3"),
+    ];
+    let tests = r#"using NUnit.Framework;
+        public class Torn { [Test] public void Holds() { } [OneTimeTearDown] public void End() => throw new System.Exception(); }"#;
+    let work = built(&[("App/App.csproj", &with_packages(&packages, "")), ("App/Torn.cs", tests)]);
+    assert_eq!(work.json(&["test", "Holds"])["verdict"], "failed");
+    let runner =
+        "<PropertyGroup><OutputType>Exe</OutputType><EnableNUnitRunner>true</EnableNUnitRunner></PropertyGroup>";
+    work.write("App/App.csproj", with_packages(&packages, runner));
+    work.write("global.json", r#"{"test": {"runner": "Microsoft.Testing.Platform"}}"#);
+    let answer = work.json(&["test", "Holds"]);
+    assert_eq!(column(&answer["results"], "outcome"), ["failed", "passed"], "{answer}");
+}
+
+#[test]
+fn what_a_package_finds_by_convention_is_neither_renamed_nor_deleted() {
+    let source = "public record Ship; public class Dock { private int Spare() => 1; }
+        public class ShipHandler { public void Handle(Ship ship) { } }
+        public class Boat { public int Draught { get; set; } } public class BoatView { public int Draught { get; set; } }
+        public class Boats : AutoMapper.Profile { public Boats() => CreateMap<Boat, BoatView>(); }";
+    let packages = [("WolverineFx", "6.64.2"), ("AutoMapper", "14.0.0")];
+    let work = built(&[("App/App.csproj", &with_packages(&packages, "")), ("App/App.cs", source)]);
+    let judged = |arguments: &str| {
+        work.json(&[&["refactor"], &arguments.split(' ').collect::<Vec<_>>()[..]].concat())["verdict"].clone()
+    };
+    for name in ["ShipHandler", "ShipHandler.Handle", "BoatView.Draught"] {
+        assert_eq!(judged(&format!("rename {name} --new-name Other")), "refused", "{name}");
+        assert_eq!(judged(&format!("safe-delete {name}")), "refused", "{name}");
+    }
+    assert_eq!(
+        ["safe-delete Boats", "safe-delete Spare", "rename Dock --new-name Quay"].map(judged),
+        ["refused", "clean", "clean"]
+    );
 }

@@ -149,6 +149,7 @@ pub fn of(query: Query) -> Result<(Option<String>, Wire), Failure> {
                 new_order: refactor.new_order.unwrap_or_default(),
                 diagnostic_id: refactor.diagnostic_id.unwrap_or_default(),
                 file: refactor.file.unwrap_or_default(),
+                accept_unfollowed: refactor.accept_unfollowed,
             }),
         ),
     })

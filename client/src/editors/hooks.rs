@@ -49,6 +49,10 @@ pub fn remove(text: &str) -> Result<String, Refusal> {
     Ok(if has_removed { document.remainder() } else { text.to_owned() })
 }
 
+pub fn are_in(text: &str) -> bool {
+    remove(text).is_ok_and(|rest| rest != text)
+}
+
 fn groups(command: &str) -> [(&'static str, Value); 4] {
     let handler = json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS});
     let mut in_background = handler.clone();

@@ -132,3 +132,18 @@ fn command_for(program: &str, scope: Scope) -> Result<String, Failure> {
         None => Ok(installed.path),
     }
 }
+
+/// Whether the hooks fire here only because they fire in every folder.
+pub fn has_only_user_hooks(project: &Path) -> bool {
+    let files = |scope| {
+        let targets = Places::find(scope, project).map(|places| places.targets()).unwrap_or_default();
+        targets.into_iter().filter_map(|target| target.hooks).collect::<Vec<_>>()
+    };
+    let has_hooks = |file: &PathBuf| {
+        std::fs::read_to_string(file).is_ok_and(|text| hooks::are_in(text.trim_start_matches('\u{FEFF}')))
+    };
+    let users = files(Scope::User);
+    let own = files(Scope::Project).into_iter().filter(|file| !users.contains(file));
+    users.iter().any(has_hooks)
+        && !own.flat_map(|file| [file.with_extension("local.json"), file]).any(|file| has_hooks(&file))
+}

@@ -71,6 +71,5 @@ impl Daemon {
             workspace.compiler.close().await;
         }
         self.services.store.flush();
-        self.services.sessions.save();
     }
 }

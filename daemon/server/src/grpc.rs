@@ -87,10 +87,6 @@ impl Fuse for Service {
                 // The client has gone, and dropping the work cancels it.
                 () = events.closed() => return,
             };
-            // An answer may name an edit or count on a session, which must then outlive this daemon.
-            if !daemon.services.sessions.is_saved() {
-                tokio::task::block_in_place(|| daemon.services.sessions.save());
-            }
             tracing::debug!("answered in {} µs", began.elapsed().as_micros());
             let _ = events.send(last);
         });

@@ -28,8 +28,11 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
         if Instant::now() >= next_pruning {
             next_pruning = Instant::now() + BETWEEN_PRUNINGS;
             // On a thread that neither the timers nor the daemon's end wait for.
-            let cache = daemon.services.home.cache_folder().to_owned();
-            std::thread::spawn(move || prune_mirrors(&cache));
+            let services = daemon.services.clone();
+            std::thread::spawn(move || {
+                services.sessions.expire();
+                prune_mirrors(services.home.cache_folder());
+            });
         }
         tokio::time::sleep((host_idle.min(workspace_idle).min(daemon_idle) / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE))
             .await;
@@ -46,7 +49,6 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
             tokio::task::block_in_place(allocator::release_free_pages);
             trimmed_to = resident_bytes(std::process::id());
         }
-        daemon.services.sessions.expire();
         daemon.workspaces().iter().for_each(|workspace| workspace.jobs.end_unclaimed());
         daemon.drop_workspaces(|workspace| workspace.usage.is_idle_for(workspace_idle));
 

@@ -23,8 +23,8 @@ mod readiness;
 pub use events::FileEvents;
 pub use os::{
     change_stamp, copy_executable_bits, copy_owner, delivers_file_events, ensure_private_folder, file_identity,
-    kill_process_tree, lead_process_tree, leave_parent, link, prepare_detached, system_dotnet_roots, termination,
-    tied_to_input,
+    is_hard_linked, kill_process_tree, lead_process_tree, leave_parent, link, prepare_detached, system_dotnet_roots,
+    termination, tied_to_input,
 };
 #[cfg(target_os = "linux")]
 pub use polled_stdio::{stdin, stdout};

@@ -99,6 +99,11 @@ pub fn change_stamp(file: &Metadata) -> i64 {
     file.ctime().saturating_mul(1_000_000_000).saturating_add(file.ctime_nsec())
 }
 
+/// Whether it has another name, through which a write raises no event here.
+pub fn is_hard_linked(file: &Metadata) -> bool {
+    file.nlink() > 1
+}
+
 /// Changes when another file or folder takes this one's place.
 pub fn file_identity(file: &Metadata) -> u64 {
     file.ino()

@@ -79,6 +79,11 @@ pub fn change_stamp(file: &Metadata) -> i64 {
     since.and_then(|since| i64::try_from(since.as_nanos()).ok()).unwrap_or(i64::MAX)
 }
 
+/// Whether it has another name, through which a write raises no event here. Windows is swept, so it need not tell.
+pub fn is_hard_linked(_file: &Metadata) -> bool {
+    false
+}
+
 /// Changes when another file or folder takes this one's place.
 pub fn file_identity(file: &Metadata) -> u64 {
     std::os::windows::fs::MetadataExt::creation_time(file)

@@ -15,9 +15,9 @@ STORES = ("sessions", "cache/derived")
 
 
 def any_file(store: Path, chance: random.Random) -> Path:
-    """Mostly the one that holds the data."""
+    """Mostly one that holds data."""
     files = sorted(path for path in store.rglob("*") if path.is_file() and path.stat().st_size > 0)
-    return chance.choice([*files, *[store / "db"] * len(files)])
+    return chance.choice([*files, *[file for file in files if file.name == "db"] * len(files)])
 
 
 def truncate(store: Path, chance: random.Random) -> None:
@@ -42,7 +42,7 @@ def contents(store: Path) -> dict[Path, bytes]:
 
 
 def stopped_with_deposits(rig: Rig) -> Deposits:
-    """From new stores, over two runs of the daemon, so that sled has a snapshot as well as a log."""
+    """From new stores, over two runs of the daemon, so that the index has a snapshot as well as a log."""
     rig.stop()
     shutil.rmtree(rig.home, ignore_errors=True)
     deposits = Deposits()
@@ -63,13 +63,15 @@ def require_service(rig: Rig) -> Deposits:
 
 
 def damage(rig: Rig, harm: Callable[[Path, random.Random], None], chance: random.Random) -> bool:
-    """Tells whether the sessions had to be set aside."""
+    """Tells whether a record had to be set aside."""
     deposits = stopped_with_deposits(rig)
     for store in STORES:
         harm(rig.home / store, chance)
     lost, is_set_aside = deposits.lost(rig), "set aside" in rig.notes()
-    require(is_set_aside or not lost, f"{harm.__name__}: {len(lost)} sessions and edits went without a word")
-    require(is_set_aside == any(rig.home.glob("sessions.unreadable-*")), f"{harm.__name__}: doctor is wrong")
+    require(len(lost) <= 1, f"{harm.__name__}: one file's damage cost {len(lost)} sessions and edits")
+    # A record that is deleted looks like one that was reset.
+    require(is_set_aside or not lost or harm is delete_a_file, f"{harm.__name__}: {lost} went without a word")
+    require(is_set_aside == any(rig.home.glob("sessions/*/*/*.unreadable")), f"{harm.__name__}: doctor is wrong")
     later = require_service(rig)
     rig.stop()
     later.require_kept(rig)

@@ -103,6 +103,9 @@ pub struct Refactor {
     /// The file that declares the symbol, or is to be fixed; for move-type and extract-interface, the new file
     #[arg(long)]
     pub file: Option<String>,
+    /// Give the diff although something that goes by names may not follow it
+    #[arg(long)]
+    pub accept_unfollowed: bool,
 }
 
 #[derive(Args)]

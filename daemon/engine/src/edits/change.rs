@@ -114,8 +114,3 @@ fn symbols_on(file: &File, lines: impl Iterator<Item = u32>) -> Vec<Symbol<'_>> 
     found.dedup();
     found
 }
-
-/// Each changed file, with the declarations that the change touches, as they now are.
-pub fn changed_symbols<'s>(before: &Index, after: &'s Index, paths: &[String]) -> Vec<(String, Vec<Symbol<'s>>)> {
-    Change::all(before, after, paths).iter().map(|change| (change.path().to_owned(), change.symbols(after))).collect()
-}

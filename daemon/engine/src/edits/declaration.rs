@@ -9,7 +9,7 @@ use crate::search::{SymbolQuery, prefer_types};
 const MOST_LISTED: usize = 8;
 
 /// The path of the file that declares a symbol, and its text with `content` in the declaration's place.
-/// The documentation comment stays, unless the content brings its own.
+/// The documentation comment and the attributes each stay, unless the content brings its own.
 pub fn replace_declaration(
     graph: &Graph,
     within: &str,
@@ -53,5 +53,42 @@ pub fn replace_declaration(
     let content = content.trim();
     let start =
         if content.is_empty() || content.starts_with("///") { symbol.start_with_documentation() } else { span.start };
-    Ok((symbol.file.path.to_string(), [&text[..start as usize], content, &text[span.end as usize..]].concat()))
+    let (comments, code) = content.split_at(content.len() - after_comments(content).len());
+    let brings_attributes = code.is_empty() || code.starts_with(['[', '@']) || code.starts_with("#[");
+    let attributes = if brings_attributes { "" } else { attributes_of(symbol) };
+    let parts = [&text[..start as usize], comments, attributes, code, &text[span.end as usize..]];
+    Ok((symbol.file.path.to_string(), parts.concat()))
+}
+
+fn after_comments(text: &str) -> &str {
+    let mut rest = text.trim_start();
+    while let Some(end) =
+        [("//", "\n"), ("/*", "*/")].iter().find(|(start, _)| rest.starts_with(start)).map(|pair| pair.1)
+    {
+        rest = rest.split_once(end).map_or("", |(_, after)| after.trim_start());
+    }
+    rest
+}
+
+/// All that stands before its modifiers.
+fn attributes_of(symbol: Symbol<'_>) -> &str {
+    let declaration = symbol.declaration();
+    let before = symbol.file.text().slice(declaration.span.start..declaration.header.start.max(declaration.span.start));
+    if before.contains('[') {
+        return before;
+    }
+    // In the other languages, a header begins with its annotations.
+    let text = symbol.file.text().slice(declaration.span.clone());
+    let mut rest = text;
+    while let Some(annotation) =
+        rest.strip_prefix('@').filter(|name| !symbol.file.is_csharp() && !name.starts_with("interface"))
+    {
+        let mut depth = 0;
+        let is_end = |c: char| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth == 0 && c.is_whitespace()
+        };
+        rest = annotation[annotation.find(is_end).unwrap_or(annotation.len())..].trim_start();
+    }
+    &text[..text.len() - rest.len()]
 }

@@ -5,17 +5,19 @@ mod declaration;
 mod diff;
 mod encoding;
 mod line_ends;
+mod mentions;
 mod subject;
 
-pub(crate) use change::{Change, changed_symbols};
+pub(crate) use change::Change;
 pub use declaration::replace_declaration;
 pub use diff::{Hunk, hunks, similarity, unified_diff};
 pub use encoding::encode_like;
 pub use line_ends::with_line_ends_of;
-pub use subject::{Site, Subject, first_mention, message_namesakes, textual_mentions};
+pub use mentions::{Fate, Mentions, first_mention, textual_mentions};
+pub use subject::{Site, Subject, message_namesakes};
 
 use crate::query::QueryError;
-use crate::redaction::MARKER;
+use crate::redaction::{self, MARKER};
 use crate::source::{Text, shorten};
 
 const MOST_LISTED_LINES: usize = 6;
@@ -32,12 +34,24 @@ pub fn replace_once(path: &str, text: &str, old: &str, new: &str) -> Result<Stri
     }
     // Overlapping occurrences count too.
     let next = |from: usize| plain.get(from..)?.find(&old).map(|at| from + at);
-    let found: Vec<_> =
-        std::iter::successors(next(0), |at| next(plain.ceil_char_boundary(at + 1))).take(MOST_LISTED_LINES).collect();
+    // A match that ends inside a secret would confirm a guess at it, letter by letter.
+    let secrets = redaction::secrets(&plain, redaction::is_settings_file(path));
+    let is_shown = |&at: &usize| {
+        let (start, end) = (at, at + old.len());
+        secrets
+            .iter()
+            .map(|secret| &secret.span)
+            .all(|secret| secret.end <= start || end <= secret.start || (start <= secret.start && secret.end <= end))
+    };
+    let matches = std::iter::successors(next(0), |at| next(plain.ceil_char_boundary(at + 1)));
+    let found: Vec<_> = matches.filter(is_shown).take(MOST_LISTED_LINES).collect();
     let lines = Text::new(plain.clone());
     match found[..] {
         [at] => Ok([&text[..with_returns(text, at)], new, &text[with_returns(text, at + old.len())..]].concat()),
-        [] => Err(QueryError::Invalid(format!("the oldText does not occur in {path}{}", hint(&lines, &old)))),
+        [] => {
+            let shown = Text::new(redaction::without(&plain, &secrets, 0..plain.len()).into_owned());
+            Err(QueryError::Invalid(format!("the oldText does not occur in {path}{}", hint(&shown, &old))))
+        }
         _ => Err(QueryError::Invalid(format!(
             "the oldText occurs more than once in {path}, at lines {}; add text around it",
             found.iter().map(|at| lines.line_at(*at as u32).to_string()).collect::<Vec<_>>().join(", ")

@@ -1,11 +1,10 @@
-//! What a refactoring is about, and the mentions of it that no compiler follows.
+//! What a refactoring is about.
 
 use serde::{Deserialize, Serialize};
 
 use crate::facts::SymbolKind;
-use crate::index::{File, Index, Symbol};
+use crate::index::{File, Symbol};
 use crate::paths::{extension_of, is_within};
-use crate::projects::ProjectId;
 use crate::query::{QueryError, validate_query};
 use crate::search::SymbolQuery;
 use crate::wiring::WiredGraph;
@@ -24,6 +23,8 @@ pub struct Subject {
     /// Of its name, in UTF-16 code units.
     pub offset: u32,
     pub name: String,
+    pub kind: SymbolKind,
+    pub is_enum_member: bool,
     /// How a framework calls it without naming it, if one does.
     pub called_as: Option<&'static str>,
 }
@@ -35,6 +36,11 @@ impl Site {
 }
 
 impl Subject {
+    pub fn whole_file(path: &str) -> Self {
+        let (name, kind) = (String::new(), SymbolKind::Class);
+        Self { path: path.to_owned(), offset: 0, name, kind, is_enum_member: false, called_as: None }
+    }
+
     /// The one declaration that a name means within a file or folder, or else all that it could.
     pub fn named(graph: &WiredGraph, within: &str, name: &str) -> Result<Result<Self, Vec<Site>>, QueryError> {
         validate_query(name)?;
@@ -60,6 +66,8 @@ impl Subject {
                 path: only.file.path.to_string(),
                 offset: only.file.text().slice(0..only.declaration().at).encode_utf16().count() as u32,
                 name: only.name().to_owned(),
+                kind: only.kind(),
+                is_enum_member: only.parent().is_some_and(|parent| parent.kind() == SymbolKind::Enum),
                 called_as: called_as(graph, only),
             })),
             _ => Ok(Err(found
@@ -115,48 +123,4 @@ pub fn message_namesakes(graph: &WiredGraph, path: &str, name: &str) -> Vec<Site
         .filter(|other| is_stranger(other.file) && (is_own_handled || is_event(*other)))
         .map(|other| Site::new(&other.file.path, other.line(), "by-name: another application's copy of this message"))
         .collect()
-}
-
-fn lines_spelling<'f>(file: &'f File, name: &'f str) -> impl Iterator<Item = u32> + 'f {
-    let (text, is_word) = (file.text().as_str(), |c: char| c.is_alphanumeric() || c == '_');
-    let whole = text
-        .match_indices(name)
-        .filter(move |(at, _)| !text[..*at].ends_with(is_word) && !text[at + name.len()..].starts_with(is_word));
-    whole.map(|(at, _)| file.text().line_at(at as u32))
-}
-
-/// The first line of a project's code that spells a name.
-pub fn first_mention(index: &Index, project: ProjectId, name: &str) -> Option<Site> {
-    let own = index.files_holding(name).into_iter().filter(|file| file.projects.contains(&project));
-    own.into_iter().find_map(|file| Some(Site::new(&file.path, lines_spelling(file, name).next()?, "spells the name")))
-}
-
-/// Where a name stands in strings, markup, settings and other languages.
-pub fn textual_mentions(index: &Index, name: &str) -> Vec<Site> {
-    let mut found = Vec::new();
-    for file in index.files.values() {
-        let note = match &*extension_of(&file.path) {
-            "cs" => "in a string",
-            "razor" | "cshtml" | "xaml" | "axaml" | "aspx" | "ascx" => "in markup",
-            "json" | "config" | "xml" | "yml" | "yaml" | "ini" | "env" | "resx" | "csproj" | "props" | "targets" => {
-                "in configuration"
-            }
-            "vb" | "fs" | "csx" | "tt" | "sql" => "in another language",
-            _ => continue,
-        };
-        let lines = lines_spelling(file, name).filter(|line| note != "in a string" || is_quoted(file, *line, name));
-        found.extend(lines.map(|line| Site::new(&file.path, line, note)));
-    }
-    found.dedup();
-    found
-}
-
-/// A sentence that happens to hold the word is no reference to it, but `Ns.Type, Assembly` and `Section:Key` are.
-fn is_quoted(file: &File, line: u32, name: &str) -> bool {
-    let text = file.text().line(line);
-    let quoted = text.split('"').skip(1).step_by(2).filter(|literal| !literal.replace(", ", ",").contains([' ', '{']));
-    !text.trim_start().starts_with("//")
-        && quoted
-            .into_iter()
-            .any(|literal| literal.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name))
 }

@@ -97,12 +97,14 @@ impl File {
         &self.content.text
     }
 
+    pub fn secrets(&self) -> &[Secret] {
+        let find = || redaction::secrets(self.text().as_str(), redaction::is_settings_file(&self.path));
+        self.content.secrets.get_or_init(find)
+    }
+
     /// A stretch of its text as an answer may show it: without secrets.
     pub fn shown(&self, span: Span) -> Cow<'_, str> {
-        let text = self.text().as_str();
-        let secrets =
-            self.content.secrets.get_or_init(|| redaction::secrets(text, redaction::is_settings_file(&self.path)));
-        redaction::without(text, secrets, span.start as usize..span.end as usize)
+        redaction::without(self.text().as_str(), self.secrets(), span.start as usize..span.end as usize)
     }
 
     /// The phrases of its first 100 kB, sorted.

@@ -109,6 +109,10 @@ pub fn terms_of(file: &File, field: Field) -> Vec<Rc<str>> {
                 file.text().as_str().lines().map(str::trim_start).filter(|_| !file.facts().declarations.is_empty());
             stems(&mut lines.filter(|line| ["//", "/*", "* ", "# "].iter().any(|opening| line.starts_with(opening))))
         }
+        // Ranking would confirm the words of a phrase. Code is spared the search for secrets, for speed.
+        Field::Body if file.facts().declarations.is_empty() => {
+            stems(&mut [&*file.shown(0..file.text().as_str().len() as u32)].into_iter())
+        }
         Field::Body => stems(&mut [file.text().as_str()].into_iter()),
         Field::Bridges => [name]
             .into_iter()

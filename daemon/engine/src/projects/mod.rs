@@ -3,12 +3,13 @@
 mod condition;
 mod inputs;
 mod project_file;
+mod symbols;
 
 use std::sync::Arc;
 
 pub use inputs::{becomes_source, is_source, shapes_builds, shapes_projects};
 use project_file::{Files, ProjectFile, folders_upward};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::paths::{extension_of, folder_of, is_within, stem_of};
@@ -59,6 +60,8 @@ pub struct LoadedProject {
     pub tier: Tier,
     pub missing: Vec<Missing>,
     pub frameworks: Vec<String>,
+    /// For each framework, its preprocessor symbols with spaces between.
+    pub symbols: Vec<String>,
     pub sources: Vec<String>,
     pub references: Vec<String>,
     /// Changes with the compiler's options and references.
@@ -72,6 +75,7 @@ impl LoadedProject {
             tier: Tier::Unloaded,
             missing: vec![missing],
             frameworks: Vec::new(),
+            symbols: Vec::new(),
             sources: Vec::new(),
             references: Vec::new(),
             fingerprint: String::new(),
@@ -134,6 +138,10 @@ pub struct Projects {
     by_folder: FxHashMap<String, Vec<ProjectId>>,
     /// The files whose owners differ from what the project files suggest.
     corrections: FxHashMap<Arc<str>, Box<[ProjectId]>>,
+    /// The properties that the MSBuild files read, in lower case.
+    variables: FxHashSet<String>,
+    /// The words of those that define preprocessor symbols.
+    possible_symbols: FxHashSet<String>,
 }
 
 impl Projects {
@@ -141,11 +149,9 @@ impl Projects {
         let mut projects = Self::default();
         for path in files.keys().filter(|path| extension_of(path) == "csproj") {
             let file = ProjectFile::read(path, files);
-            let is_test_package =
-                |package: &String| TEST_PACKAGES.iter().any(|known| package.to_ascii_lowercase().starts_with(known));
             let is_test = match file.property("IsTestProject") {
                 "" => {
-                    file.packages.iter().chain([&file.sdk]).any(is_test_package)
+                    file.packages.iter().chain([&file.sdk]).any(|package| is_test_package(package))
                         || TEST_SUFFIXES.iter().any(|suffix| path.ends_with(suffix))
                 }
                 stated => stated.eq_ignore_ascii_case("true"),
@@ -171,8 +177,42 @@ impl Projects {
                 sees: Vec::new(),
             });
         }
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        for (_, text) in files.iter().filter(|(path, _)| shapes_projects(path)) {
+            let reads = text.split("$(").skip(1).chain(text.split("GetEnvironmentVariable(").skip(1));
+            let names =
+                reads.filter_map(|read| read.trim_start_matches(['\'', '"', '`']).split(|c| !is_word(c)).next());
+            projects.variables.extend(names.map(str::to_lowercase));
+            if text.contains("DefineConstants") || text.contains("Configurations") {
+                projects.possible_symbols.extend(text.split(|c| !is_word(c)).map(str::to_uppercase));
+            }
+        }
         projects.link();
         projects
+    }
+
+    /// Whether a project may take an environment variable for a property.
+    pub fn reads_variable(&self, name: &str) -> bool {
+        self.variables.contains(&name.to_lowercase())
+    }
+
+    /// False only if no target of these projects compiles what stands under an `#if`.
+    pub fn may_compile(&self, owners: &[ProjectId], condition: &str) -> bool {
+        const OF_THE_SDK: [&str; 9] =
+            ["DEBUG", "RELEASE", "TRACE", "NET", "WINDOWS", "ANDROID", "IOS", "MAC", "BROWSER"];
+        let may_be_defined = |symbol: &str| {
+            OF_THE_SDK.iter().any(|start| symbol.starts_with(start))
+                || self.possible_symbols.contains(&symbol.to_uppercase())
+        };
+        let may_compile =
+            |id: &ProjectId| match self.all[*id].loaded.as_ref().filter(|loaded| loaded.tier == Tier::Exact) {
+                Some(loaded) => loaded.symbols.iter().any(|defined| {
+                    symbols::holds(condition, &|symbol| Some(defined.split(' ').any(|each| each == symbol)))
+                        != Some(false)
+                }),
+                None => symbols::holds(condition, &|symbol| (!may_be_defined(symbol)).then_some(false)) != Some(false),
+            };
+        owners.is_empty() || owners.iter().any(may_compile)
     }
 
     pub(crate) fn corrected(mut self, loaded: &[LoadedProject], files: &Files) -> Self {
@@ -238,6 +278,10 @@ impl Projects {
             self.all[id].sees = sees;
         }
     }
+}
+
+pub fn is_test_package(id: &str) -> bool {
+    TEST_PACKAGES.iter().any(|known| id.to_ascii_lowercase().starts_with(known))
 }
 
 /// Repositories put their own extension methods into these namespaces, to be found without a `using`.

@@ -73,7 +73,7 @@ impl ProjectFile {
         else {
             return;
         };
-        let Ok(xml) = parse_xml(text.trim_start()) else { return };
+        let Ok(xml) = parse_xml(text.trim_start()) else { return self.guess_items(text) };
         let here = folder_of(path);
         for element in xml
             .descendants()
@@ -98,6 +98,20 @@ impl ProjectFile {
                     self.properties.insert(name, self.expand(written, here).unwrap_or_else(|| written.to_owned()));
                 }
                 (Pass::Items, "ItemGroup", _) => self.item(&name, element, here, files),
+                _ => {}
+            }
+        }
+    }
+
+    /// A file that does not parse still references and compiles what it spells.
+    fn guess_items(&mut self, text: &str) {
+        if self.sdk.is_empty() && text.contains("Sdk=") {
+            "Microsoft.NET.Sdk".clone_into(&mut self.sdk);
+        }
+        for path in text.split(['"', '\'', ';']).map(|written| join(&self.folder, written.trim())).collect::<Vec<_>>() {
+            match &*extension_of(&path) {
+                "csproj" => self.references.push(path),
+                "cs" => self.includes.extend(glob(&path)),
                 _ => {}
             }
         }

@@ -14,10 +14,10 @@ use crate::search::SymbolQuery;
 use crate::wiring::WiredGraph;
 use crate::wiring::{Container, RouteQuery, consumers, is_modelled, is_send, select};
 
-const MAX_DEPTH: usize = 16;
-/// Plain calls are followed this far past the last dispatch.
+const MAX_DEPTH: usize = 100;
+/// Plain calls are followed this far past the last dispatch, unless every row is asked for.
 const MAX_PLAIN_DEPTH: usize = 4;
-const MAX_STEPS: usize = 3_000;
+const MAX_STEPS: usize = 10_000;
 const MAX_ALTERNATIVES: usize = 4;
 const DEFAULT_ROWS: usize = 60;
 
@@ -42,11 +42,25 @@ struct Tracer<'a, 's> {
     steps: Vec<Step>,
     entered: FxHashSet<(Symbol<'s>, Vec<Type<'s>>)>,
     sent: FxHashSet<Type<'s>>,
+    /// Shown, but too deep to be entered.
+    cut: FxHashSet<Symbol<'s>>,
+    most_plain_depth: usize,
+    has_unfollowed_calls: bool,
+    has_given_up: bool,
 }
 
 pub fn flow(graph: &WiredGraph, asker: &Asker, text: &str, limit: Option<u32>) -> Result<Rows, QueryError> {
     validate_query(text)?;
-    let mut tracer = Tracer { graph, steps: Vec::new(), entered: FxHashSet::default(), sent: FxHashSet::default() };
+    let mut tracer = Tracer {
+        graph,
+        steps: Vec::new(),
+        entered: FxHashSet::default(),
+        sent: FxHashSet::default(),
+        cut: FxHashSet::default(),
+        most_plain_depth: if limit == Some(0) { usize::MAX } else { MAX_PLAIN_DEPTH },
+        has_unfollowed_calls: false,
+        has_given_up: false,
+    };
     let query = SymbolQuery::parse(text);
     if text.contains('/') {
         tracer.route(asker, &RouteQuery::parse(text));
@@ -59,7 +73,14 @@ pub fn flow(graph: &WiredGraph, asker: &Asker, text: &str, limit: Option<u32>) -
             tracer.start(symbol, &trail);
         }
     }
-    Ok(if tracer.steps.is_empty() { Rows::nothing(graph, &query) } else { prune(tracer.steps, asker, limit) })
+    let note = tracer.has_unfollowed_calls.then(|| {
+        format!("plain calls were followed {MAX_PLAIN_DEPTH} deep; {} follows all", asker.hint("--limit 0", "limit=0"))
+    });
+    Ok(if tracer.steps.is_empty() {
+        Rows::nothing(graph, &query)
+    } else {
+        Rows { note, ..prune(tracer.steps, asker, limit) }
+    })
 }
 
 /// Keeps the least dispensable rows that fit, in their order. A row costs no less than its parent, so the tree stays
@@ -154,14 +175,29 @@ impl<'a, 's> Tracer<'a, 's> {
         trail: &Trail<'a, 's>,
         cost: usize,
     ) {
-        let is_new = self.entered.insert((method, types.iter().map(|(_, of)| of.clone()).collect()));
+        let key = (method, types.iter().map(|(_, of)| of.clone()).collect());
+        let is_new = !self.entered.contains(&key);
         // A plain call that was shown already says nothing new.
-        if is_new || cost == 0 {
+        if (is_new && (cost <= self.most_plain_depth || self.cut.insert(method))) || cost == 0 {
             self.add(method, relation, at, trail, cost);
         }
-        if is_new && trail.depth < MAX_DEPTH && cost <= MAX_PLAIN_DEPTH {
+        let goes_on = || {
+            method.code().descendants().any(|act| act.kind() == Kind::Call && self.graph.callee(act, None).is_some())
+        };
+        if is_new && cost > self.most_plain_depth {
+            self.has_unfollowed_calls = self.has_unfollowed_calls || goes_on();
+        } else if is_new && trail.depth >= MAX_DEPTH {
+            self.give_up(format!("what {} does is over {MAX_DEPTH} steps deep", method.short_name()), at, trail);
+        } else if is_new {
+            self.entered.insert(key);
             self.body(method.code(), types, &trail.deeper(cost));
         }
+    }
+
+    /// A limit's row is the last to be left out.
+    fn give_up(&mut self, why: String, at: Code<'s>, trail: &Trail) {
+        self.lose(why, at, trail);
+        self.steps.last_mut().into_iter().for_each(|step| step.cost = 0);
     }
 
     fn body(&mut self, code: Code<'s>, types: &Substitution<'s>, trail: &Trail<'a, 's>) {
@@ -175,6 +211,9 @@ impl<'a, 's> Tracer<'a, 's> {
         acts.sort_by_key(|act| (act.index + act.node().size, std::cmp::Reverse(act.index)));
         for act in acts {
             if self.steps.len() > MAX_STEPS {
+                if !std::mem::replace(&mut self.has_given_up, true) {
+                    self.give_up(format!("all that follows, past {MAX_STEPS} steps"), act, trail);
+                }
                 return;
             }
             if act.kind() == Kind::New {
@@ -281,7 +320,7 @@ impl<'a, 's> Tracer<'a, 's> {
         if receivers.iter().all(|receiver| receiver.wrapping().is_some()) {
             return false;
         }
-        if trail.depth + 2 > MAX_DEPTH || !self.sent.insert(message.clone()) {
+        if !self.sent.insert(message.clone()) {
             return true;
         }
         let row = Row {

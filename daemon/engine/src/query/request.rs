@@ -6,7 +6,7 @@ use crate::graph::Type;
 use crate::paths::is_within;
 use crate::search::SymbolQuery;
 use crate::wiring::WiredGraph;
-use crate::wiring::{Container, Handling, Registration, Role, Selection, senders};
+use crate::wiring::{Container, Handling, Registration, Role, Selection, is_public, senders, unfollowed};
 
 /// One class that runs for a message, and the registration that makes it so in one application.
 pub struct Receiver<'a, 's> {
@@ -17,6 +17,22 @@ pub struct Receiver<'a, 's> {
 }
 
 impl Receiver<'_, '_> {
+    /// MediatR runs pre-processors before the behaviours of its own configuration, and post-processors within them.
+    fn place_in_pipeline(&self) -> Option<(usize, bool, usize)> {
+        let (container, own) = self.registered.filter(|_| self.handling.role == Role::Behaviour)?;
+        let position = container.registrations.iter().position(|other| std::ptr::eq(other, own))?;
+        let is_configured = |each: &Registration| each.site.code.child(0).name().ends_with("Behavior");
+        Some(match self.handling.interface.name() {
+            "IRequestPreProcessor" => (
+                container.registrations.iter().position(is_configured).unwrap_or(position).min(position),
+                false,
+                position,
+            ),
+            "IRequestPostProcessor" => (usize::MAX, true, position),
+            _ => (position, true, position),
+        })
+    }
+
     /// What it is to the handlers, unless it is one.
     pub fn wrapping(&self) -> Option<&'static str> {
         match self.handling.role {
@@ -29,7 +45,7 @@ impl Receiver<'_, '_> {
     }
 }
 
-/// Behaviours in the order that they were registered, then validators, then handlers.
+/// Behaviours in the order that they run, then validators, then handlers.
 pub fn receivers<'a, 's>(
     graph: &'a WiredGraph<'s>,
     containers: &[&'a Container<'s>],
@@ -42,6 +58,10 @@ pub fn receivers<'a, 's>(
             own.name() == other.name() && !graph.index.projects.can_see(handling.class.file, own.file)
         });
         handling.role == Role::Handler && !handling.is_for_requests() && are_strangers
+    };
+    let is_scanning_validators = || {
+        let scans = ["AddValidatorsFromAssembly", "AddValidatorsFromAssemblies", "AddValidatorsFromAssemblyContaining"];
+        graph.index.uses_of_any(&scans).next().is_some()
     };
     let mut found = Vec::new();
     for handling in handlings.iter().filter(|handling| handling.takes(graph, message) || is_namesake(handling)) {
@@ -60,7 +80,10 @@ pub fn receivers<'a, 's>(
             .filter(|container| container.is_live())
             .flat_map(|container| container.registrations.iter())
             .any(|each| registers(&each));
-        let places = if registered.is_empty() && !is_registered_elsewhere && handling.role != Role::Behaviour {
+        // A scan passes over an internal validator.
+        let needs_registration = handling.role == Role::Behaviour
+            || (handling.role == Role::Validator && !is_public(graph, handling.class) && is_scanning_validators());
+        let places = if registered.is_empty() && !is_registered_elsewhere && !needs_registration {
             vec![None]
         } else {
             registered
@@ -92,15 +115,7 @@ pub fn receivers<'a, 's>(
                 each.handling.interface.name().contains("Stream"),
             ))
     });
-    found.sort_by_key(|each| {
-        (
-            each.handling.role,
-            each.is_by_name,
-            each.registered
-                .and_then(|(container, own)| container.registrations.iter().position(|other| std::ptr::eq(other, own)))
-                .filter(|_| each.handling.role == Role::Behaviour),
-        )
-    });
+    found.sort_by_key(|each| (each.handling.role, each.is_by_name, each.place_in_pipeline()));
     found
 }
 
@@ -172,7 +187,13 @@ pub fn resolve(graph: &WiredGraph, folder: &str, text: &str) -> Resolution {
             .filter(|handling| handling.role == Role::Handler && handling.is_open());
         let fitting: Vec<_> =
             open.filter(|handling| messages.iter().any(|(_, message)| handling.takes(graph, message))).collect();
-        found.status = if fitting.is_empty() { Status::None } else { Status::Unknown };
+        let unseen: Vec<_> =
+            messages.iter().flat_map(|(_, message)| unfollowed::may_handle(graph, &containers, message)).collect();
+        found.status = if fitting.is_empty() && unseen.is_empty() { Status::None } else { Status::Unknown };
+        found.note =
+            (!unseen.is_empty()).then(|| "a framework may deliver it in a way that is not followed".to_owned());
+        found.related.extend(unseen.into_iter().map(|at| Related::at("may-handle", at)));
+        found.related.dedup();
         found.related.extend(fitting.iter().map(|handling| Related::to("may-handle", handling.class)));
     }
     found.related.sort_by_key(|related| related.relation != "sender");
@@ -182,7 +203,10 @@ pub fn resolve(graph: &WiredGraph, folder: &str, text: &str) -> Resolution {
             Some("it implements the handler interface, but no registration of it was seen".to_owned())
         }
         Status::None => Some("no class implements a handler interface for it".to_owned()),
-        Status::Unknown => Some("a generic handler may take it, but no registration of one was seen".to_owned()),
+        Status::Unknown => found
+            .note
+            .take()
+            .or_else(|| Some("a generic handler may take it, but no registration of one was seen".to_owned())),
         Status::Wired => None,
     };
     found.suggestions = if messages.is_empty() { query.suggestions(graph, true) } else { Vec::new() };

@@ -8,7 +8,7 @@ use crate::paths::file_name_of;
 use crate::search::SymbolQuery;
 use crate::wiring::WiredGraph;
 use crate::wiring::{
-    Container, Liveness, Registration, Selection, consumers, razor_consumers, reflective_requests, select,
+    Container, Liveness, Registration, Selection, consumers, razor_consumers, reflective_requests, select, unfollowed,
 };
 
 const MAX_ARGUMENT_DEPTH: usize = 8;
@@ -207,10 +207,15 @@ fn explain_absence<'s>(
     let handed = live()
         .flat_map(|container| &container.handed_over)
         .filter(|(of, _)| graph.lineage(of).iter().any(|base| base.has_definition_of(service)));
-    let clues: Vec<_> = handed
+    let in_other_containers = unfollowed::in_other_containers(graph, service);
+    let mut clues: Vec<_> = handed
         .map(|(_, site)| site.code)
         .chain(live().flat_map(|container| &container.opaque).map(|site| site.code))
+        .chain(in_other_containers.iter().flatten().copied())
+        .chain(live().flat_map(|container| unfollowed::may_register(graph, container, service)))
         .collect();
+    let mut listed = rustc_hash::FxHashSet::default();
+    clues.retain(|clue| listed.insert(Location::from(*clue).to_string()));
     let doubt = match () {
         () if found.related.iter().any(|related| related.relation == "factory") => {
             Some("a factory makes it, and its result could not be followed")
@@ -222,6 +227,7 @@ fn explain_absence<'s>(
             Some("it is not this workspace's type, and a framework or package may register it")
         }
         () if !clues.is_empty() => Some("no registration names it, but some could not be followed"),
+        () if in_other_containers.is_some() => Some("a container that is not followed may register it"),
         () => None,
     };
     if doubt.is_some() || found.status == Status::None {

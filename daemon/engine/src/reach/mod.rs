@@ -1,13 +1,18 @@
 //! From a symbol upward to the tests that reach it. What reflection alone ties together is not seen, so this is a lower bound.
 
+mod markup;
 mod steps;
 
 use std::collections::VecDeque;
 
+use itertools::Itertools;
+pub use markup::markup_uses;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::facts::SymbolKind;
 use crate::graph::{Definition, Type};
 use crate::index::{Code, Symbol};
+use crate::projects::ProjectId;
 use crate::wiring::WiredGraph;
 use crate::wiring::edges::is_test_method;
 
@@ -26,6 +31,8 @@ pub struct Reach<'s> {
     pub routes: Vec<(String, Code<'s>)>,
     /// False if the search stopped early.
     pub is_complete: bool,
+    /// The symbols that nothing was seen to run.
+    pub dead_ends: Vec<Symbol<'s>>,
     came_from: FxHashMap<Symbol<'s>, Option<(Symbol<'s>, String)>>,
 }
 
@@ -41,14 +48,18 @@ impl<'s> Reach<'s> {
             tests: Vec::new(),
             routes: Vec::new(),
             is_complete: false,
+            dead_ends: Vec::new(),
             came_from: starts.iter().map(|start| (*start, None)).collect(),
         };
         let (mut queue, mut selected) = (starts.iter().copied().collect::<VecDeque<_>>(), FxHashSet::default());
         for _ in 0..limits.symbols {
             let Some(symbol) = queue.pop_front().filter(|_| reach.tests.len() < limits.tests) else { break };
-            let tests = tests_at(graph, symbol).into_iter().filter(|pair| selected.insert(*pair));
+            let tests = tests_at(graph, symbol);
+            let is_test = !tests.is_empty() || is_test_method(symbol);
+            let tests = tests.into_iter().filter(|pair| selected.insert(*pair));
             reach.tests.extend(tests.map(|(class, method)| Test { class, method, found_at: symbol }));
             let upward = steps::from(graph, symbol);
+            reach.dead_ends.extend((!is_test && upward.leads_nowhere()).then_some(symbol));
             reach
                 .routes
                 .extend(upward.routes.into_iter().filter(|route| !reach.routes.contains(route)).collect::<Vec<_>>());
@@ -66,6 +77,26 @@ impl<'s> Reach<'s> {
         }
         reach.is_complete = queue.is_empty() && reach.tests.len() < limits.tests;
         reach
+    }
+
+    /// Every test of a project.
+    pub fn tests_of(graph: &WiredGraph<'s>, project: ProjectId) -> Vec<Test<'s>> {
+        let classes: Vec<_> =
+            graph.index.types_in(&[project]).filter(|class| graph.first_part(*class) == *class).collect();
+        let tests = classes.into_iter().flat_map(|class| tests_at(graph, class));
+        tests.map(|(class, method)| Test { class, method, found_at: class }).collect()
+    }
+
+    /// In path order.
+    pub fn symbols(&self) -> impl Iterator<Item = Symbol<'s>> {
+        self.came_from.keys().copied().sorted()
+    }
+
+    /// False if its chain goes from a member to whatever uses that member's type, which may never call it.
+    pub fn is_sure_of(&self, test: &Test<'s>) -> bool {
+        let first = self.came_from.get(&test.found_at).and_then(Option::as_ref);
+        let mut links = std::iter::successors(first, |(before, _)| self.came_from.get(before)?.as_ref());
+        links.all(|(before, relation)| relation != "part of" || before.kind() == SymbolKind::Constructor)
     }
 
     /// From a start to the test.

@@ -45,6 +45,11 @@ fn has_foreign_base<'s>(graph: &WiredGraph<'s>, class: Symbol<'s>) -> bool {
 }
 
 impl<'s> Upward<'s> {
+    /// Whether nothing was seen to use the symbol. A type's own members do not count.
+    pub fn leads_nowhere(&self) -> bool {
+        self.routes.is_empty() && self.steps.iter().all(|(_, relation)| relation == "with")
+    }
+
     fn of_member(&mut self, graph: &WiredGraph<'s>, member: Symbol<'s>) {
         let bases = graph.overridden_by(member);
         for used in std::iter::once(member).chain(bases.iter().copied()) {

@@ -1,12 +1,11 @@
 //! Finds secrets in text, and puts `[REDACTED:kind]` in their place. Lines keep their numbers.
 
 mod entropy;
+mod keys;
 mod rules;
 
 use std::borrow::Cow;
 use std::ops::Range;
-
-use serde_json::Value;
 
 use crate::paths::{extension_of, file_name_of};
 
@@ -29,6 +28,7 @@ pub fn is_settings_file(path: &str) -> bool {
 /// In order, and none overlapping another.
 pub fn secrets(text: &str, has_bare_values: bool) -> Vec<Secret> {
     let mut all = rules::find(text, has_bare_values);
+    all.extend(keys::find(text, has_bare_values));
     all.extend(entropy::find(text, has_bare_values));
     all.retain(|secret| {
         text.get(secret.span.clone()).is_some_and(|value| !value.contains(MARKER) && !value.starts_with("REDACTED:"))
@@ -63,18 +63,4 @@ pub fn redact<'t>(text: &'t str, path: &str) -> Cow<'t, str> {
 /// For an answer that may quote source anywhere, as a compiler's message does.
 pub fn redact_answer(text: &str) -> Cow<'_, str> {
     without(text, &secrets(text, false), 0..text.len())
-}
-
-pub fn redact_json(value: &mut Value) {
-    const SHORTEST_SECRET: usize = 8;
-    match value {
-        Value::String(text) if text.len() >= SHORTEST_SECRET => {
-            if let Cow::Owned(safe) = redact_answer(text) {
-                *text = safe;
-            }
-        }
-        Value::Array(items) => items.iter_mut().for_each(redact_json),
-        Value::Object(fields) => fields.values_mut().for_each(redact_json),
-        _ => {}
-    }
 }

@@ -22,16 +22,16 @@ const SHAPES: [(&str, &str); 9] = [
     ),
 ];
 
-const SECRET_NAME: &str = r"(?P<name>passw(?:or)?d|pwd|passphrase|secret|(?:secret|api|access|private|signing|encryption|auth|account|master)[_-]?key|token|[_-]pass)";
+const SECRET_NAME: &str = r"(?P<name>passw(?:or)?d|pwd|passphrase|secret|(?:secret|api|access|private|sign|signing|encryption|auth|account|master|jwt|token|hmac|security|licen[cs]e|subscription|client|shared|app)[_:-]{0,2}key|token|[_-]pass)";
 
 /// What follows such a name, up to the value's end.
-const QUOTED_VALUES: [&str; 4] = [
+pub(super) const QUOTED_VALUES: [&str; 4] = [
     r#"["']?\]?\s*(?:\{[a-z; ]*\}\s*)?(?:[:=]|=>|\?\?=?)\s*@?(?:"(?P<value>(?:[^"\\\r\n]|\\[^\r\n])+)"|'(?P<other>[^'\r\n]+)')"#,
     r#""\s+value\s*=\s*"(?P<value>[^"\r\n]+)""#,
     r#">(?P<value>[^<\r\n]+)</"#,
     r#"\\"\s*:\s*\\"(?P<value>[^"\\\r\n]+)\\""#,
 ];
-const BARE_VALUE: &str = r#"[ \t]*(?:=|:[ \t])[ \t]*(?P<value>[^\s"'#|>][^\s"']*)[ \t]*(?:["'#\\]|\r?$)"#;
+pub(super) const BARE_VALUE: &str = r#"[ \t]*(?:=|:[ \t])[ \t]*(?P<value>[^\s"'#|>][^\s"']*)[ \t]*(?:["'#\\]|\r?$)"#;
 
 const CONNECTION_PASSWORDS: [&str; 3] = [
     r#";\s*(?:password|pwd)\s*=\s*(?:'(?P<other>[^'\r\n]+)'|(?P<value>[^;"'\s<][^;"\r\n<]*))"#,
@@ -39,7 +39,7 @@ const CONNECTION_PASSWORDS: [&str; 3] = [
     r#"://[\w.%+-]*:(?P<value>[^@/\s"']+)@"#,
 ];
 
-fn compile(pattern: &str, ignores_case: bool) -> Option<Regex> {
+pub(super) fn compile(pattern: &str, ignores_case: bool) -> Option<Regex> {
     RegexBuilder::new(pattern).unicode(false).multi_line(true).case_insensitive(ignores_case).build().ok()
 }
 
@@ -78,14 +78,6 @@ fn password(text: &str, hit: &Captures) -> Option<Secret> {
     span.end = span.start + text.get(span.clone())?.trim_end_matches(['\\', ' ']).len();
     let (value, whole) = (&text[span.clone()], hit.get(0)?.range());
     let name = hit.name("name").map(|name| text[name.range()].to_ascii_lowercase());
-    let is_placeholder = value.len() < 2
-        || (value.starts_with(['{', '<', '%', '[']) && value.ends_with(['}', '>', '%', ']']))
-        || ["${", "$(", "$env", "{{", "#{", "@Model", "@Microsoft.KeyVault", "+ "]
-            .iter()
-            .any(|start| value.starts_with(start))
-        || value.strip_prefix('$').is_some_and(|variable| variable.chars().all(|c| c.is_ascii_uppercase() || c == '_'))
-        || value.chars().all(|c| "*xX.-…".contains(c))
-        || ["true", "false", "null", "none", "string"].contains(&&*value.to_ascii_lowercase());
     let is_secret = match name.as_deref() {
         // `…; password = other;` is code, not a connection string.
         None => {
@@ -104,7 +96,19 @@ fn password(text: &str, hit: &Captures) -> Option<Secret> {
         }
     };
     let is_password = name.is_none_or(|name| name.contains('p') && !name.ends_with("key"));
-    (is_secret && !is_placeholder).then_some(Secret { span, kind: if is_password { "password" } else { "secret" } })
+    (is_secret && !is_placeholder(value))
+        .then_some(Secret { span, kind: if is_password { "password" } else { "secret" } })
+}
+
+pub(super) fn is_placeholder(value: &str) -> bool {
+    value.len() < 2
+        || (value.starts_with(['{', '<', '%', '[']) && value.ends_with(['}', '>', '%', ']']))
+        || ["${", "$(", "$env", "{{", "#{", "@Model", "@Microsoft.KeyVault", "+ "]
+            .iter()
+            .any(|start| value.starts_with(start))
+        || value.strip_prefix('$').is_some_and(|variable| variable.chars().all(|c| c.is_ascii_uppercase() || c == '_'))
+        || value.chars().all(|c| "*xX.-…".contains(c))
+        || ["true", "false", "null", "none", "string"].contains(&&*value.to_ascii_lowercase())
 }
 
 fn is_in_connection_string(before: &str) -> bool {

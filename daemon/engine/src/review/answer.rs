@@ -13,7 +13,6 @@ use crate::context::render::{Document, Entry, Named};
 use crate::context::{Packed, Presentation};
 use crate::index::Index;
 use crate::query::{Asker, count};
-use crate::redaction::{redact_answer, redact_json};
 use crate::tokens::estimate_tokens;
 
 const LINES_AROUND: usize = 2;
@@ -79,15 +78,16 @@ impl Review {
 
     fn open(&self, document: &mut Document, explains: bool) {
         document.notes.extend(self.changes.is_empty().then(|| "nothing has changed".to_owned()));
+        document.notes.extend(
+            (self.unjudged > 0).then(|| format!("tests were not traced for {}", count(self.unjudged, "member"))),
+        );
         document.findings = vec![
             ("api", rows(&self.api)),
             ("wiring", rows(&self.wiring)),
             ("faults", rows(&self.faults)),
             ("untested", rows(&self.untested.iter().map(|member| &member.name).collect::<Vec<_>>())),
         ];
-        let mut fields =
-            json!({"apiDelta": self.api, "wiringDelta": self.wiring, "faults": self.faults, "untested": self.untested});
-        redact_json(&mut fields);
+        let mut fields = json!({"apiDelta": self.api, "wiringDelta": self.wiring, "faults": self.faults, "untested": self.untested, "unjudged": self.unjudged});
         if explains {
             fields["ranking"] = self
                 .neighbours
@@ -181,5 +181,5 @@ pub fn list_only(
 
 fn rows(all: &[impl Display]) -> Vec<String> {
     let more = (all.len() > MOST_ROWS).then(|| format!("and {} more", all.len() - MOST_ROWS));
-    all.iter().take(MOST_ROWS).map(|row| redact_answer(&row.to_string()).into_owned()).chain(more).collect()
+    all.iter().take(MOST_ROWS).map(ToString::to_string).chain(more).collect()
 }

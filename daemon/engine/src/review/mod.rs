@@ -31,7 +31,7 @@ use crate::wiring::{Fault, introduced_faults, may_rewire};
 
 /// A member with more callers than this, and no test among them, is left unjudged.
 const NEAREST_TEST: Limits = Limits { symbols: 25, tests: 1 };
-const MOST_JUDGED_MEMBERS: usize = 40;
+const MOST_JUDGED_MEMBERS: usize = 2_000;
 
 /// All that is known of a change. It borrows nothing, so it can be kept for as long as the files stay as they are.
 pub struct Review {
@@ -40,6 +40,8 @@ pub struct Review {
     wiring: Vec<WiringChange>,
     faults: Vec<Fault>,
     untested: Vec<Member>,
+    /// The changed members of which it is not known whether a test reaches them.
+    unjudged: usize,
     neighbours: Vec<(Arc<str>, Neighbour)>,
 }
 
@@ -57,7 +59,7 @@ impl Review {
         let rewires = may_rewire(after, before.index);
         // Ranking takes as long as these two. A thread of their own, as the pool may be busy with a cold index.
         let judge = || (untested(after, &changes), api::delta(before, after, &changes));
-        let ((untested, api), neighbours) = thread::scope(|scope| {
+        let (((untested, unjudged), api), neighbours) = thread::scope(|scope| {
             let judging = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, judge);
             let neighbours = neighbours::rank(before, after, history, &changes);
             (judging.ok().and_then(|judging| judging.join().ok()).unwrap_or_else(judge), neighbours)
@@ -67,13 +69,14 @@ impl Review {
             wiring: if rewires { wiring::delta(before, after) } else { Vec::new() },
             faults: introduced_faults(before, after, &paths),
             untested,
+            unjudged,
             neighbours,
             changes,
         }
     }
 }
 
-fn untested<'s>(graph: &WiredGraph<'s>, changes: &[Change]) -> Vec<Member> {
+fn untested<'s>(graph: &WiredGraph<'s>, changes: &[Change]) -> (Vec<Member>, usize) {
     let has_logic = |symbol: &Symbol<'s>| {
         !graph.is_test(*symbol)
             && !symbol.kind().is_type()
@@ -81,8 +84,15 @@ fn untested<'s>(graph: &WiredGraph<'s>, changes: &[Change]) -> Vec<Member> {
             && symbol.code().all(Kind::Body).next().is_some()
     };
     let has_tests = graph.index.projects.all.iter().any(|project| project.is_test);
-    let is_unreached = |member: &Symbol<'s>| !has_tests || Reach::of(graph, &[*member], NEAREST_TEST).is_complete;
-    let members =
-        changes.iter().flat_map(|change| change.symbols(graph.index)).filter(has_logic).take(MOST_JUDGED_MEMBERS);
-    members.filter(is_unreached).map(|member| Member { name: member.short_name(), at: member.into() }).collect()
+    let members: Vec<_> = changes.iter().flat_map(|change| change.symbols(graph.index)).filter(has_logic).collect();
+    let (mut untested, mut unjudged) = (Vec::new(), 0);
+    for (position, member) in members.into_iter().enumerate() {
+        let reach = (has_tests && position < MOST_JUDGED_MEMBERS).then(|| Reach::of(graph, &[member], NEAREST_TEST));
+        if !has_tests || reach.as_ref().is_some_and(|reach| reach.is_complete) {
+            untested.push(Member { name: member.short_name(), at: member.into() });
+        } else if reach.is_none_or(|reach| reach.tests.is_empty()) {
+            unjudged += 1;
+        }
+    }
+    (untested, unjudged)
 }

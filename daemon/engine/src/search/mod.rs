@@ -6,4 +6,4 @@ mod text;
 
 pub use paths::find_paths;
 pub use symbols::{Closeness, SymbolQuery, prefer_types};
-pub use text::{TextMatch, find_text};
+pub use text::{TextMatch, find_text, spellings};

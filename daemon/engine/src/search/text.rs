@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use regex::RegexBuilder;
+use regex::{Match, RegexBuilder};
 
 use crate::graph::Graph;
 use crate::index::terms::{Field, split_words, stem};
@@ -34,7 +34,11 @@ fn find_literal<'s>(index: &'s Index, query: &str, folder: &str) -> Vec<TextMatc
     };
     let mut found: Vec<TextMatch> = Vec::new();
     for file in index.files_within(folder) {
-        for hit in pattern.find_iter(file.text().as_str()) {
+        // A match in a secret would confirm a guess at it.
+        let is_shown = |hit: &Match| {
+            file.secrets().iter().all(|secret| secret.span.end <= hit.start() || hit.end() <= secret.span.start)
+        };
+        for hit in pattern.find_iter(file.text().as_str()).filter(is_shown) {
             let (at, line) = (hit.start() as u32, file.text().line_at(hit.start() as u32));
             if found.last().is_none_or(|last| last.line != line || !std::ptr::eq(last.file, file)) {
                 found.push(TextMatch { file, line, at, is_literal: true });
@@ -61,7 +65,8 @@ fn find_words<'s>(graph: &Graph<'s>, query: &str, folder: &str) -> Vec<TextMatch
         for hit in anchor.find_iter(file.text().as_str()) {
             let line = file.text().line_at(hit.start() as u32);
             if std::mem::replace(&mut last_line, line) != line {
-                let held: BTreeSet<_> = split_words(file.text().line(line)).map(str::to_lowercase).collect();
+                let shown = file.shown(file.text().span_of_lines(line, line));
+                let held: BTreeSet<_> = split_words(&shown).map(str::to_lowercase).collect();
                 found.extend(words.iter().all(|word| held.contains(word)).then_some(TextMatch {
                     file,
                     line,
@@ -72,4 +77,11 @@ fn find_words<'s>(graph: &Graph<'s>, query: &str, folder: &str) -> Vec<TextMatch
         }
     }
     found
+}
+
+/// Each place where a name stands as a whole word, with the text before and after it.
+pub fn spellings<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = (&'t str, &'t str)> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let around = text.match_indices(name).map(move |(at, _)| (&text[..at], &text[at + name.len()..]));
+    around.filter(move |(before, after)| !name.is_empty() && !before.ends_with(is_word) && !after.starts_with(is_word))
 }

@@ -32,6 +32,7 @@ impl<'s> Carrier<'s> {
             opaque: old.opaque.iter().map(|site| self.site(site)).collect(),
             handed_over: old.handed_over.iter().map(|(of, site)| (self.of_type(of), self.site(site))).collect(),
             endpoints: old.endpoints.iter().map(|each| self.endpoint(each)).collect(),
+            foreign_calls: old.foreign_calls.iter().map(|call| self.code(*call)).collect(),
             foreign_routes: old.foreign_routes.iter().map(|call| self.code(*call)).collect(),
             middleware: old.middleware.iter().map(|class| self.symbol(*class)).collect(),
             settings: old.settings.iter().map(setting).collect(),

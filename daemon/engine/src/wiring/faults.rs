@@ -8,7 +8,7 @@ use super::injection::{Need, constructors};
 use super::messages::{Role, senders};
 use super::model::{Action, Container, Endpoint, Handler, Lifetime, Liveness, Provider, Registration};
 use super::routes::Template;
-use super::{reflective_requests, select};
+use super::{reflective_requests, select, unfollowed};
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Definition, Type};
 use crate::index::{Code, Symbol};
@@ -71,7 +71,7 @@ pub fn faults<'s>(graph: &WiredGraph<'s>, containers: &[&Container<'s>]) -> Vec<
             .filter(|(class, _)| {
                 containers.iter().any(|container| {
                     container.is_live() && graph.index.projects.can_see(container.origin.file, class.file)
-                })
+                }) && unfollowed::may_handle(graph, containers, &Type::declared(*class)).is_empty()
             })
             .map(|(_, fault)| fault),
     );
@@ -106,6 +106,8 @@ fn unregistered<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Fa
             && (!registers(container, service)
                 || (!need.is_keyed
                     && select(container, service, &[]).winners.iter().all(|(winner, _)| winner.key.is_some())))
+            && unfollowed::may_register(graph, container, service).is_empty()
+            && unfollowed::in_other_containers(graph, service).is_none()
             && !container
                 .handed_over
                 .iter()

@@ -21,6 +21,8 @@ pub struct Container<'s> {
     pub opaque: Vec<Site<'s>>,
     /// Types that were handed to a package's method, which may register them.
     pub handed_over: Vec<(Type<'s>, Site<'s>)>,
+    /// Calls of packages that no rule knows, and that may register types unasked.
+    pub foreign_calls: Vec<Code<'s>>,
     pub endpoints: Vec<Endpoint<'s>>,
     /// Calls by which packages map routes of their own.
     pub foreign_routes: Vec<Code<'s>>,
@@ -44,6 +46,7 @@ impl<'s> Container<'s> {
             registrations: Registrations::default(),
             opaque: Vec::new(),
             handed_over: Vec::new(),
+            foreign_calls: Vec::new(),
             endpoints: Vec::new(),
             foreign_routes: Vec::new(),
             middleware: Vec::new(),
@@ -121,6 +124,14 @@ pub struct Condition {
     pub arm: u32,
     /// How many arms the choice has, written or not.
     pub arms: u32,
+    /// It is an `#if` branch that no target compiles.
+    pub is_off: bool,
+}
+
+impl Condition {
+    pub fn new(text: String, choice: u64, arm: u32, arms: u32) -> Self {
+        Self { text, choice, arm, arms, is_off: false }
+    }
 }
 
 #[derive(Clone)]
@@ -146,7 +157,7 @@ impl<'s> Registration<'s> {
     }
 
     pub fn is_decorator(&self) -> bool {
-        self.action == Action::Decorate
+        matches!(self.action, Action::Decorate | Action::DecorateLast)
     }
 }
 
@@ -161,6 +172,8 @@ pub enum Action {
     Replace,
     RemoveAll,
     Decorate,
+    /// Wraps what is registered later too, as Autofac does.
+    DecorateLast,
 }
 
 #[derive(Clone, PartialEq)]

@@ -60,9 +60,9 @@ fn select_within<'s>(
 ) -> Outcome<'s> {
     let mut matching: Vec<_> =
         container.registrations.of(wanted).filter(|each| each.service.may_equal(wanted)).collect();
-    matching.sort_by_key(|each| each.action == Action::AddLast);
+    matching.sort_by_key(|each| (each.action == Action::DecorateLast, each.action == Action::AddLast));
     let mut groups: Vec<(&Type, &Option<String>)> = Vec::new();
-    for each in matching.iter().filter(|each| each.action != Action::Decorate) {
+    for each in matching.iter().filter(|each| !each.is_decorator()) {
         if !groups.contains(&(&each.service, &each.key)) {
             groups.push((&each.service, &each.key));
         }
@@ -73,8 +73,7 @@ fn select_within<'s>(
     let mut outcome = Outcome::default();
     for (service, key) in groups {
         let applies = |each: &&&Registration<'s>| {
-            each.key == *key
-                && (each.service == *service || (each.action == Action::Decorate && each.service.may_equal(service)))
+            each.key == *key && (each.service == *service || (each.is_decorator() && each.service.may_equal(service)))
         };
         let (live, decorators) = replay(matching.iter().filter(applies).copied(), &mut outcome.overridden);
         let consuming =
@@ -102,8 +101,9 @@ fn select_within<'s>(
         };
         outcome.overridden.extend(ordered.split_off(needed));
         let is_one_of_several = !is_collection && ordered.len() > 1;
-        let wrapped = decorators.into_iter().rev().filter(|_| needed > 0).chain(ordered);
-        for winner in wrapped.flat_map(|each| forwarded(container, each, forwards)) {
+        let mut wrapped: Vec<_> = decorators.into_iter().rev().filter(|_| needed > 0).chain(ordered).collect();
+        wrapped.sort_by_key(|each| each.site.conditions.iter().any(|condition| condition.is_off));
+        for winner in wrapped.into_iter().flat_map(|each| forwarded(container, each, forwards)) {
             let selection = match () {
                 () if is_one_of_several || !winner.site.conditions.is_empty() => Selection::Conditional,
                 () if is_collection => Selection::All,
@@ -136,7 +136,7 @@ fn replay<'a, 's: 'a>(
             Action::TryAdd if live.iter().any(precedes) => overridden.push(each.clone()),
             // It is the fallback for when the conditional ones did not run.
             Action::TryAdd => live.insert(0, each.clone()),
-            Action::Decorate => decorators.extend((!live.is_empty()).then(|| each.clone())),
+            Action::Decorate | Action::DecorateLast => decorators.extend((!live.is_empty()).then(|| each.clone())),
             Action::RemoveAll => overridden.extend(live.extract_if(.., |earlier| follows(earlier))),
             Action::Replace => {
                 overridden.extend(live.first().is_some_and(follows).then(|| live.remove(0)));

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod blind_spots;
 mod carrying;
 mod context;
 mod faults;

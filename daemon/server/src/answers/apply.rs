@@ -4,13 +4,12 @@ use std::fs;
 
 use fuse_engine::edits::hunks;
 use fuse_engine::query::{Answer as Renderable, Asker, count};
-use fuse_engine::redaction::{self, MARKER};
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;
 use tokio::task::block_in_place;
 
-use super::Request;
 use super::drafts::whole_content;
+use super::{Report, Request};
 use crate::access::Place;
 use crate::editing::{Draft, DraftFile, Write, sha256, write_all};
 
@@ -37,7 +36,7 @@ struct Row {
     new_hash: Option<String>,
 }
 
-pub async fn answer(request: &Request, apply: proto::Apply) -> Result<Answer, Failure> {
+pub async fn answer(request: &Request, apply: proto::Apply, report: Report<'_>) -> Result<Answer, Failure> {
     let draft = match (apply.edit, &*apply.edit_id) {
         (Some(edit), "") => {
             request.draft(Draft::default(), &request.workspace.link.latest(), vec![whole_content(edit)?])?
@@ -45,6 +44,7 @@ pub async fn answer(request: &Request, apply: proto::Apply) -> Result<Answer, Fa
         (None, id) if !id.is_empty() => request.kept_draft(id)?,
         _ => return Err(Failure::validation("give either an editId, or a file and its content")),
     };
+    draft.refuse_markers(request.workspace.link.latest().index())?;
     let expected = apply.expected_hash.trim().to_ascii_lowercase();
     if !expected.is_empty()
         && (expected.len() != 64 || !expected.bytes().all(|byte| byte.is_ascii_hexdigit()) || draft.files.len() > 1)
@@ -53,7 +53,7 @@ pub async fn answer(request: &Request, apply: proto::Apply) -> Result<Answer, Fa
     }
     let (mut files, mut writes) = (Vec::new(), Vec::new());
     for (path, file) in &draft.files {
-        refuse_if_unsafe(&request.place, path, file)?;
+        refuse_if_unsafe(&request.place, path)?;
         let write = Write {
             path: request.place.root.join(path),
             before: file.original.as_deref().map(<[u8]>::to_vec),
@@ -71,6 +71,9 @@ pub async fn answer(request: &Request, apply: proto::Apply) -> Result<Answer, Fa
         files.push(row);
         writes.extend((write.before != write.after).then_some(write));
     }
+    if !apply.edit_id.is_empty() && !writes.is_empty() {
+        request.confirm_verdict(apply.edit_id.trim(), &draft, report).await?;
+    }
     let edit_id = if apply.edit_id.is_empty() { request.keep(&draft)? } else { apply.edit_id };
     if apply.write && !writes.is_empty() {
         block_in_place(|| write_all(&request.services.home, writes))?;
@@ -78,7 +81,7 @@ pub async fn answer(request: &Request, apply: proto::Apply) -> Result<Answer, Fa
     Ok(request.reply(&Applied { written: apply.write, edit_id, files }, Outcome::Answered))
 }
 
-fn refuse_if_unsafe(place: &Place, path: &str, file: &DraftFile) -> Result<(), Failure> {
+fn refuse_if_unsafe(place: &Place, path: &str) -> Result<(), Failure> {
     // Some file systems ignore case and trailing dots, or give each name a short twin.
     if path
         .split('/')
@@ -96,12 +99,6 @@ fn refuse_if_unsafe(place: &Place, path: &str, file: &DraftFile) -> Result<(), F
     {
         return Err(Failure::validation(format!(
             "{path} leads through a link to nothing, which may lie outside the workspace"
-        )));
-    }
-    let (old, new) = (file.original_text().unwrap_or_default(), file.text.as_deref().unwrap_or_default());
-    if new.matches(MARKER).count() > old.matches(MARKER).count() && redaction::redact(&old, path) != old {
-        return Err(Failure::validation(format!(
-            "this would write a redaction marker over a secret in {path}; use oldText and newText beside it, so that its line stays as it is"
         )));
     }
     Ok(())

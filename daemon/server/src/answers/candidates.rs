@@ -49,6 +49,7 @@ pub async fn answer(request: &Request, json: &[u8], most: Option<u32>, report: R
         let mut verdict =
             judge(request, &snapshot, &draft, &Options { analyzers: true, always_builds: false, limit: None }, report)
                 .await?;
+        request.note_verdict(&verdict, snapshot.index(), true);
         verdict.left_out += verdict.diagnostics.drain(MOST_ROWS.min(verdict.diagnostics.len())..).count();
         candidates.push(Candidate { id, verdict });
     }

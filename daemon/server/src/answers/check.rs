@@ -44,6 +44,7 @@ pub async fn answer(request: &Request, check: proto::Check, report: Report<'_>) 
     let draft = request.draft(start, &snapshot, forms)?;
     let options = Options { analyzers: !check.skip_analyzers, always_builds, limit: check.limit };
     let verdict = judge(request, &snapshot, &draft, &options, report).await?;
+    request.note_verdict(&verdict, snapshot.index(), options.analyzers);
     Ok(request.reply(&verdict, verdict.outcome()))
 }
 
@@ -161,7 +162,7 @@ fn notice_new_tiers(request: &Request, projects: &[ProjectVerdict], draft: &Draf
     }
 }
 
-fn wiring_warnings(snapshot: &Snapshot, draft: &Draft) -> Vec<Finding> {
+pub fn wiring_warnings(snapshot: &Snapshot, draft: &Draft) -> Vec<Finding> {
     let index = snapshot.index();
     // Parsing the edited files again would double the time of a check in a library.
     if !fuse_engine::may_have_faults(index, draft.files.keys().map(|path| &**path)) {

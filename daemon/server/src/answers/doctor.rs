@@ -91,8 +91,8 @@ pub async fn answer(request: &Request, refresh: bool) -> Result<Answer, Failure>
             .store
             .trouble
             .iter()
-            .chain(request.services.sessions.troubles())
             .cloned()
+            .chain(request.services.sessions.troubles(&request.place.root))
             .chain(workspace.settings.summary())
             .chain(no_projects)
             .collect(),

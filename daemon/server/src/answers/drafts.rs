@@ -20,7 +20,7 @@ impl Request {
         if draft.files.is_empty() {
             Err(Failure::validation("give a file and its proposed content, or edits"))
         } else {
-            Ok(draft)
+            draft.refuse_markers(snapshot.index()).map(|()| draft)
         }
     }
 
@@ -39,6 +39,8 @@ impl Request {
                 shorten(id, 40)
             ))
         };
+        // Using an edit renews its grounds too.
+        self.services.sessions.grounds.get(&self.place.root, id.trim());
         self.services.sessions.proposals.get(&self.place.root, id.trim()).ok_or_else(unknown)?.draft(&self.place)
     }
 }

@@ -8,6 +8,7 @@ mod delta;
 mod doctor;
 mod drafts;
 mod everywhere;
+mod grounds;
 mod index_state;
 mod localize;
 mod long_calls;
@@ -16,6 +17,7 @@ mod queries;
 mod reduce;
 mod refactor;
 mod review;
+mod screening;
 mod sessions;
 mod status;
 mod test;
@@ -28,11 +30,11 @@ use std::time::Duration;
 
 use fuse_engine::WiredGraph;
 use fuse_engine::query::{Answer as Renderable, Asker, QueryError};
-use fuse_engine::redaction;
 use fuse_engine::snapshot::Snapshot;
 use fuse_proto::question::Query;
 use fuse_proto::{Answer, Caller, Failure, Outcome, Progress, Question};
 use index_state::IndexState;
+use screening::screened;
 use serde::Serialize;
 use tokio::task::block_in_place;
 
@@ -41,7 +43,7 @@ use crate::daemon::Daemon;
 use crate::git::{self, Differences};
 use crate::replies::{Report, panicked, refusal};
 use crate::services::Services;
-use crate::workspace::Workspace;
+use crate::workspace::{Look, Workspace};
 
 /// How long a request waits for background work. MCP clients commonly allow a call 60 s.
 const PATIENCE: Duration = Duration::from_secs(45);
@@ -53,9 +55,22 @@ struct Request {
     workspace: Arc<Workspace>,
     services: Arc<Services>,
     asker: Asker,
+    look: Look,
 }
 
 pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> Result<Answer, Failure> {
+    let mut quoted = None;
+    let outcome = unscreened(daemon, question, report, &mut quoted).await;
+    screened(outcome, quoted.as_deref().map(Snapshot::index))
+}
+
+/// Sets `quoted` to the files that a compiler or a test may have quoted.
+async fn unscreened(
+    daemon: &Daemon,
+    question: Question,
+    report: Report<'_>,
+    quoted: &mut Option<Arc<Snapshot>>,
+) -> Result<Answer, Failure> {
     let mut caller = question.caller.ok_or_else(|| Failure::validation("the request names no caller"))?;
     let query = question.query.ok_or_else(|| Failure::validation("this daemon does not know the request"))?;
     let query = match query {
@@ -66,17 +81,33 @@ pub async fn answer(daemon: &Daemon, question: Question, report: Report<'_>) -> 
         other => other,
     };
     let place = Place::find(&caller, implied_path(&question.path, &query))?;
+    note_visit(&daemon.services, &caller, &place.root)?;
     let workspace = daemon.workspace(&place.root, &mut caller.toolchain)?;
     let asker = Asker { folder: place.part.clone(), wants_json: caller.json, is_tool_call: caller.is_tool_call };
-    let request = Request { caller, place, workspace, services: daemon.services.clone(), asker };
-    let _in_use = request.workspace.usage.begin();
-    match query {
+    let runs_tools = long_calls::may_take_long(&query) || matches!(query, Query::Apply(_));
+    let look = if runs_tools { Look::AtAllFiles } else { Look::AtSomeFiles };
+    let request =
+        Request { caller, place, workspace: workspace.clone(), services: daemon.services.clone(), asker, look };
+    let _in_use = workspace.usage.begin();
+    let outcome = match query {
         Query::Find(find) if find.all_workspaces => everywhere::answer(&request, daemon, find).await,
         query if request.caller.is_tool_call && long_calls::may_take_long(&query) => {
             long_calls::answer(request, query, report).await
         }
         query => within_workspace(request, query, report).await,
+    };
+    *quoted = (runs_tools || outcome.is_err()).then(|| workspace.link.latest());
+    outcome
+}
+
+/// Opening a workspace runs its code, which a hook may do only where the user has asked for Fuse before.
+fn note_visit(services: &Services, caller: &Caller, root: &Path) -> Result<(), Failure> {
+    match services.sessions.visits.get(root, "") {
+        None if caller.is_unprompted => return Err(Failure::validation("nobody has asked for Fuse in this workspace")),
+        None => services.sessions.visits.put(root, "", ()),
+        Some(_) => {}
     }
+    Ok(())
 }
 
 async fn within_workspace(request: Request, query: Query, report: Report<'_>) -> Result<Answer, Failure> {
@@ -96,7 +127,7 @@ async fn within_workspace(request: Request, query: Query, report: Report<'_>) ->
         Query::Review(review) => review::answer(&request, review).await,
         Query::Sessions(sessions) => Ok(sessions::answer(&request, &sessions)),
         Query::Delta(delta) => delta::answer(&request, delta, report).await,
-        Query::Apply(apply) => apply::answer(&request, apply).await,
+        Query::Apply(apply) => apply::answer(&request, apply, report).await,
         Query::Refactor(refactor) => refactor::answer(&request, &refactor).await,
         Query::Upgrade(upgrade) => upgrade::answer(&request, &upgrade).await,
         Query::Test(test) if test.candidates_json.is_empty() => test::answer(&request, test, report).await,
@@ -118,7 +149,7 @@ fn implied_path<'a>(path: &'a str, query: &'a Query) -> &'a str {
 impl Request {
     /// A snapshot with every finished write in it. An index that is not whole in time gives no answer at all.
     async fn snapshot(&self) -> Result<Arc<Snapshot>, Failure> {
-        tokio::time::timeout(PATIENCE, self.workspace.link.current()).await.map_err(|_| {
+        tokio::time::timeout(PATIENCE, self.workspace.link.after(self.look)).await.map_err(|_| {
             let Progress { done, total, .. } = status::reading_progress(&self.workspace);
             Failure::index_busy(format!(
                 "{done} of {total} files are read so far; ask again, or wait with `fusectl index`"
@@ -172,10 +203,8 @@ fn render<A: Renderable>(answer: &A, asker: &Asker, index: &IndexState) -> Strin
         index: &'a IndexState,
     }
     if asker.wants_json {
-        let mut json = serde_json::json!(Envelope { answer, index });
-        redaction::redact_json(&mut json);
-        return json.to_string();
+        return serde_json::json!(Envelope { answer, index }).to_string();
     }
     let within = if asker.folder.is_empty() { String::new() } else { format!("; asked within {}", asker.folder) };
-    format!("{}\n{}index: {index}{within}", redaction::redact_answer(&answer.text(asker)), answer.comment_marker())
+    format!("{}\n{}index: {index}{within}", answer.text(asker), answer.comment_marker())
 }

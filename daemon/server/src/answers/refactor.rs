@@ -1,20 +1,25 @@
 //! `refactor`: a diff that the compiler has verified, or the reason why there is none.
 
 use fuse_engine::WiredGraph;
-use fuse_engine::edits::{Site, Subject, message_namesakes, textual_mentions, unified_diff};
+use fuse_engine::edits::{Fate, Mentions, Site, Subject, message_namesakes, textual_mentions, unified_diff};
 use fuse_engine::paths::is_within;
 use fuse_engine::projects::Missing;
 use fuse_engine::query::{Answer as Renderable, Asker, choose, count};
+use fuse_engine::redaction::redact;
 use fuse_engine::search::SymbolQuery;
 use fuse_engine::snapshot::Snapshot;
 use fuse_engine::source::decode;
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
+use prost::Message;
 use serde::Serialize;
 use tokio::task::block_in_place;
 
+use super::check::wiring_warnings;
 use super::{Request, refusal};
 use crate::editing::Draft;
+use crate::findings::Finding;
 use crate::host::protocol::{Refactor, Refactored};
+use crate::sessions::Judge;
 
 const MOST_ROWS: usize = 15;
 const MOST_LINES_IN_A_ROW: usize = 20;
@@ -33,91 +38,90 @@ enum Judgement {
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Refactoring {
+pub struct Refactoring {
     verdict: Judgement,
     reason: Option<String>,
     /// Those that a refusal is about.
     sites: Vec<Site>,
-    edit_id: Option<String>,
+    pub edit_id: Option<String>,
     files: Vec<String>,
     diff: String,
     unfollowed: Vec<Site>,
+    /// The wiring faults that it introduces, as `check` lists them.
+    diagnostics: Vec<Finding>,
     without_token: Vec<Site>,
     missing: Vec<Missing>,
 }
 
 pub async fn answer(request: &Request, wanted: &proto::Refactor) -> Result<Answer, Failure> {
+    let snapshot = request.snapshot().await?;
+    let mut wanted = wanted.clone();
+    if !wanted.file.is_empty() {
+        // `apply` may ask again from another folder.
+        wanted.file = request.place.root.join(request.place.file(&wanted.file)?).to_string_lossy().into_owned();
+    }
+    let answer = carry_out(request, &snapshot, &wanted, &request.asker.folder).await?;
+    if let Some(id) = &answer.edit_id {
+        let judge = Judge::Refactoring { request: wanted.encode_to_vec(), folder: request.asker.folder.clone() };
+        request.note_clean(id, snapshot.index(), judge);
+    }
+    let outcome = match answer.verdict {
+        Judgement::Clean => Outcome::Answered,
+        Judgement::Refused => Outcome::Negative,
+        Judgement::Unknown => Outcome::Abstained,
+    };
+    Ok(request.reply(&answer, outcome))
+}
+
+pub async fn carry_out(
+    request: &Request,
+    snapshot: &Snapshot,
+    wanted: &proto::Refactor,
+    folder: &str,
+) -> Result<Refactoring, Failure> {
     let operations: Vec<_> = proto::words::OPERATIONS.iter().map(|word| (*word, *word)).collect();
     let operation = choose("operation", &wanted.operation, &operations).map_err(refusal)?;
-    let snapshot = request.snapshot().await?;
     let file = if wanted.file.is_empty() { String::new() } else { request.place.file(&wanted.file)? };
-    let (name, outcome) = match block_in_place(|| subject(request, &snapshot, operation, wanted, &file))? {
+    let subject = match block_in_place(|| subject(snapshot, operation, wanted, &file, folder))? {
+        Ok(subject) => subject,
         Err(sites) => {
             let remedy = if makes_file(operation) {
                 "give its folder as the path"
             } else {
                 "add its parameter types or its file"
             };
-            let reason = format!("{} is ambiguous; qualify it, or {remedy}", wanted.symbol);
-            (String::new(), Ok(Refactored::refused(reason, sites)))
-        }
-        Ok(subject @ Subject { called_as: Some(role), .. }) if operation == "safe-delete" => {
-            let reason = format!("it is {role}, which runs without being named");
-            (String::new(), Ok(Refactored::refused(reason, vec![site_of(&snapshot, &subject, "declares it")])))
-        }
-        Ok(subject) => {
-            let asked = Refactor {
-                operation,
-                path: &subject.path,
-                offset: subject.offset,
-                name: &subject.name,
-                new_name: wanted.new_name.trim(),
-                parameter_type: wanted.parameter_type.trim(),
-                parameter_name: wanted.parameter_name.trim(),
-                argument: wanted.argument.trim(),
-                new_order: &wanted.new_order,
-                diagnostic_id: &wanted.diagnostic_id,
-                file: &file,
-            };
-            let mut done =
-                request.workspace.compiler.refactor(snapshot.index(), &request.caller.toolchain, &asked).await;
-            if let Ok(done) = &mut done
-                && operation == "rename"
-                && asked.parameter_name.is_empty()
-            {
-                let namesakes = || snapshot.query(|graph| message_namesakes(graph, &subject.path, &subject.name));
-                done.unfollowed.extend(block_in_place(namesakes));
-            }
-            let role = subject.called_as.filter(|role| *role != "a test" && !makes_file(operation));
-            if let Some((done, role)) = done.as_mut().ok().zip(role) {
-                let note = format!("it is {role}, and a framework may go by its name or its parameters");
-                done.unfollowed.push(site_of(&snapshot, &subject, &note));
-            }
-            (
-                if operation == "rename" && !asked.parameter_name.is_empty() {
-                    asked.parameter_name.to_owned()
-                } else {
-                    subject.name
-                },
-                done,
-            )
+            return Ok(Refactoring::refused(format!("{} is ambiguous; qualify it, or {remedy}", wanted.symbol), sites));
         }
     };
-    let (answer, outcome) = match outcome {
-        Err(missing) => (Refactoring { missing: vec![missing], ..Refactoring::default() }, Outcome::Abstained),
-        Ok(Refactored { refusal: Some(cause), is_invalid: true, .. }) => return Err(Failure::validation(cause)),
-        Ok(Refactored { refusal: reason @ Some(_), sites, .. }) => {
-            (Refactoring { verdict: Judgement::Refused, reason, sites, ..Refactoring::default() }, Outcome::Negative)
-        }
-        Ok(done) => {
-            let is_named_in_text = !makes_file(operation) && operation != "apply-codefix";
-            (
-                block_in_place(|| verified(request, &snapshot, done, is_named_in_text.then_some(&name)))?,
-                Outcome::Answered,
-            )
-        }
+    if let Some(role) = subject.called_as.filter(|_| operation == "safe-delete" && !wanted.accept_unfollowed) {
+        let reason = format!("it is {role}, which runs without being named");
+        return Ok(Refactoring::refused(reason, vec![site_of(snapshot, &subject, "declares it")]));
+    }
+    let asked = Refactor {
+        operation,
+        path: &subject.path,
+        offset: subject.offset,
+        name: &subject.name,
+        new_name: wanted.new_name.trim(),
+        parameter_type: wanted.parameter_type.trim(),
+        parameter_name: wanted.parameter_name.trim(),
+        argument: wanted.argument.trim(),
+        new_order: &wanted.new_order,
+        diagnostic_id: &wanted.diagnostic_id,
+        file: &file,
     };
-    Ok(request.reply(&answer, outcome))
+    match request.workspace.compiler.refactor(snapshot.index(), &request.caller.toolchain, &asked).await {
+        Err(missing) => Ok(Refactoring { missing: vec![missing], ..Refactoring::default() }),
+        Ok(Refactored { refusal: Some(cause), is_invalid: true, .. }) => Err(Failure::validation(cause)),
+        Ok(Refactored { refusal: Some(reason), sites, .. }) => Ok(Refactoring::refused(reason, sites)),
+        Ok(done) => block_in_place(|| verified(request, snapshot, (&subject, &asked), done, wanted.accept_unfollowed)),
+    }
+}
+
+impl Refactoring {
+    fn refused(reason: String, sites: Vec<Site>) -> Self {
+        Self { verdict: Judgement::Refused, reason: Some(reason), sites, ..Self::default() }
+    }
 }
 
 /// These take a type, and their `file` is the one to write.
@@ -131,21 +135,20 @@ fn site_of(snapshot: &Snapshot, subject: &Subject, note: &str) -> Site {
 }
 
 fn subject(
-    request: &Request,
     snapshot: &Snapshot,
     operation: &str,
     wanted: &proto::Refactor,
     file: &str,
+    folder: &str,
 ) -> Result<Result<Subject, Vec<Site>>, Failure> {
     if operation == "apply-codefix" {
         let is_whole = !file.is_empty() && !wanted.diagnostic_id.trim().is_empty();
-        let whole_file = Subject { path: file.to_owned(), offset: 0, name: String::new(), called_as: None };
         return is_whole
-            .then_some(Ok(whole_file))
+            .then(|| Ok(Subject::whole_file(file)))
             .ok_or_else(|| Failure::validation("apply-codefix needs a file and a diagnostic's id"));
     }
     let name = [wanted.containing_type.trim(), wanted.symbol.trim()].join(".").trim_start_matches('.').to_owned();
-    let within = if file.is_empty() || makes_file(operation) { &request.asker.folder } else { file };
+    let within = if file.is_empty() || makes_file(operation) { folder } else { file };
     let find = |graph: &WiredGraph| {
         let found = Subject::named(graph, within, &name)?;
         if found.is_ok() || !makes_file(operation) {
@@ -165,8 +168,9 @@ fn subject(
 fn verified(
     request: &Request,
     snapshot: &Snapshot,
-    mut done: Refactored,
-    name: Option<&String>,
+    (subject, asked): (&Subject, &Refactor),
+    done: Refactored,
+    accepts_unfollowed: bool,
 ) -> Result<Refactoring, Failure> {
     let mut draft = Draft::default();
     for file in done.files {
@@ -180,16 +184,45 @@ fn verified(
         let created = draft.files.values_mut().filter(|file| file.original.is_none());
         created.filter_map(|file| file.text.as_mut()).for_each(|text| text.insert_str(0, BYTE_ORDER_MARK));
     }
-    done.unfollowed.extend(name.into_iter().flat_map(|name| textual_mentions(&draft.over(snapshot.index()), name)));
+    let Mentions { mut binding, mut others } = mentions(snapshot, &draft, subject, asked);
+    binding.splice(..0, done.unfollowed);
+    if !binding.is_empty() && !accepts_unfollowed {
+        let accept = request.asker.hint("--accept-unfollowed", "acceptUnfollowed=true");
+        let reason = format!(
+            "it compiles, but what runs may change at these sites; to go on and mend them yourself, add {accept}"
+        );
+        return Ok(Refactoring::refused(reason, binding));
+    }
+    others.retain(|site| binding.iter().all(|known| (&known.path, known.line) != (&site.path, site.line)));
     Ok(Refactoring {
         verdict: Judgement::Clean,
         edit_id: Some(request.keep(&draft)?),
         diff: diff_of(&draft)?,
+        diagnostics: wiring_warnings(snapshot, &draft),
         files: draft.files.into_keys().collect(),
-        unfollowed: done.unfollowed,
+        unfollowed: [binding, others, done.uncompiled].concat(),
         without_token: done.without_token,
         ..Refactoring::default()
     })
+}
+
+/// What still spells the subject once the draft is applied.
+fn mentions(snapshot: &Snapshot, draft: &Draft, subject: &Subject, asked: &Refactor) -> Mentions {
+    let (name, fate) = match asked.operation {
+        "move-type" | "extract-interface" | "apply-codefix" => return Mentions::default(),
+        "rename" if !asked.parameter_name.is_empty() => (asked.parameter_name, Fate::OfParameter),
+        "rename" | "safe-delete" => (asked.name, Fate::Goes),
+        _ => (asked.name, Fate::Stays),
+    };
+    let mut found = textual_mentions(&draft.over(snapshot.index()), subject, name, fate);
+    if fate == Fate::Goes {
+        found.binding.extend(snapshot.query(|graph| message_namesakes(graph, &subject.path, name)));
+    }
+    if let Some(role) = subject.called_as.filter(|role| *role != "a test") {
+        let note = format!("it is {role}, and a framework may go by its name or its parameters");
+        found.others.push(site_of(snapshot, subject, &note));
+    }
+    found
 }
 
 fn diff_of(draft: &Draft) -> Result<String, Failure> {
@@ -205,10 +238,17 @@ fn diff_of(draft: &Draft) -> Result<String, Failure> {
     }
     // `git apply` needs the byte order mark that decoding drops.
     let exact = |bytes: &[u8]| std::str::from_utf8(bytes).map_or_else(|_| decode(bytes), str::to_owned);
-    let diffs = files
-        .iter()
-        .map(|(path, old, new)| unified_diff(path, old.map(exact).as_deref(), new.as_deref().map(exact).as_deref()));
-    Ok(diffs.collect())
+    let (mut diff, mut hides_secret) = (String::new(), false);
+    for (path, old, new) in &files {
+        let (old, new) = (old.map(exact), new.as_deref().map(exact));
+        // A secret is known by what stands around it, which a diff may leave out.
+        let [old_shown, new_shown] = [&old, &new].map(|text| text.as_deref().map(|text| redact(text, path)));
+        let shown = unified_diff(path, old_shown.as_deref(), new_shown.as_deref());
+        hides_secret |= shown != unified_diff(path, old.as_deref(), new.as_deref());
+        diff += &shown;
+    }
+    // `git apply` must refuse it, or it would write the marker.
+    Ok(if hides_secret { diff.replace("\n@@ -", "\n@@ redacted, so only apply can write it: -") } else { diff })
 }
 
 /// Neighbours in one file with one note share a row.
@@ -236,6 +276,7 @@ impl Renderable for Refactoring {
                 rows("", &self.sites),
                 rows("not followed: ", &self.unfollowed),
                 rows("no token in scope: ", &self.without_token),
+                self.diagnostics.iter().map(ToString::to_string).collect(),
             ]
             .concat(),
         );

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use fuse_engine::paths::is_within;
 use fuse_engine::query::Answer as _;
-use fuse_engine::redaction::redact_answer;
 use fuse_engine::review::{self, Options, Review};
 use fuse_engine::snapshot::Snapshot;
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
@@ -110,7 +109,6 @@ async fn handoff(request: &Request, kept: &KeptReview, session: String) -> Resul
             (kept.review.handoff(kept.after.index(), &(gate.headline() + &old.unwrap_or_default())), Outcome::Answered)
         }
     };
-    let text = redact_answer(&text).into_owned();
     let index = IndexState::of(&request.workspace, kept.after.index());
     let body = if request.asker.wants_json {
         json!({"handoff": text, "refused": outcome == Outcome::Negative, "index": index}).to_string()

@@ -4,7 +4,7 @@ use fuse_engine::paths::is_within;
 use fuse_engine::projects::Missing;
 use fuse_engine::query::{Answer as Renderable, Asker, count};
 use fuse_engine::source::one_line;
-use fuse_engine::test_selection::{SelectedTest, Selection};
+use fuse_engine::test_selection::{SelectedTest, Selection, WholeProject};
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;
 use tokio::task::block_in_place;
@@ -35,6 +35,7 @@ struct Tested {
     lower_bound: bool,
     is_complete: bool,
     unfollowed: Vec<String>,
+    whole_projects: Vec<WholeProject>,
     passed: usize,
     failed: usize,
     skipped: usize,
@@ -48,7 +49,7 @@ struct Tested {
 }
 
 pub async fn answer(request: &Request, wanted: proto::Test, report: Report<'_>) -> Result<Answer, Failure> {
-    let (snapshot, selection) = match (wanted.symbol.trim(), wanted.changed_since.trim()) {
+    let (snapshot, mut selection) = match (wanted.symbol.trim(), wanted.changed_since.trim()) {
         ("", reference) => {
             let (snapshot, differences) = request.changes_since(reference).await?;
             let within = differences.iter().filter(|(path, _)| is_within(path, &request.asker.folder));
@@ -68,12 +69,12 @@ pub async fn answer(request: &Request, wanted: proto::Test, report: Report<'_>) 
         }
         _ => return Err(Failure::validation("give a symbol or a ref, not both")),
     };
-    let run = match &selection.tests[..] {
-        _ if wanted.select_only => None,
-        [] => Some(Run::default()),
-        tests => {
-            Some(request.workspace.compiler.test(snapshot.index(), &request.caller.toolchain, tests, report).await)
-        }
+    let compiler = &request.workspace.compiler;
+    selection.whole_projects.extend(block_in_place(|| compiler.unindexed_tests(snapshot.index(), &selection)));
+    let run = match () {
+        () if wanted.select_only => None,
+        () if selection.tests.is_empty() && selection.whole_projects.is_empty() => Some(Run::default()),
+        () => Some(compiler.test(snapshot.index(), &request.caller.toolchain, &selection, report).await),
     };
     // A program that asks for JSON wants every row.
     let default = if request.asker.wants_json { 0 } else { DEFAULT_ROWS };
@@ -89,7 +90,7 @@ pub async fn answer(request: &Request, wanted: proto::Test, report: Report<'_>) 
 
 impl Tested {
     fn of(
-        Selection { tests: mut selected, is_complete, unfollowed }: Selection,
+        Selection { tests: mut selected, is_complete, mut unfollowed, whole_projects, .. }: Selection,
         run: Option<Run>,
         rows: usize,
     ) -> Self {
@@ -101,9 +102,13 @@ impl Tested {
             with(TestOutcome::is_failure),
             with(|outcome| outcome == TestOutcome::Skipped),
         );
-        let expected = if has_run { &selected[..] } else { &[] };
-        let mut not_run: Vec<_> = without_result(expected, &results).iter().map(|test| test.name.clone()).collect();
-        if has_run && selected.is_empty() {
+        // What a run without a filter leaves out, `dotnet test` does too.
+        let is_filtered = |test: &&SelectedTest| whole_projects.iter().all(|whole| whole.project != test.project);
+        let expected: Vec<_> = selected.iter().filter(|_| has_run).filter(is_filtered).cloned().collect();
+        // Every test that can see those files has run by now.
+        unfollowed.retain(|_| !has_run || results.is_empty());
+        let mut not_run: Vec<_> = without_result(&expected, &results).iter().map(|test| test.name.clone()).collect();
+        if has_run && selected.is_empty() && whole_projects.is_empty() {
             missing.push(Missing {
                 cause: "no test was seen to reach it".to_owned(),
                 remedy: "write one, or run dotnet test".to_owned(),
@@ -139,6 +144,7 @@ impl Tested {
             lower_bound: true,
             is_complete,
             unfollowed,
+            whole_projects,
             passed,
             failed,
             skipped,
@@ -194,6 +200,7 @@ impl Renderable for Tested {
         lines.extend(asker.more(self.left_out));
         lines.extend(self.missing.iter().map(|missing| format!("missing: {missing}")));
         lines.extend(some("not run", &self.not_run).filter(|_| self.build_errors.is_empty()));
+        lines.extend(self.whole_projects.iter().map(|whole| format!("all of {}: {}", whole.project, whole.reason)));
         lines.extend(some("changed, but not followed to tests", &self.unfollowed));
         lines.extend((!self.is_complete).then(|| "the search stopped at its limit".to_owned()));
         lines.join("\n")

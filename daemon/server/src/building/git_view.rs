@@ -23,10 +23,10 @@ pub fn sync(source: &Path, mirror: &Path) -> io::Result<()> {
     let objects = format!("{}\n", git.common.join("objects").display());
     write_if_different(&view.join("objects/info/alternates"), objects.as_bytes())?;
 
-    // These would lead a build back to the user's files.
+    // These would lead a build back to the user's files, or hold a credential.
     let leads_out = |line: &&str| {
         let key = line.split('=').next().unwrap_or_default().trim().to_lowercase();
-        ["worktree", "worktreeconfig", "hookspath", "bare", "fsmonitor"].contains(&&*key)
+        ["worktree", "worktreeconfig", "hookspath", "bare", "fsmonitor", "extraheader"].contains(&&*key)
     };
     let config = decode(&fs::read(git.common.join("config")).unwrap_or_default());
     let kept: Vec<_> = config.lines().filter(|line| !leads_out(line)).chain([""]).collect();

@@ -10,10 +10,12 @@ use std::time::SystemTime;
 use fuse_engine::index::Index;
 use fuse_engine::paths::{extension_of, folder_of, is_within};
 use fuse_engine::projects::{shapes_builds, shapes_projects};
+use fuse_engine::source::decode;
 use fuse_proto::platform;
 
 use super::files::{Overlay, remove, set_modified, write_as_of, write_if_different};
-use super::{git_view, pruning, seeding, surroundings};
+use super::surroundings::{self, DEEPEST_PROJECT, Named, holds_project};
+use super::{git_view, private, pruning, seeding};
 use crate::access::relative;
 
 const NEVER_COPIED: [&str; 5] = [".git", ".vs", ".idea", "obj", "node_modules"];
@@ -44,6 +46,8 @@ pub struct Mirror {
     placed: Option<HashSet<String>>,
     /// The changes that a build would not see by time stamps, such as a deleted import.
     unnoticed: Vec<String>,
+    /// By their real paths, the folders beside the workspace that hold projects which it references.
+    neighbours: HashMap<PathBuf, Mirror>,
 }
 
 /// One pass over the workspace.
@@ -63,11 +67,16 @@ impl Mirror {
         let cache = dunce::canonicalize(cache).unwrap_or_else(|_| cache.to_owned());
         let top = pruning::mirrors_in(&cache).join(&blake3::hash(&identity).to_hex()[..16]);
         let below: PathBuf = source.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        Self::at(source, top.join(below), top, purpose)
+    }
+
+    fn at(source: &Path, root: PathBuf, top: PathBuf, purpose: Purpose) -> Self {
         Self {
             source: source.to_owned(),
             purpose,
-            root: top.join(below),
+            root,
             top,
+            neighbours: HashMap::new(),
             equal: HashMap::new(),
             placed: None,
             unnoticed: Vec::new(),
@@ -83,7 +92,7 @@ impl Mirror {
         pruning::note_use(&self.top)?;
         let is_first = !self.root.exists();
         fs::create_dir_all(&self.root)?;
-        if surroundings::copy(&self.source, &self.root, &self.top, index, overlay)? && !is_first {
+        if self.sync_surroundings(index, overlay)? && !is_first {
             self.unnoticed.push("Directory.Build.props".to_owned());
         }
         git_view::sync(&self.source, &self.root)?;
@@ -91,7 +100,10 @@ impl Mirror {
         self.sync_folder("", &mut pass)?;
         for (path, bytes) in overlay {
             let is_unnoticed = match bytes {
-                Some(bytes) => write_if_different(&self.root.join(path), bytes)? && extension_of(path) == "rsp",
+                Some(bytes) => {
+                    write_if_different(&self.root.join(path), &self.redirected(path, bytes.clone()))?
+                        && extension_of(path) == "rsp"
+                }
                 None => is_first,
             };
             self.unnoticed.extend(is_unnoticed.then(|| path.clone()));
@@ -99,6 +111,77 @@ impl Mirror {
         }
         self.placed = Some(pass.placed);
         self.force_recompiling(index)
+    }
+
+    /// True if a setting above the workspace changed.
+    fn sync_surroundings(&mut self, index: &Index, overlay: &Overlay) -> io::Result<bool> {
+        let mut named = Named::default();
+        index
+            .files
+            .values()
+            .filter(|file| shapes_projects(&file.path))
+            .for_each(|file| named.add(file.text().as_str()));
+        let proposed = overlay.iter().filter(|(path, _)| shapes_projects(path)).filter_map(|(_, bytes)| bytes.as_ref());
+        proposed.for_each(|bytes| named.add(&decode(bytes)));
+        self.neighbours.values().for_each(|neighbour| neighbour.add_names(&mut named));
+        let (mut has_changed, mut synced) = (false, HashSet::new());
+        // A neighbour's projects may reference those of another.
+        loop {
+            let found = surroundings::copy(&self.source, &self.root, &self.top, &mut named)?;
+            has_changed |= found.has_changed_setting;
+            let new: Vec<_> = found.with_projects.into_iter().filter(|(real, _)| synced.insert(real.clone())).collect();
+            if new.is_empty() {
+                return Ok(has_changed);
+            }
+            for (real, copy) in new {
+                let neighbour = self.neighbours.entry(real.clone());
+                let neighbour = neighbour.or_insert_with(|| Self::at(&real, copy, self.top.clone(), self.purpose));
+                neighbour.sync_as_neighbour()?;
+                neighbour.add_names(&mut named);
+            }
+        }
+    }
+
+    fn sync_as_neighbour(&mut self) -> io::Result<()> {
+        let (index, overlay, is_first) = (&Index::default(), &Overlay::new(), !self.root.exists());
+        fs::create_dir_all(&self.root)?;
+        git_view::sync(&self.source, &self.root)?;
+        let mut pass = Pass { index, overlay, is_first, total_bytes: 0, placed: HashSet::new() };
+        self.sync_folder("", &mut pass)?;
+        self.unnoticed.clear();
+        self.placed = Some(pass.placed);
+        Ok(())
+    }
+
+    fn add_names(&self, named: &mut Named) {
+        let files = self.placed.iter().flatten().filter(|path| shapes_projects(path));
+        files.filter_map(|path| fs::read(self.root.join(path)).ok()).for_each(|bytes| named.add(&decode(&bytes)));
+    }
+
+    /// An MSBuild file that spells out the workspace's path would lead a build back into it.
+    fn redirected(&self, path: &str, bytes: Vec<u8>) -> Vec<u8> {
+        let [real, mirrored] =
+            [&self.source, &self.root].map(|root| format!("{}{}", root.display(), std::path::MAIN_SEPARATOR));
+        let Some(text) = str::from_utf8(&bytes).ok().filter(|text| shapes_projects(path) && text.contains(&real))
+        else {
+            return bytes;
+        };
+        let mut redirected = String::new();
+        for (position, part) in text.split(&real).enumerate() {
+            // Elsewhere it is only the end of a longer path.
+            let starts_path = redirected.ends_with(['"', '\'', '>', ';', ' ', '=']);
+            redirected.extend([
+                if position == 0 {
+                    ""
+                } else if starts_path {
+                    &mirrored
+                } else {
+                    &real
+                },
+                part,
+            ]);
+        }
+        redirected.into_bytes()
     }
 
     /// Text from a build, with the workspace's own paths.
@@ -139,21 +222,25 @@ impl Mirror {
     fn sync_folder(&mut self, folder: &str, pass: &mut Pass) -> io::Result<()> {
         let path_of = |name: &OsString| [folder, &name.to_string_lossy()].join("/").trim_start_matches('/').to_owned();
         let entries = fs::read_dir(self.source.join(folder)).into_iter().flatten().flatten();
-        let entries: Vec<_> = entries.filter_map(|entry| Some((entry.file_name(), entry.metadata().ok()?))).collect();
+        let entries: Vec<_> = entries.filter_map(|entry| Some((entry.file_name(), self.kind_of(&entry)?))).collect();
         let holds_output = entries.iter().any(|(name, _)| name == "obj" || name.to_string_lossy().ends_with("proj"));
         let mut wanted = HashSet::new();
         for (name, found) in entries {
             let path = path_of(&name);
             let (from, to) = (self.source.join(&path), self.root.join(&path));
-            if name == "obj" && pass.is_first && self.purpose == Purpose::RealBuilds {
+            // Compiled tests hold their sources' real paths, beside which they may write snapshots.
+            let is_of_tests =
+                || pass.index.projects.owners_of(&path).iter().any(|&id| pass.index.projects.all[id].is_test);
+            if name == "obj" && pass.is_first && self.purpose == Purpose::RealBuilds && !is_of_tests() {
                 seeding::seed(&from, &to, (&self.source, &self.root))?;
             }
             let is_output = NEVER_COPIED.iter().any(|never| name == *never)
-                || (name == "bin" && holds_output)
+                || (name == "bin" && holds_output && pass.index.files_within(&path).next().is_none())
                 || self.top.starts_with(&from)
                 || (found.is_dir() && from.join("CACHEDIR.TAG").exists());
             if is_output
                 || pass.overlay.contains_key(&path)
+                || (!found.is_dir() && private::is_withheld(&path, pass.index, pass.overlay, self.purpose))
                 || (found.len() > MAX_IGNORED_BYTES && pass.index.file(&path).is_none())
             {
                 continue;
@@ -188,6 +275,22 @@ impl Mirror {
         Ok(())
     }
 
+    /// A link to projects outside the workspace counts as their folder, since a build would write through it.
+    fn kind_of(&self, entry: &fs::DirEntry) -> Option<Metadata> {
+        let found = entry.metadata().ok()?;
+        let target = found.is_symlink().then(|| dunce::canonicalize(entry.path()).ok()).flatten();
+        let is_outside = |target: &PathBuf| {
+            let is_around = |inner: &Path| dunce::canonicalize(inner).is_ok_and(|inner| inner.starts_with(target));
+            !target.starts_with(&self.source)
+                && !is_around(&self.source)
+                && !entry.path().parent().is_some_and(is_around)
+        };
+        match target.filter(|target| is_outside(target) && holds_project(target, DEEPEST_PROJECT)) {
+            Some(target) => fs::metadata(target).ok(),
+            None => Some(found),
+        }
+    }
+
     fn sync_file(&mut self, path: &str, found: &Metadata, pass: &mut Pass) -> io::Result<()> {
         pass.total_bytes += found.len();
         if pass.total_bytes > MAX_TOTAL_BYTES {
@@ -202,6 +305,7 @@ impl Mirror {
         }
         // What cannot be read here could not be by a build either.
         let Ok(bytes) = fs::read(self.source.join(path)) else { return Ok(()) };
+        let bytes = self.redirected(path, bytes);
         if pass.is_first {
             // Read after the bytes, so that a save in between counts as newer than any output.
             write_as_of(&to, &bytes, fs::metadata(self.source.join(path))?.modified()?)?;

@@ -7,6 +7,7 @@ mod git_view;
 mod goal;
 mod mirror;
 mod output;
+mod private;
 mod pruning;
 mod seeding;
 mod surroundings;

@@ -31,7 +31,7 @@ use supervisor::Supervisor;
 use crate::building::{Mirror, Overlay, Purpose};
 use crate::findings::ProjectVerdict;
 use crate::host::protocol::{self, Load, Loaded, ProjectSet};
-use crate::host::{Choice, Host, HostError, Sdk, Sdks, Toolchain, build_settings};
+use crate::host::{BuildSettings, Choice, Host, HostError, Sdk, Sdks, Toolchain, build_settings};
 use crate::services::Services;
 
 const LOAD_DEADLINE: Duration = Duration::from_secs(15 * 60);
@@ -39,7 +39,7 @@ const LOAD_DEADLINE: Duration = Duration::from_secs(15 * 60);
 const MOST_MIRROR_ROUNDS: usize = 6;
 
 /// An SDK, and the callers' build settings.
-type HostKey = (Sdk, [String; 2]);
+type HostKey = (Sdk, BuildSettings);
 
 pub struct Compiler {
     root: PathBuf,
@@ -213,8 +213,11 @@ impl Compiler {
         index: &Index,
         projects: &[String],
     ) -> Result<Arc<Host>, HostError> {
-        let supervisor = self.supervisors.lock().entry((sdk.clone(), build_settings(toolchain))).or_default().clone();
-        let host = supervisor.host(Host::start(sdk, &self.root, self.services.home.cache_folder(), toolchain)).await?;
+        let settings = build_settings(toolchain, &index.projects);
+        let supervisor = self.supervisors.lock().entry((sdk.clone(), settings.clone())).or_default().clone();
+        let host = supervisor
+            .host(Host::start(sdk, &self.root, self.services.home.cache_folder(), toolchain, &settings))
+            .await?;
         tokio::task::block_in_place(|| host.sync(index, projects, || project_set(index, projects)));
         Ok(host)
     }

@@ -3,8 +3,9 @@
 use fuse_engine::edits::{Site, first_mention};
 use fuse_engine::index::Index;
 use fuse_engine::projects::{Missing, Tier};
+use tokio::task::block_in_place;
 
-use super::{Compiler, missing_for};
+use super::{Compiler, missing_for, unhosted};
 use crate::host::Toolchain;
 use crate::host::protocol::{Refactor, Refactored};
 
@@ -33,7 +34,7 @@ impl Compiler {
                 remedy: "fusectl doctor".to_owned(),
             }));
         };
-        let mut unseen = Vec::new();
+        let mut uncompiled = Vec::new();
         for report in reports.iter().filter(|report| report.tier != Tier::Exact || !own.contains(&report.path)) {
             let Some(id) = projects
                 .find(&report.path)
@@ -52,15 +53,22 @@ impl Compiler {
                     mention.into_iter().collect(),
                 ));
             }
-            unseen.push(Site::new(&report.path, 1, "not compiled; it does not spell the name"));
+            uncompiled.push(Site::new(&report.path, 1, "not compiled; it does not spell the name"));
         }
         let deadline = self.services.config.check_seconds.duration();
         let mut done: Refactored = self
             .ask(sdk, toolchain, (index, own), "refactor", request, deadline)
             .await
             .map_err(|error| missing_for(&error))?;
-        unseen.retain(|site| done.unfollowed.iter().all(|known| known.path != site.path));
-        done.unfollowed.extend(unseen);
+        let declaring: Vec<_> = owners.iter().map(|&id| projects.all[id].path.to_string()).collect();
+        // These leave every use as it is.
+        if !matches!(request.operation, "move-type" | "extract-interface") {
+            let is_of_parameter = request.operation == "rename" && !request.parameter_name.is_empty();
+            let name = if is_of_parameter { request.parameter_name } else { request.name };
+            let above = block_in_place(|| unhosted::above(&self.root, index, &declaring));
+            done.unfollowed.extend(above.iter().flat_map(|each| each.mentions(&self.root, name)));
+        }
+        done.uncompiled = uncompiled;
         Ok(done)
     }
 }

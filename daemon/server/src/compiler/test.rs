@@ -4,28 +4,30 @@ use std::collections::BTreeMap;
 
 use fuse_engine::index::Index;
 use fuse_engine::paths::folder_of;
-use fuse_engine::projects::Missing;
+use fuse_engine::projects::{Missing, is_test_package};
 use fuse_engine::solutions::Solutions;
-use fuse_engine::test_selection::SelectedTest;
+use fuse_engine::test_selection::{SelectedTest, Selection, WholeProject};
 use fuse_proto::Progress;
 use tokio::task::block_in_place;
 
-use super::Compiler;
 use super::build::mirror_failed;
+use super::{Compiler, unhosted};
 use crate::building::{Dotnet, Feeds, Goal, Mirror};
 use crate::findings::Finding;
 use crate::host::Toolchain;
 use crate::replies::Report;
-use crate::testing::{Run, Runner};
+use crate::testing::{Framework, Run, Runner};
 
 impl Compiler {
     /// What ran before a deadline passed is kept.
-    pub async fn test(&self, index: &Index, toolchain: &Toolchain, tests: &[SelectedTest], report: Report<'_>) -> Run {
+    pub async fn test(&self, index: &Index, toolchain: &Toolchain, selection: &Selection, report: Report<'_>) -> Run {
         let mut by_project = BTreeMap::<&str, Vec<&SelectedTest>>::new();
-        tests
+        selection
+            .tests
             .iter()
             .filter(|test| !test.project.is_empty())
             .for_each(|test| by_project.entry(&test.project).or_default().push(test));
+        by_project.extend(selection.whole_projects.iter().map(|whole| (&*whole.project, Vec::new())));
         let (mut run, solutions) = (Run::default(), Solutions::of(index));
         let work = async {
             self.why_off().map_or(Ok(()), Err)?;
@@ -46,7 +48,7 @@ impl Compiler {
                     Ok(found) if found.iter().any(Finding::is_error) => run.add_build_errors(found),
                     Ok(_) => {
                         tell("testing");
-                        let outcome = self.run_built(index, &mirror, toolchain, tests, &mut run).await;
+                        let outcome = self.run_built(index, &mirror, toolchain, (project, tests), &mut run).await;
                         run.missing.extend(outcome.err());
                     }
                     Err(missing) => {
@@ -66,28 +68,41 @@ impl Compiler {
         run
     }
 
+    /// The test projects above a change that the index does not know.
+    pub fn unindexed_tests(&self, index: &Index, selection: &Selection) -> Vec<WholeProject> {
+        let above = unhosted::above(&self.root, index, &selection.changed_projects).into_iter();
+        let tests =
+            above.filter(|each| !each.is_app() && words_of(&each.text).iter().any(|word| is_test_package(word)));
+        tests.map(|each| WholeProject { project: each.path, reason: "its tests are not indexed".to_owned() }).collect()
+    }
+
     async fn run_built(
         &self,
         index: &Index,
         mirror: &Mirror,
         toolchain: &Toolchain,
-        tests: &[&SelectedTest],
+        (project, tests): (&str, &[&SelectedTest]),
         run: &mut Run,
     ) -> Result<(), Missing> {
-        let Some(project) =
-            tests.first().and_then(|test| index.projects.find(&test.project)).map(|id| &index.projects.all[id])
-        else {
-            return Ok(());
+        let framework = match index.projects.find(project) {
+            Some(id) => Framework::of(index.projects.all[id].packages()),
+            None => Framework::of(&words_of(&std::fs::read_to_string(mirror.root.join(project)).unwrap_or_default())),
         };
-        let sdk = self.sdk_in(&mirror.root.join(folder_of(&project.path)), toolchain)?;
+        let sdk = self.sdk_in(&mirror.root.join(folder_of(project)), toolchain)?;
         let runner = Runner {
             dotnet: Dotnet { sdk: &sdk, toolchain, cache: self.services.home.cache_folder() },
             mirror,
             project,
+            framework,
         };
         runner.run(tests, run).await.map_err(|error| Missing {
             cause: format!("dotnet test does not run: {error}"),
             remedy: "fusectl doctor shows the SDK".to_owned(),
         })
     }
+}
+
+/// A project file's attributes, among which are its packages.
+fn words_of(project: &str) -> Vec<String> {
+    project.split('"').map(str::to_owned).collect()
 }

@@ -2,6 +2,7 @@
 
 mod draft;
 mod forms;
+mod markers;
 mod proposal;
 mod writing;
 

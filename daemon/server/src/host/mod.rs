@@ -1,5 +1,6 @@
 //! The Roslyn host as a program: finding an SDK, compiling the host with it, and talking to the process.
 
+mod environment;
 mod frames;
 mod global_json;
 mod install;
@@ -7,6 +8,7 @@ mod process;
 pub mod protocol;
 mod sdk;
 
+pub use environment::{BuildSettings, CONFIGURATION, Toolchain, build_settings};
 pub use global_json::uses_testing_platform;
 pub use process::{Host, HostError};
-pub use sdk::{CONFIGURATION, Choice, Sdk, Sdks, Toolchain, build_settings};
+pub use sdk::{Choice, Sdk, Sdks};

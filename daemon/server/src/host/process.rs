@@ -20,7 +20,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::protocol::{self, FileText, Mirror, ProjectSet, Reply, Request};
-use super::{Sdk, Toolchain, frames, install};
+use super::{BuildSettings, Sdk, Toolchain, frames, install};
 use crate::usage::Usage;
 
 const MAX_LOGGED_LINE_BYTES: u64 = 2_000;
@@ -65,9 +65,15 @@ pub struct Host {
 }
 
 impl Host {
-    pub async fn start(sdk: &Sdk, root: &Path, cache: &Path, toolchain: &Toolchain) -> anyhow::Result<Self> {
+    pub async fn start(
+        sdk: &Sdk,
+        root: &Path,
+        cache: &Path,
+        toolchain: &Toolchain,
+        settings: &BuildSettings,
+    ) -> anyhow::Result<Self> {
         let assembly = install::ensure(sdk, cache).await?;
-        let settings = super::build_settings(toolchain).join("\0");
+        let settings = format!("{settings:?}");
         let parts =
             [root, &sdk.folder(), Path::new(&settings)].map(|part| part.as_os_str().as_encoded_bytes()).concat();
         let identity = blake3::hash(&parts);

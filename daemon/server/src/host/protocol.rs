@@ -170,7 +170,11 @@ pub struct Refactored {
     /// The refusal is of the request itself, and says nothing about the code.
     pub is_invalid: bool,
     pub sites: Vec<Site>,
+    /// Where something that the compiler does not follow may depend on what changes.
     pub unfollowed: Vec<Site>,
+    /// The projects above that no host compiles exactly, and that do not spell the name.
+    #[serde(skip)]
+    pub uncompiled: Vec<Site>,
     pub without_token: Vec<Site>,
 }
 

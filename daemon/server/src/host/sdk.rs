@@ -12,23 +12,13 @@ use fuse_proto::{Home, platform};
 use parking_lot::Mutex;
 use semver::Version;
 
+use super::Toolchain;
 use super::global_json::Pin;
 
 /// The host is written in C# 12.
 const OLDEST_MAJOR: u64 = 8;
 /// A wrapper can take a good part of a second, and every request needs its answer.
 const WRAPPER_ANSWER_LIFE: Duration = Duration::from_secs(60);
-
-/// A caller's `PATH`, `DOTNET_ROOT` and the like.
-pub type Toolchain = HashMap<String, String>;
-
-/// MSBuild takes a variable for the property of its name, in the host and in real builds alike.
-pub const CONFIGURATION: &str = "Configuration";
-
-/// What of a toolchain changes the projects' command lines. Callers who differ in it cannot share a host.
-pub fn build_settings(toolchain: &Toolchain) -> [String; 2] {
-    [CONFIGURATION, "NUGET_PACKAGES"].map(|name| toolchain.get(name).cloned().unwrap_or_default())
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Sdk {
@@ -46,10 +36,10 @@ impl Sdk {
         self.root.join(platform::executable("dotnet"))
     }
 
-    /// Gives a command this SDK and a caller's toolchain, in place of those that the daemon was started with.
+    /// Gives a command this SDK and a caller's environment, in place of those that the daemon was started with.
     pub fn configure(&self, command: &mut tokio::process::Command, toolchain: &Toolchain) {
-        fuse_proto::TOOLCHAIN_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
         command
+            .env_clear()
             .envs(toolchain)
             .env("DOTNET_ROOT", &self.root)
             .env("DOTNET_CLI_TELEMETRY_OPTOUT", "1")

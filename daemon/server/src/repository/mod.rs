@@ -13,7 +13,7 @@ use serde::Deserialize;
 use crate::config::read_toml;
 use crate::host::{CONFIGURATION, Toolchain};
 
-const FILE: &str = "fuse.toml";
+pub const SETTINGS_FILE: &str = "fuse.toml";
 
 #[derive(Default, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
@@ -39,7 +39,7 @@ impl PartialEq for Settings {
 
 impl Settings {
     pub fn read(root: &Path) -> anyhow::Result<Self> {
-        let file = root.join(FILE);
+        let file = root.join(SETTINGS_FILE);
         // A link could name a device, or a file of the user's that an error would then quote.
         let is_plain = file.symlink_metadata().ok().is_none_or(|found| found.is_file());
         ensure!(is_plain, "{} must be a plain file, not a link or a folder", file.display());
@@ -95,6 +95,6 @@ impl Settings {
             (!exclude.is_empty()).then(|| format!("without {}", exclude.join(", "))),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
-        (!parts.is_empty()).then(|| format!("{FILE}: {}", parts.join("; ")))
+        (!parts.is_empty()).then(|| format!("{SETTINGS_FILE}: {}", parts.join("; ")))
     }
 }

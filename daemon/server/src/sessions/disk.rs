@@ -1,145 +1,138 @@
-//! The sessions' sled store, and what becomes of one that cannot be used.
+//! The sessions on disk: one file for each record, so that damage to one costs no other.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, SystemTime};
 
+use fuse_proto::platform;
 use parking_lot::Mutex;
 
-use super::now;
-use crate::database::Database;
+use super::migration;
 
 /// Raised, with a migration, whenever a stored type changes.
-const FORMAT: u32 = 1;
-/// Each of these names both a key in the store and a file beside it. sled silently drops whatever follows damage in
-/// its log, which only the difference between the two can show.
-const FORMAT_KEY: &str = "format";
-const SAVES_KEY: &str = "saves";
+const FORMAT: u32 = 2;
+const FORMAT_FILE: &str = "format";
+const DAMAGED: &str = "unreadable";
 
-#[derive(Default)]
 pub struct Disk {
-    db: Option<Database>,
-    folder: PathBuf,
-    changes: AtomicU64,
-    saved_changes: AtomicU64,
-    saves: Mutex<u64>,
-    set_aside: Option<String>,
-    /// Why nothing more is saved. sled stays failed until it is opened again.
-    failure: OnceLock<String>,
+    pub folder: PathBuf,
+    is_usable: bool,
+    troubles: Mutex<BTreeSet<String>>,
+}
+
+/// Its file holds a checksum, then the id and the value. The file's time stamp is that of its last use.
+pub struct Record {
+    pub id: String,
+    pub value: Vec<u8>,
+    pub used: SystemTime,
 }
 
 impl Disk {
     pub fn open(folder: &Path) -> Self {
-        let format = fs::read_to_string(folder.join(FORMAT_KEY)).ok().and_then(|text| text.trim().parse::<u32>().ok());
-        let opened = match format {
-            Some(newer) if newer > FORMAT => {
-                Err(io::Error::other(format!("it has format {newer}, from a newer Fuse, and is left as it is")))
-            }
-            _ => Self::open_whole(folder, format.is_some()).or_else(|cause| Self::open_anew(folder, cause)),
+        let mut disk = Self { folder: folder.to_owned(), is_usable: true, troubles: Mutex::default() };
+        if let Err(cause) = disk.prepare() {
+            disk.is_usable = false;
+            disk.note_unsaved(&cause);
+        }
+        disk
+    }
+
+    fn prepare(&self) -> io::Result<()> {
+        let marker = self.folder.join(FORMAT_FILE);
+        let format = fs::read_to_string(&marker).ok().and_then(|text| text.trim().parse::<u32>().ok());
+        if let Some(newer) = format.filter(|format| *format > FORMAT) {
+            return Err(io::Error::other(format!("it has format {newer}, from a newer Fuse, and is left as it is")));
+        }
+        if format != Some(FORMAT) {
+            platform::ensure_private_folder(&self.folder)?;
+            migration::copy_records(self)?;
+            fs::write(marker, FORMAT.to_string())?;
+        }
+        migration::remove_old_files(&self.folder);
+        Ok(())
+    }
+
+    pub fn folder_of(&self, table: &str, root: &Path) -> PathBuf {
+        self.folder.join(table).join(digest(&root.to_string_lossy()))
+    }
+
+    pub fn file_of(&self, table: &str, root: &Path, id: &str) -> PathBuf {
+        self.folder_of(table, root).join(digest(id))
+    }
+
+    /// A damaged file is set aside, and reported.
+    pub fn read(&self, file: &Path) -> Option<Record> {
+        let bytes = fs::read(file).ok().filter(|_| self.is_usable && file.extension().is_none())?;
+        let whole = bytes.split_first_chunk().filter(|(checksum, rest)| blake3::hash(rest) == **checksum);
+        let Some((id, value)) = whole.and_then(|(_, rest)| postcard::take_from_bytes::<String>(rest).ok()) else {
+            let aside = file.with_extension(DAMAGED);
+            let _ = fs::rename(file, &aside);
+            self.note(format!("a stored session or edit could not be read, and was set aside as {}", aside.display()));
+            return None;
         };
-        opened.unwrap_or_else(|cause| {
-            let unused = Self { folder: folder.to_owned(), ..Self::default() };
-            unused.fail(&cause);
-            unused
-        })
+        Some(Record { id, value: value.to_vec(), used: fs::metadata(file).ok()?.modified().ok()? })
     }
 
-    fn open_whole(folder: &Path, was_marked: bool) -> io::Result<Self> {
-        let db = Database::open(folder)?;
-        let (is_marked, saves) = db.attempt(|| {
-            for name in db.tree_names() {
-                db.open_tree(name)?.iter().try_for_each(|row| row.map(drop))?;
+    /// `is_precious` also makes it outlive a loss of power, which takes milliseconds.
+    pub fn write(&self, file: &Path, record: &Record, is_precious: bool) -> io::Result<()> {
+        let folder = file.parent().filter(|_| self.is_usable).ok_or(io::ErrorKind::Unsupported)?;
+        let mut content = postcard::to_stdvec(&record.id).map_err(io::Error::other)?;
+        content.extend(&record.value);
+        platform::ensure_private_folder(&self.folder)?;
+        fs::create_dir_all(folder)?;
+        let mut new = tempfile::Builder::new().suffix(".new").tempfile_in(folder)?;
+        new.write_all(&[&blake3::hash(&content).as_bytes()[..], &content].concat())?;
+        new.as_file().set_modified(record.used)?;
+        if is_precious {
+            new.as_file().sync_all()?;
+        }
+        new.persist(file).map(drop).map_err(|failed| failed.error)
+    }
+
+    pub fn renew(&self, file: &Path) {
+        if self.is_usable {
+            let _ = File::options().append(true).open(file).and_then(|file| file.set_modified(SystemTime::now()));
+        }
+    }
+
+    pub fn remove(&self, file: &Path) {
+        if self.is_usable {
+            let _ = fs::remove_file(file);
+        }
+    }
+
+    pub fn expire(&self, table: &str, lifetime: Duration) {
+        for file in files_in(&self.folder.join(table)).flat_map(|workspace| files_in(&workspace)) {
+            let idle = fs::metadata(&file).and_then(|found| found.modified()).ok().and_then(|used| used.elapsed().ok());
+            if idle.is_some_and(|idle| idle > lifetime) {
+                self.remove(&file);
             }
-            Ok((db.contains_key(FORMAT_KEY)?, db.get(SAVES_KEY)?.map_or(0, |bytes| decode_count(&bytes))))
-        })?;
-        if (was_marked && !is_marked) || saves < decode_count(&fs::read(folder.join(SAVES_KEY)).unwrap_or_default()) {
-            return Err(io::Error::other("it has lost content"));
-        }
-        if !was_marked {
-            db.attempt(|| Ok(db.insert(FORMAT_KEY, &FORMAT.to_le_bytes())?))?;
-            db.flush()?;
-            fs::write(folder.join(FORMAT_KEY), FORMAT.to_string())?;
-        }
-        Ok(Self { db: Some(db), folder: folder.to_owned(), saves: Mutex::new(saves), ..Self::default() })
-    }
-
-    fn open_anew(folder: &Path, cause: io::Error) -> io::Result<Self> {
-        use ErrorKind::{FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, ResourceBusy, StorageFull};
-        // The store itself is sound then, and serves again once the disk does.
-        if [FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, ResourceBusy, StorageFull]
-            .contains(&cause.kind())
-        {
-            return Err(cause);
-        }
-        let aside = folder.with_extension(format!("unreadable-{}", now()));
-        fs::rename(folder, &aside)?;
-        let note =
-            format!("the stored sessions could not be read ({cause}), and were set aside in {}", aside.display());
-        tracing::warn!("{note}");
-        Ok(Self { set_aside: Some(note), ..Self::open_whole(folder, false)? })
-    }
-
-    pub fn tree(&self, name: &str) -> Option<sled::Tree> {
-        let db = self.db.as_ref()?;
-        db.attempt(|| Ok(db.open_tree(name)?)).map_err(|cause| self.fail(&cause)).ok()
-    }
-
-    /// `None` removes the row.
-    pub fn write(&self, tree: &sled::Tree, key: &[u8], value: Option<Vec<u8>>) {
-        self.attempt(|| Ok(value.map_or_else(|| tree.remove(key), |value| tree.insert(key, value)).map(drop)?));
-        self.changes.fetch_add(1, Ordering::SeqCst);
-    }
-
-    pub fn is_saved(&self) -> bool {
-        self.saved_changes.load(Ordering::SeqCst) == self.changes.load(Ordering::SeqCst)
-    }
-
-    /// Waits until every change so far is on disk.
-    pub fn save(&self) {
-        let mut saves = self.saves.lock();
-        let changes = self.changes.load(Ordering::SeqCst);
-        let Some(db) = self.db.as_ref().filter(|_| !self.is_saved()) else { return };
-        *saves += 1;
-        self.attempt(|| {
-            db.insert(SAVES_KEY, encode_count(*saves))?;
-            db.flush()?;
-            // In place, so that it needs no room and a kill cannot leave it empty.
-            let mut beside =
-                File::options().write(true).create(true).truncate(false).open(self.folder.join(SAVES_KEY))?;
-            beside.write_all(&encode_count(*saves))
-        });
-        self.saved_changes.store(changes, Ordering::SeqCst);
-    }
-
-    pub fn troubles(&self) -> impl Iterator<Item = &String> {
-        self.set_aside.iter().chain(self.failure.get())
-    }
-
-    fn attempt(&self, work: impl FnOnce() -> io::Result<()>) {
-        if let Some(db) = self.db.as_ref().filter(|_| self.failure.get().is_none())
-            && let Err(cause) = db.attempt(work)
-        {
-            self.fail(&cause);
         }
     }
 
-    fn fail(&self, cause: &io::Error) {
-        self.failure.get_or_init(|| {
-            let note = format!("sessions last only until the daemon ends: {}: {cause}", self.folder.display());
-            tracing::warn!("{note}");
-            note
-        });
+    pub fn troubles(&self) -> Vec<String> {
+        self.troubles.lock().iter().cloned().collect()
+    }
+
+    pub fn note_unsaved(&self, cause: &io::Error) {
+        const UNSAVED: &str = "new sessions last only until the daemon ends";
+        if !self.troubles.lock().iter().any(|known| known.starts_with(UNSAVED)) {
+            self.note(format!("{UNSAVED}: {}: {cause}", self.folder.display()));
+        }
+    }
+
+    pub fn note(&self, trouble: String) {
+        tracing::warn!("{trouble}");
+        self.troubles.lock().insert(trouble);
     }
 }
 
-/// With its complement, so that a damaged count vouches for nothing.
-fn encode_count(count: u64) -> Vec<u8> {
-    [count.to_le_bytes(), (!count).to_le_bytes()].concat()
+pub fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-fn decode_count(bytes: &[u8]) -> u64 {
-    let count = bytes.first_chunk().map(|first| u64::from_le_bytes(*first));
-    count.filter(|count| bytes.starts_with(&encode_count(*count))).unwrap_or(0)
+fn digest(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()
 }

@@ -2,16 +2,18 @@
 
 mod baseline;
 mod disk;
+mod migration;
 mod table;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 pub use baseline::{Baseline, Known};
 use disk::Disk;
 use fuse_engine::context::Sent;
 use fuse_proto::Failure;
+use serde::{Deserialize, Serialize};
 use table::Table;
 
 use crate::editing::Proposal;
@@ -23,30 +25,48 @@ pub struct Sessions {
     pub sent: Table<Sent>,
     pub baselines: Table<Baseline>,
     pub proposals: Table<Proposal>,
+    /// For the edits that were found clean.
+    pub grounds: Table<Grounds>,
+    /// The workspaces in which the user has asked for Fuse, each under the empty id.
+    pub visits: Table<()>,
     disk: Arc<Disk>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Grounds {
+    /// A digest of the workspace's files.
+    pub files: u64,
+    pub judge: Judge,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Judge {
+    Check {
+        analyzers: bool,
+    },
+    /// The request as it came over the wire, and the folder that it was asked within.
+    Refactoring {
+        request: Vec<u8>,
+        folder: String,
+    },
 }
 
 impl Sessions {
     pub fn open(folder: &Path) -> Self {
         let disk = Arc::new(Disk::open(folder));
         Self {
-            sent: Table::open(&disk, "sent", 8 * HOUR, 1_000),
-            baselines: Table::open(&disk, "baselines", 30 * 24 * HOUR, 1_000),
-            proposals: Table::open(&disk, "edits", 24 * HOUR, 2_000),
+            sent: Table::new(&disk, "sent", 8 * HOUR),
+            baselines: Table::new(&disk, "baselines", 30 * 24 * HOUR),
+            proposals: Table::new(&disk, "edits", 24 * HOUR),
+            grounds: Table::new(&disk, "grounds", 24 * HOUR),
+            visits: Table::new(&disk, "visits", 90 * 24 * HOUR),
             disk,
         }
     }
 
-    pub fn is_saved(&self) -> bool {
-        self.disk.is_saved()
-    }
-
-    /// Waits until every change so far is on disk.
-    pub fn save(&self) {
-        self.disk.save();
-    }
-
-    pub fn troubles(&self) -> impl Iterator<Item = &String> {
+    /// Reads all of a workspace's records, since damage shows only then.
+    pub fn troubles(&self, root: &Path) -> Vec<String> {
+        _ = (self.sent.list(root), self.baselines.list(root), self.proposals.list(root));
         self.disk.troubles()
     }
 
@@ -54,6 +74,8 @@ impl Sessions {
         self.sent.expire();
         self.baselines.expire();
         self.proposals.expire();
+        self.grounds.expire();
+        self.visits.expire();
     }
 }
 
@@ -70,8 +92,4 @@ pub fn validate_id(id: &str) -> Result<(), Failure> {
     } else {
         Ok(())
     }
-}
-
-fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs())
 }

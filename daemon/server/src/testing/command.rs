@@ -33,7 +33,7 @@ impl Framework {
     }
 }
 
-/// One command for each batch of tests.
+/// One command for each batch of tests; without any, one for the whole project.
 pub fn lines(
     platform: Platform,
     framework: Framework,
@@ -47,17 +47,42 @@ pub fn lines(
         Platform::Native => &["test", "--project", project, "--no-build"],
     };
     let line = |batch: &[&SelectedTest]| {
-        let choice = match framework {
-            _ if platform == Platform::VsTest => vec!["--filter".to_owned(), filter(batch)],
-            Framework::Other => vec!["--report-trx".to_owned(), "--filter".to_owned(), filter(batch)],
-            Framework::TUnit => vec!["--report-trx".to_owned(), "--treenode-filter".to_owned(), tree_filter(batch)],
-            Framework::XunitV3 => {
-                let names = batch.iter().map(|test| format!("{}.{}", test.class, test.method));
-                ["--report-xunit-trx", "--filter-method"].map(str::to_owned).into_iter().chain(names).collect()
-            }
+        let report: &[&str] = match framework {
+            _ if platform == Platform::VsTest => &[],
+            Framework::XunitV3 => &["--report-xunit-trx"],
+            Framework::TUnit => &["--report-trx"],
+            // Only the platform's own log has NUnit's failed teardowns.
+            Framework::Other => &[
+                "--diagnostic",
+                "--diagnostic-verbosity",
+                "Error",
+                "--diagnostic-output-directory",
+                results,
+                "--report-trx",
+            ],
         };
-        opening.iter().chain(&["--results-directory", results]).map(ToString::to_string).chain(choice).collect()
+        let choice = match framework {
+            _ if batch.is_empty() => Vec::new(),
+            Framework::TUnit if !report.is_empty() => vec!["--treenode-filter".to_owned(), tree_filter(batch)],
+            Framework::XunitV3 if !report.is_empty() => {
+                let names = batch
+                    .iter()
+                    .map(|test| format!("{}.{}", test.class, if test.may_rename_itself { "*" } else { &test.method }));
+                ["--filter-method".to_owned()].into_iter().chain(names).collect()
+            }
+            _ => vec!["--filter".to_owned(), filter(batch)],
+        };
+        opening
+            .iter()
+            .chain(&["--results-directory", results])
+            .chain(report)
+            .map(ToString::to_string)
+            .chain(choice)
+            .collect()
     };
+    if tests.is_empty() {
+        return vec![line(tests)];
+    }
     let longest = tests.iter().map(|test| condition(test).len() + 1).max().unwrap_or(1);
     tests.chunks((MAX_FILTER_BYTES / longest).max(1)).map(line).collect()
 }
@@ -70,6 +95,8 @@ fn filter(tests: &[&SelectedTest]) -> String {
 fn condition(test: &SelectedTest) -> String {
     let SelectedTest { class, method, .. } = test;
     match (test.class_takes_arguments, test.takes_arguments) {
+        // NUnit puts a test's own name in its method's place.
+        _ if test.may_rename_itself => format!("FullyQualifiedName~{}", class.split('+').next().unwrap_or(class)),
         (true, _) => {
             format!("(FullyQualifiedName~{}&FullyQualifiedName~.{method})", class.split('+').next().unwrap_or(class))
         }
@@ -105,7 +132,7 @@ mod tests {
         );
         assert!(
             line(Platform::Bridged, Framework::Other)
-                .ends_with(&format!(" -- --results-directory r --report-trx {filter}"))
+                .ends_with(&format!(" --diagnostic-output-directory r --report-trx {filter}"))
         );
         assert_eq!(
             line(Platform::Native, Framework::XunitV3),

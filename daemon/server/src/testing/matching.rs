@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use fuse_engine::test_selection::SelectedTest;
 
-use super::TestResult;
+use super::{TestOutcome, TestResult};
 
 fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
@@ -53,8 +53,20 @@ pub fn without_result<'t>(tests: &'t [SelectedTest], results: &[TestResult]) -> 
         taken.extend(own);
     }
     left.retain(|test| {
+        // Its whole class was run. If a renaming sibling lacks a result or was skipped, that may as well be this one.
+        let renamed: Vec<_> = results.iter().filter(|result| may_be_renamed(result, test)).collect();
+        let named_siblings =
+            || results.iter().filter(|result| is_in_class_of(result, test) && !may_be_renamed(result, test));
+        let is_accounted_for = || {
+            test.renaming_siblings == 0
+                || (renamed.len()
+                    + named_siblings().count().saturating_sub(test.siblings.len() - test.renaming_siblings)
+                    > test.renaming_siblings
+                    && renamed.iter().all(|result| result.outcome != TestOutcome::Skipped))
+        };
         let mut free = results.iter().enumerate();
         !(test.may_rename_itself
+            && is_accounted_for()
             && free.any(|(position, result)| may_be_renamed(result, test) && taken.insert(position)))
     });
     left
@@ -62,7 +74,7 @@ pub fn without_result<'t>(tests: &'t [SelectedTest], results: &[TestResult]) -> 
 
 #[cfg(test)]
 mod tests {
-    use super::super::{TestOutcome, selected};
+    use super::super::selected;
     use super::*;
 
     fn not_run(tests: &[SelectedTest], results: &[&str]) -> Vec<String> {
@@ -93,6 +105,15 @@ mod tests {
         assert_eq!(not_run(&tests, &["N.A.first", "N.A.the second", "N.A.Three"]), [""; 0]);
         assert_eq!(not_run(&tests, &["N.A.first", "N.B.the second", "N.A.Three"]), ["Two"]);
         assert_eq!(not_run(&tests, &["N.A.first", "N.A.the second", "N.A.third"]), ["Three"]);
+    }
+
+    #[test]
+    fn one_result_serves_no_two_tests_that_rename_themselves() {
+        let siblings = vec!["Two".to_owned()];
+        let tests =
+            [SelectedTest { may_rename_itself: true, siblings, renaming_siblings: 1, ..selected("N.A", "One") }];
+        assert_eq!(not_run(&tests, &["N.A.the second"]), ["One"]);
+        assert_eq!(not_run(&tests, &["N.A.the first", "N.A.the second"]), [""; 0]);
     }
 
     #[test]

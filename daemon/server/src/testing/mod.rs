@@ -2,13 +2,15 @@
 
 mod command;
 mod matching;
+mod teardown;
 mod trx;
 
 use std::{fs, io};
 
-use command::{Framework, Platform};
-use fuse_engine::paths::file_name_of;
-use fuse_engine::projects::{Missing, Project};
+pub use command::Framework;
+use command::Platform;
+use fuse_engine::paths::{extension_of, file_name_of, folder_of};
+use fuse_engine::projects::Missing;
 use fuse_engine::source::{decode, one_line, shorten};
 use fuse_engine::test_selection::SelectedTest;
 pub use matching::{is_result_of, without_result};
@@ -46,30 +48,41 @@ impl Run {
 pub struct Runner<'a> {
     pub dotnet: Dotnet<'a>,
     pub mirror: &'a Mirror,
-    pub project: &'a Project,
+    pub project: &'a str,
+    pub framework: Framework,
 }
 
 impl Runner<'_> {
+    /// Without tests, it runs all that the project has.
     pub async fn run(&self, tests: &[&SelectedTest], run: &mut Run) -> io::Result<()> {
         let (folder, file) =
-            (self.mirror.root.join(self.project.folder()), format!("./{}", file_name_of(&self.project.path)));
-        let (platform, framework) = (self.platform(&file).await?, Framework::of(self.project.packages()));
+            (self.mirror.root.join(folder_of(self.project)), format!("./{}", file_name_of(self.project)));
+        let (platform, framework) = (self.platform(&file).await?, self.framework);
         // Relative, since the path goes through MSBuild; and in `obj`, which no project compiles.
         let results = "obj/fuse-results";
         for arguments in command::lines(platform, framework, &file, results, tests) {
             let _ = fs::remove_dir_all(folder.join(results));
             let ran = self.dotnet.run(&folder, &arguments).await?;
             let (mut found, mut abort, mut errors) = (Vec::new(), None, Vec::new());
-            for entry in fs::read_dir(folder.join(results))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter(|entry| entry.path().extension().is_some_and(|ending| ending == "trx"))
-            {
-                let report = trx::read(&decode(&fs::read(entry.path())?), |text| self.mirror.unmirrored(text));
-                found.extend(report.results);
-                abort = abort.or(report.abort);
-                errors.extend(report.errors);
+            let mut logs = String::new();
+            for file in fs::read_dir(folder.join(results)).into_iter().flatten().flatten().map(|entry| entry.path()) {
+                match &*extension_of(&file.to_string_lossy()) {
+                    "trx" => {
+                        let report = trx::read(&decode(&fs::read(file)?), |text| self.mirror.unmirrored(text));
+                        found.extend(report.results);
+                        abort = abort.or(report.abort);
+                        errors.extend(report.errors);
+                    }
+                    "diag" => logs += &decode(&fs::read(file)?),
+                    _ => {}
+                }
+            }
+            if !found.iter().any(|result| result.outcome.is_failure()) {
+                // A test that passes may print anything.
+                let printed = if ran.code == Some(0) { "" } else { &ran.output };
+                found.extend(teardown::failure_in(
+                    &self.mirror.unmirrored(&[&errors.join(" "), &logs, printed].concat()),
+                ));
             }
             let is_explained = found.iter().any(|result| result.outcome.is_failure());
             let why = || match &errors[..] {
@@ -83,19 +96,18 @@ impl Runner<'_> {
                     .then(|| format!("the run failed, though no test did: {}", why())),
             };
             run.missing.extend(cause.map(|cause| Missing {
-                cause: format!("{}: {}", self.project.path, shorten(&one_line(&cause), 400)),
+                cause: format!("{}: {}", self.project, shorten(&one_line(&cause), 400)),
                 remedy: "run dotnet test for that project".to_owned(),
             }));
             found.sort_by(|a, b| a.name.cmp(&b.name));
-            run.results.extend(
-                found.into_iter().map(|result| TestResult { project: self.project.path.to_string(), ..result }),
-            );
+            run.results
+                .extend(found.into_iter().map(|result| TestResult { project: self.project.to_owned(), ..result }));
         }
         Ok(())
     }
 
     async fn platform(&self, file: &str) -> io::Result<Platform> {
-        let folder = self.mirror.root.join(self.project.folder());
+        let folder = self.mirror.root.join(folder_of(self.project));
         if self.dotnet.sdk.version.major >= 10 && uses_testing_platform(&folder) {
             return Ok(Platform::Native);
         }
@@ -128,5 +140,6 @@ fn selected(class: &str, method: &str) -> SelectedTest {
         class_takes_arguments: false,
         may_rename_itself: false,
         siblings: Vec::new(),
+        renaming_siblings: 0,
     }
 }

@@ -1,16 +1,18 @@
-//! Which paths belong to the index: what git tracks or would track, without build output.
+//! Which paths belong to the index: what git tracks, and what it would track apart from build output.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fuse_engine::paths::{file_name_of, folder_of};
 use fuse_engine::source::decode;
 use fuse_proto::platform;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use crate::git::{self, GitFolders};
 
-const NEVER_INDEXED: [&str; 6] = [".git", ".vs", ".idea", "bin", "obj", "node_modules"];
+/// Ignored even where git is not told to.
+const OUTPUT_FOLDERS: [&str; 5] = [".vs", ".idea", "bin", "obj", "node_modules"];
 
 pub struct Ignores {
     root: PathBuf,
@@ -56,10 +58,7 @@ impl Ignores {
         let mut affected = Vec::new();
         if stamps[0] != old_index {
             let old = std::mem::replace(&mut self.tracked, git::tracked_files(&self.root));
-            self.tracks_unwatched = self
-                .tracked
-                .iter()
-                .any(|path| path == ".gitmodules" || path.split('/').any(|part| NEVER_INDEXED.contains(&part)));
+            self.tracks_unwatched = self.tracked.contains(".gitmodules");
             affected.extend(old.symmetric_difference(&self.tracked).cloned());
         }
         if stamps[1..] != old_rules {
@@ -70,8 +69,14 @@ impl Ignores {
         affected
     }
 
-    pub fn is_never_indexed(name: &str, is_folder: bool) -> bool {
-        name == ".git" || (is_folder && NEVER_INDEXED.contains(&name))
+    /// A `bin` in which git tracks something, and that is no project's, holds scripts or sources.
+    pub fn is_output(&self, folder: &str) -> bool {
+        let is_beside_project = || {
+            let beside = fs::read_dir(self.root.join(folder_of(folder))).into_iter().flatten().flatten();
+            beside.map(|entry| entry.file_name()).any(|name| name.to_string_lossy().ends_with("proj"))
+        };
+        let name = file_name_of(folder);
+        OUTPUT_FOLDERS.contains(&name) && (name != "bin" || !self.is_tracked(folder) || is_beside_project())
     }
 
     /// `rules` are those of the folders around the path, nearest first.

@@ -25,6 +25,7 @@ use parking_lot::Mutex;
 pub use past::KeptReview;
 use tokio::sync::{Notify, oneshot, watch};
 use tokio::task::AbortHandle;
+pub use tree::Look;
 use writer::{Message, Writer};
 
 use crate::compiler::Compiler;
@@ -75,8 +76,17 @@ pub struct Link {
 impl Link {
     /// A snapshot that holds every write which finished before this call.
     pub async fn current(&self) -> Result<Arc<Snapshot>, Failure> {
+        self.barrier(None).await
+    }
+
+    /// The same, with the writes that raised no event too.
+    pub async fn after(&self, look: Look) -> Result<Arc<Snapshot>, Failure> {
+        self.barrier(Some(look)).await
+    }
+
+    async fn barrier(&self, look: Option<Look>) -> Result<Arc<Snapshot>, Failure> {
         let (reply, answer) = oneshot::channel();
-        self.send(Message::Barrier(reply));
+        self.send(Message::Barrier(reply, look));
         answer.await.map_err(|_| Failure::internal("the workspace's indexer has ended; see `fusectl daemon logs`"))?
     }
 

@@ -16,6 +16,7 @@ use crate::repository::Settings;
 use crate::stamps::is_settled;
 
 const MAX_FILES: usize = 300_000;
+const FILES_PER_LOOK: usize = 256;
 
 struct Folder {
     rules: Option<Gitignore>,
@@ -23,8 +24,21 @@ struct Folder {
     is_ignored: bool,
 }
 
-/// Size, change time and identity; `None` while too recent to vouch for the content.
-type Stamp = Option<(u64, i64, u64)>;
+#[derive(Clone, Copy)]
+struct Stamp {
+    /// Size, change time and identity.
+    state: (u64, i64, u64),
+    /// False while too recent to vouch for the content.
+    is_settled: bool,
+}
+
+/// How far a barrier looks for writes that raise no event, such as those through a hard link or a memory mapping.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Look {
+    /// Those known to be linked, and the next few hundred in turn.
+    AtSomeFiles,
+    AtAllFiles,
+}
 
 pub struct Tree {
     root: PathBuf,
@@ -36,6 +50,8 @@ pub struct Tree {
     files: BTreeMap<String, Stamp>,
     /// Project files that are among `files`, but outside the chosen solution.
     unneeded: BTreeSet<String>,
+    hard_linked: BTreeSet<String>,
+    last_looked_at: String,
 }
 
 impl Tree {
@@ -49,6 +65,8 @@ impl Tree {
             folders: BTreeMap::new(),
             files: BTreeMap::new(),
             unneeded: BTreeSet::new(),
+            hard_linked: BTreeSet::new(),
+            last_looked_at: String::new(),
         }
     }
 
@@ -63,6 +81,19 @@ impl Tree {
 
     pub fn folder_count(&self) -> usize {
         self.folders.len()
+    }
+
+    /// The files whose stamps have changed since they were examined.
+    pub fn written_silently(&mut self, look: Look) -> Vec<String> {
+        let count = if look == Look::AtAllFiles { usize::MAX } else { FILES_PER_LOOK };
+        let (later, earlier) = (self.last_looked_at.clone().., ..self.last_looked_at.clone());
+        let mut chosen: Vec<_> = self.files.range(later).chain(self.files.range(earlier)).take(count).collect();
+        self.last_looked_at = chosen.last().map(|(path, _)| (*path).clone()).unwrap_or_default();
+        chosen.extend(self.hard_linked.iter().filter_map(|path| self.files.get_key_value(path)));
+        let has_changed = |(path, known): &(&String, &Stamp)| {
+            !fs::symlink_metadata(self.root.join(path)).is_ok_and(|found| stamp_of(&found).state == known.state)
+        };
+        chosen.into_iter().filter(has_changed).map(|(path, _)| path.clone()).collect()
     }
 
     /// Looks at the paths that raised events, or with `sweep` at all. Gives the files that may differ from the index.
@@ -115,8 +146,11 @@ impl Tree {
                 continue;
             }
             let stamp = stamp_of(&found);
-            if old_files.remove(&path).flatten().is_none_or(|old| Some(old) != stamp) {
+            if old_files.remove(&path).is_none_or(|old| !old.is_settled || old.state != stamp.state) {
                 suspects.insert(path.clone());
+            }
+            if platform::is_hard_linked(&found) {
+                self.hard_linked.insert(path.clone());
             }
             self.files.insert(path, stamp);
             if self.files.len() > MAX_FILES {
@@ -138,7 +172,7 @@ impl Tree {
         }
         let is_folder = found.is_dir();
         if !(is_folder || found.is_file())
-            || Ignores::is_never_indexed(file_name_of(path), is_folder)
+            || file_name_of(path) == ".git"
             || self.settings.excludes(path, is_folder)
             || (is_folder && self.root.join(path).join(".git").exists())
         {
@@ -148,6 +182,7 @@ impl Tree {
             std::iter::successors(Some(folder_of(path)), |folder| (!folder.is_empty()).then(|| folder_of(folder)))
                 .filter_map(|folder| self.folders.get(folder));
         let is_ignored = self.folders.get(folder_of(path))?.is_ignored
+            || (is_folder && self.ignores.is_output(path))
             || self.ignores.is_ignored(path, is_folder, around.filter_map(|folder| folder.rules.as_ref()));
         (!is_ignored || self.ignores.is_tracked(path)).then_some(is_ignored)
     }
@@ -173,7 +208,8 @@ fn identity_of(folder: &Path) -> Option<u64> {
 }
 
 fn stamp_of(file: &Metadata) -> Stamp {
-    is_settled(file).then(|| (file.len(), platform::change_stamp(file), platform::file_identity(file)))
+    let state = (file.len(), platform::change_stamp(file), platform::file_identity(file));
+    Stamp { state, is_settled: is_settled(file) }
 }
 
 /// Removes a path and everything below it.

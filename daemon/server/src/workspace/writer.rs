@@ -17,7 +17,7 @@ use fuse_proto::Failure;
 use tokio::sync::{oneshot, watch};
 
 use super::reader::Reader;
-use super::tree::Tree;
+use super::tree::{Look, Tree};
 use super::watcher::Watcher;
 use super::{Activity, Link};
 use crate::compiler::Compiler;
@@ -31,7 +31,7 @@ const MOST_MESSAGES_AT_ONCE: usize = 256;
 type Reply = oneshot::Sender<Result<Arc<Snapshot>, Failure>>;
 
 pub enum Message {
-    Barrier(Reply),
+    Barrier(Reply, Option<Look>),
     /// File events are waiting.
     Stirred,
     /// What the compiler found in the given round of loading.
@@ -62,6 +62,8 @@ pub struct Writer {
     must_reparse: bool,
     /// The barriers that the next catching up releases.
     waiting: Vec<Reply>,
+    /// The farthest that any of them wants.
+    look: Option<Look>,
 }
 
 impl Writer {
@@ -75,6 +77,7 @@ impl Writer {
             must_sweep: true,
             must_reparse: false,
             waiting: Vec::new(),
+            look: None,
         }
     }
 
@@ -106,7 +109,7 @@ impl Writer {
                 // Those still in the inbox would otherwise see only that we have gone.
                 let queued = inbox
                     .try_iter()
-                    .filter_map(|message| if let Message::Barrier(reply) = message { Some(reply) } else { None });
+                    .filter_map(|message| if let Message::Barrier(reply, _) = message { Some(reply) } else { None });
                 return self.waiting.into_iter().chain(queued).for_each(|reply| drop(reply.send(Err(failure.clone()))));
             }
             self.waiting.drain(..).for_each(|reply| drop(reply.send(Ok(self.parts.link.latest()))));
@@ -115,7 +118,10 @@ impl Writer {
 
     fn handle(&mut self, message: Message) -> ControlFlow<()> {
         match message {
-            Message::Barrier(reply) => self.waiting.push(reply),
+            Message::Barrier(reply, look) => {
+                self.waiting.push(reply);
+                self.look = self.look.max(look);
+            }
             Message::Stirred => self.collect_events(),
             Message::Loaded(round, projects) => {
                 // A report from before the last change to the projects would misplace files.
@@ -157,6 +163,9 @@ impl Writer {
             self.tree = Self::plant(&self.parts);
         }
         let sweeps = std::mem::take(&mut self.must_sweep) || replants;
+        if let Some(look) = self.look.take().filter(|_| !sweeps) {
+            self.dirty.extend(self.tree.written_silently(look));
+        }
         self.parts.activity.events.fetch_add(u64::from(sweeps || !self.dirty.is_empty()), Relaxed);
         let mut paths = self.tree.examine(std::mem::take(&mut self.dirty), sweeps)?;
         self.parts.activity.events.fetch_add(paths.len() as u64, Relaxed);

@@ -12,6 +12,8 @@ use super::resolution::Evidence;
 use super::rows::subject;
 use super::{Answer, Asker, Location, Page, QueryError, validate_query};
 use crate::index::Symbol;
+use crate::paths::file_name_of;
+use crate::reach::markup_uses;
 use crate::search::SymbolQuery;
 use crate::wiring::{WiredGraph, edges};
 
@@ -114,6 +116,8 @@ fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32)
         let mut next: Vec<_> = structure.chain(uses).filter_map(|edge| Some((relation_of(&edge)?, edge))).collect();
         next.sort_by_key(|((rank, _), edge)| (graph.is_test(edge.other), *rank));
         next.retain(|(_, edge)| seen.insert(edge.other));
+        let in_markup: Vec<_> =
+            frontier.iter().take(MAX_FOLLOWED).flat_map(|symbol| markup_uses(graph.index, *symbol)).collect();
         frontier = next.iter().map(|(_, edge)| edge.other).collect();
         found.extend(next.into_iter().map(|((_, relation), edge)| Impacted {
             name: edge.other.qualified_name(),
@@ -122,6 +126,14 @@ fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32)
             relation,
             depth,
             evidence: Evidence::of(graph, edge.at),
+        }));
+        found.extend(in_markup.into_iter().map(|(file, line)| Impacted {
+            name: file_name_of(&file.path).to_owned(),
+            short_name: file_name_of(&file.path).to_owned(),
+            at: Location { path: file.path.to_string(), line },
+            relation: "markup",
+            depth,
+            evidence: Evidence::Syntax,
         }));
     }
     found

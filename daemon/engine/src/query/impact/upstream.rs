@@ -61,7 +61,7 @@ impl<'s> Upstream<'s> {
         // Before saying that there is none, look where `test` does: through URLs, fixtures and the users of a type.
         if found.tests.is_empty() && found.is_complete && has_tests {
             let wider = Reach::of(graph, symbols, INDIRECT_TESTS);
-            found.tests = wider.tests.iter().map(|test| test.method).collect();
+            found.tests = wider.tests.iter().filter(|test| wider.is_sure_of(test)).map(|test| test.method).collect();
             found.is_complete = wider.is_complete;
         }
         found

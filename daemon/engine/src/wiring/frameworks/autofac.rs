@@ -3,8 +3,8 @@
 use super::scanning::{assemblies_of, classes_in, interfaces_of, narrow};
 use super::scrutor::decorate;
 use super::services::key_of;
-use crate::facts::Kind;
-use crate::graph::Type;
+use crate::facts::{Kind, SymbolKind};
+use crate::graph::{Graph, Type};
 use crate::index::Code;
 use crate::wiring::model::{Action, Lifetime, Provider, Registration};
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
@@ -26,7 +26,10 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
                 interpreter.invoke_by_convention(&module, &["Load"], call.code, builder);
             }
         }
-        "RegisterDecorator" | "RegisterGenericDecorator" => decorate(interpreter, call, builder, (1, 0))?,
+        "RegisterDecorator" | "RegisterGenericDecorator" => {
+            decorate(interpreter, call, builder, (1, 0), Action::DecorateLast)?
+        }
+        "RegisterSource" => interpreter.mark_opaque(call, builder),
         "RegisterType" | "RegisterGeneric" | "RegisterInstance" | "Register" | "RegisterAssemblyTypes" => {
             // `Register` is also how a callback is given to a cancellation token.
             let has_context = |(code, _): &(Code, Value)| code.all(Kind::Parameter).next().is_some();
@@ -65,7 +68,11 @@ fn component<'s>(
             classes.into_iter().map(|class| Provider::Constructor(Type::declared(class))).collect()
         }
         "RegisterType" | "RegisterGeneric" => {
-            vec![Provider::Constructor(call.types().into_iter().next().filter(Type::is_known)?)]
+            let class = call.types().into_iter().next().filter(Type::is_known)?;
+            // The container then supplies only some of its arguments.
+            let is_given_arguments =
+                has(&["WithParameter", "WithParameters", "UsingConstructor"]) || has_factory(graph, &class);
+            vec![if is_given_arguments { Provider::Made(class) } else { Provider::Constructor(class) }]
         }
         _ => interpreter.providers(call.arguments.first()?).into_iter().map(|(provider, _)| provider).collect(),
     };
@@ -118,4 +125,15 @@ fn component<'s>(
         }));
     }
     Some(found)
+}
+
+/// Whether a delegate or a `Func` with parameters gives a class, which Autofac takes for its factory.
+fn has_factory<'s>(graph: &Graph<'s>, class: &Type<'s>) -> bool {
+    let is_made = |name: Code<'s>| {
+        name.parent().is_some_and(|parent| match parent.kind() {
+            Kind::Returns => name.owner().is_some_and(|owner| owner.kind() == SymbolKind::Delegate),
+            _ => parent.name() == "Func" && parent.type_arguments().count() > 1,
+        })
+    };
+    graph.lineage(class).iter().any(|base| graph.index.uses_of(base.name()).any(is_made))
 }

@@ -13,9 +13,14 @@ const VERBS: [&str; 6] = ["Get", "Post", "Put", "Delete", "Patch", "Head"];
 pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     matches!(call.name, "UseFastEndpoints" | "MapFastEndpoints").then_some(())?;
     let (graph, application) = (interpreter.graph, interpreter.containers[builder.container].origin.file);
-    let setting =
-        call.code.descendants().find(|code| code.kind() == Kind::Assign && code.child(0).name() == "RoutePrefix");
-    let prefix = setting.map(|setting| interpreter.evaluate(setting.child(1)).text()).unwrap_or_default();
+    let mut setting = |name: &str| {
+        let assigned = call.code.descendants().find(|code| code.kind() == Kind::Assign && code.child(0).name() == name);
+        assigned.map(|assignment| interpreter.evaluate(assignment.child(1)))
+    };
+    let prefix = setting("RoutePrefix").map(|value| value.text()).unwrap_or_default();
+    let version_prefix = setting("Prefix").map_or("v".to_owned(), |value| value.text());
+    let (default_version, is_prepended) =
+        (setting("DefaultVersion"), matches!(setting("PrependToRoute"), Some(Value::Bool(true))));
     let declared_here = BASES
         .iter()
         .flat_map(|base| graph.index.types.get(base))
@@ -44,7 +49,12 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
         let statements = settings_of(interpreter, class, named("Configure"));
         let group =
             statements.iter().find(|each| each.name == "Group").and_then(|each| each.type_arguments.first()?.symbol());
-        let prefix = join(&prefix, &group.map(|group| prefix_of(interpreter, group)).unwrap_or_default());
+        let stated = statements.iter().find(|each| each.name == "Version").and_then(|each| each.values().next());
+        let version = stated.or(default_version.as_ref()).map(Value::text).filter(|number| number != "0");
+        let version = version.map(|number| format!("{version_prefix}{number}")).unwrap_or_default();
+        let (before, after) = if is_prepended { (&*version, "") } else { ("", &*version) };
+        let prefix =
+            join(&join(&prefix, before), &group.map(|group| prefix_of(interpreter, group)).unwrap_or_default());
         let listed = statements.iter().filter(|each| each.name == "Verbs").flat_map(Call::values);
         let listed: Vec<_> = listed
             .map(|verb| if let Value::External(name) = verb { (*name).to_owned() } else { verb.text() })
@@ -56,17 +66,14 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
                 _ => continue,
             };
             for route in statement.values().filter(|route| !route.is_callable()) {
-                let mut endpoint =
-                    interpreter.endpoint(call, builder, &join(&prefix, &route.text()), Handler::Action(class, handler));
-                endpoint.site.code = statement.code;
-                interpreter.map(
+                let mut endpoint = interpreter.endpoint(
+                    call,
                     builder,
-                    Endpoint {
-                        verbs: verbs.clone(),
-                        is_discriminated: statements.iter().any(|each| each.name == "Version"),
-                        ..endpoint
-                    },
+                    &join(&join(&prefix, &route.text()), after),
+                    Handler::Action(class, handler),
                 );
+                endpoint.site.code = statement.code;
+                interpreter.map(builder, Endpoint { verbs: verbs.clone(), ..endpoint });
             }
         }
     }

@@ -1,10 +1,9 @@
 //! MediatR, Mediator, FluentValidation and MassTransit, which register handlers by scanning.
 
-use super::scanning::{assemblies_of, classes_in};
+use super::scanning::{assemblies_of, classes_in, is_public};
 use crate::facts::Kind;
 use crate::graph::Type;
-use crate::index::Code;
-use crate::projects::ProjectId;
+use crate::index::{Code, Symbol};
 use crate::wiring::messages::{Role, role_of};
 use crate::wiring::model::{Action, Lifetime, Provider, Registration};
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
@@ -19,11 +18,12 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
     let own = interpreter.containers[builder.container].project;
     let visible =
         || (0..projects.len()).filter(|&id| own.is_some_and(|own| projects[own].sees(id))).collect::<Vec<_>>();
-    let named = || assemblies_of(call).unwrap_or_else(visible);
+    let named = || classes_in(interpreter.graph, &assemblies_of(call).unwrap_or_else(visible));
     match call.name {
         "AddMediatR" if call.values().any(Value::is_callable) => return None,
         "AddMediator" => {
-            scan(interpreter, call, builder, &visible(), Lifetime::Unknown, is_handler);
+            let classes = classes_in(interpreter.graph, &visible());
+            scan(interpreter, call, builder, &classes, Lifetime::Unknown, is_handler);
             let lists = call
                 .code
                 .descendants()
@@ -34,13 +34,16 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
             return None;
         }
         name if name == "AddMediatR" || name.starts_with("RegisterServicesFromAssembl") => {
-            scan(interpreter, call, builder, &named(), Lifetime::Transient, is_handler)
+            let classes = named();
+            scan(interpreter, call, builder, &classes, Lifetime::Transient, is_handler)
         }
         name if name.starts_with("AddValidatorsFromAssembl") || name.starts_with("RegisterValidatorsFromAssembl") => {
-            scan(interpreter, call, builder, &named(), Lifetime::Scoped, |of| role_of(of) == Some(Role::Validator));
+            let classes = named();
+            scan_validators(interpreter, call, builder, classes);
         }
         "AddConsumers" | "AddConsumersFromNamespaceContaining" => {
-            scan(interpreter, call, builder, &named(), Lifetime::Scoped, |of| of.name() == "IConsumer")
+            let classes = named();
+            scan(interpreter, call, builder, &classes, Lifetime::Scoped, |of| of.name() == "IConsumer")
         }
         "AddConsumer" => {
             let consumer = call.types().into_iter().next()?;
@@ -87,16 +90,38 @@ fn add_behaviour<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bui
     }
 }
 
+/// FluentValidation registers each as itself too, and passes over the internal ones unless it is told not to.
+fn scan_validators<'s>(
+    interpreter: &mut Interpreter<'_, 's>,
+    call: &Call<'s>,
+    builder: &Builder,
+    mut classes: Vec<Symbol<'s>>,
+) {
+    let (graph, is_validator) = (interpreter.graph, |of: &Type| role_of(of) == Some(Role::Validator));
+    let takes_internal = call.values().any(|value| matches!(value, Value::Bool(true)));
+    let stated =
+        call.values().find_map(|value| if let Value::External(name) = value { Lifetime::named_in(name) } else { None });
+    let lifetime = stated.unwrap_or(Lifetime::Scoped);
+    classes.retain(|class| {
+        (takes_internal || is_public(graph, *class)) && graph.supertypes(*class).iter().any(is_validator)
+    });
+    scan(interpreter, call, builder, &classes, lifetime, is_validator);
+    for own in classes.into_iter().map(Type::declared) {
+        let registration = interpreter.registration(call, builder, own.clone(), Provider::Constructor(own), lifetime);
+        interpreter.register(builder, Registration { is_scanned: true, ..registration });
+    }
+}
+
 fn scan<'s>(
     interpreter: &mut Interpreter<'_, 's>,
     call: &Call<'s>,
     builder: &Builder,
-    projects: &[ProjectId],
+    classes: &[Symbol<'s>],
     lifetime: Lifetime,
     is_service: impl Fn(&Type) -> bool,
 ) {
     let graph = interpreter.graph;
-    for class in classes_in(graph, projects) {
+    for &class in classes {
         let bases = graph.supertypes(class);
         // With the package absent, only its base class shows that a class is an `IValidator`.
         for base in bases

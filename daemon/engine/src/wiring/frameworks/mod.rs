@@ -18,6 +18,7 @@ mod services;
 pub use entity_framework::unmigrated;
 pub use options::index;
 pub use pages::directives;
+pub use scanning::is_public;
 
 use super::edges::Link;
 use super::startup::{Builder, Call, Interpreter, Value};

@@ -15,7 +15,7 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
                 None => interpreter.mark_opaque(call, builder),
             }
         }
-        "Decorate" | "TryDecorate" => decorate(interpreter, call, builder, (0, 1))?,
+        "Decorate" | "TryDecorate" => decorate(interpreter, call, builder, (0, 1), Action::Decorate)?,
         _ => return None,
     }
     Some(Value::Builder(builder.clone()))
@@ -27,6 +27,7 @@ pub fn decorate<'s>(
     call: &Call<'s>,
     builder: &Builder,
     positions: (usize, usize),
+    action: Action,
 ) -> Option<()> {
     let types = call.types();
     let provider = match types.get(positions.1).filter(|_| types.len() > 1) {
@@ -35,7 +36,7 @@ pub fn decorate<'s>(
     };
     let service = types.get(positions.0).or(types.first())?.clone();
     let registration = interpreter.registration(call, builder, service, provider, Lifetime::Unknown);
-    interpreter.register(builder, Registration { action: Action::Decorate, ..registration });
+    interpreter.register(builder, Registration { action, ..registration });
     Some(())
 }
 

@@ -102,6 +102,9 @@ pub fn handed_to_package<'s>(
     {
         interpreter.mark_opaque(call, builder);
     }
+    if crate::wiring::unfollowed::may_wire(call.name) {
+        interpreter.containers[builder.container].foreign_calls.push(call.code);
+    }
     let maps = call.name.starts_with("Map") && !call.name.starts_with("MapToApi") && call.name != "MapWhen";
     if maps || SERVING_MIDDLEWARE.contains(&call.name) {
         interpreter.containers[builder.container].foreign_routes.push(call.code);

@@ -244,11 +244,7 @@ impl<'s> Interpreter<'_, 's> {
                 };
                 match method.nearest_type() {
                     Some(holder) if arms > 1 => {
-                        self.under(
-                            Condition { text: format!("{} is used", holder.name()), choice, arm, arms: arms + 1 },
-                            run,
-                        )
-                        .0
+                        self.under(Condition::new(format!("{} is used", holder.name()), choice, arm, arms + 1), run).0
                     }
                     _ => run(self),
                 }

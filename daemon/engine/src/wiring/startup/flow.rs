@@ -7,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 use super::{Interpreter, Value};
 use crate::facts::Kind;
 use crate::index::Code;
+use crate::projects::Projects;
 use crate::wiring::model::Condition;
 
 impl<'s> Interpreter<'_, 's> {
@@ -18,10 +19,7 @@ impl<'s> Interpreter<'_, 's> {
             Kind::Try => self.attempt(code),
             Kind::Arm => {
                 let choice = self.new_choice();
-                self.under(Condition { text: code.name().to_owned(), choice, arm: 0, arms: 2 }, |this| {
-                    this.sequence(code)
-                })
-                .0
+                self.under(Condition::new(code.name().to_owned(), choice, 0, 2), |this| this.sequence(code)).0
             }
             Kind::Return | Kind::Throw => {
                 let value = self.evaluate(code.child(0));
@@ -68,12 +66,8 @@ impl<'s> Interpreter<'_, 's> {
             return self.evaluate(code.child(if known { 1 } else { 2 }));
         }
         let choice = self.new_choice();
-        let arm = |arm: u32| Condition {
-            text: if arm == 0 { code.name().to_owned() } else { format!("not ({})", code.name()) },
-            choice,
-            arm,
-            arms: 2,
-        };
+        let text = |arm: u32| if arm == 0 { code.name().to_owned() } else { format!("not ({})", code.name()) };
+        let arm = |arm: u32| Condition::new(text(arm), choice, arm, 2);
         let returns = |this: &Self| this.activations.last().map_or(0, |activation| activation.returned.len());
         let before = returns(self);
         let (then, then_left) = self.under(arm(0), |this| this.evaluate(code.child(1)));
@@ -109,7 +103,7 @@ impl<'s> Interpreter<'_, 's> {
                 } else {
                     body.name().to_owned()
                 };
-                self.under(Condition { text, choice, arm, arms }, |this| this.sequence(body)).0
+                self.under(Condition::new(text, choice, arm, arms), |this| this.sequence(body)).0
             })
             .collect();
         Value::either(code.name(), values)
@@ -147,7 +141,7 @@ impl<'s> Interpreter<'_, 's> {
 }
 
 /// The `#if` branches that some code stands in, unless its whole member does.
-pub(super) fn directives_around(code: Code) -> impl Iterator<Item = Condition> {
+pub(super) fn directives_around(code: Code, projects: &Projects) -> impl Iterator<Item = Condition> {
     let member_start = code.root().node().at;
     let at = if code.child(0).is_name() { code.child(0) } else { code }.node().at;
     code.file.facts().branches_at(at).filter(move |branch| !branch.span.contains(&member_start)).map(move |branch| {
@@ -156,6 +150,8 @@ pub(super) fn directives_around(code: Code) -> impl Iterator<Item = Condition> {
             choice: FxBuildHasher.hash_one((&code.file.path, branch.directive)),
             arm: branch.arm,
             arms: branch.arms,
+            is_off: !projects.may_compile(&code.file.projects, &branch.condition)
+                && !code.file.text().as_str().contains("#define"),
         }
     })
 }

@@ -172,7 +172,7 @@ impl<'g, 's> Interpreter<'g, 's> {
         let mut conditions: Vec<_> =
             self.conditions.iter().filter(|condition| !born_under.contains(condition)).cloned().collect();
         let calls = self.activations.iter().filter_map(|activation| activation.called_at).chain([call]);
-        conditions.extend(calls.flat_map(flow::directives_around));
+        conditions.extend(calls.flat_map(|call| flow::directives_around(call, &self.graph.index.projects)));
         Site { code, conditions }
     }
 

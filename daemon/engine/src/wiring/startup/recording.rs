@@ -83,7 +83,7 @@ impl<'s> Interpreter<'_, 's> {
                 };
                 let text =
                     if reason.is_empty() { "chosen at run time".to_owned() } else { format!("chosen by {reason}") };
-                (provider, (arms > 1).then_some(Condition { text, choice, arm, arms }))
+                (provider, (arms > 1).then_some(Condition::new(text, choice, arm, arms)))
             })
             .collect()
     }

@@ -1,12 +1,15 @@
 //! The tests to run for a symbol or a change, named as test runners name them.
 
+mod blind_spots;
+
+use blind_spots::BlindSpot;
+use itertools::Itertools;
 use serde::Serialize;
 
-use crate::edits::changed_symbols;
+use crate::edits::Change;
 use crate::facts::Kind;
 use crate::graph::Type;
 use crate::index::{Code, Index, Symbol};
-use crate::paths::extension_of;
 use crate::query::{Asker, Location, QueryError, subject, validate_query};
 use crate::reach::{Limits, Reach, Test};
 use crate::search::SymbolQuery;
@@ -20,8 +23,18 @@ pub struct Selection {
     pub tests: Vec<SelectedTest>,
     /// False if the search stopped at its limit.
     pub is_complete: bool,
-    /// Changed files that may alter behaviour, and hold no changed declaration to start from.
+    /// Changed files that may alter behaviour in ways that their declarations do not show.
     pub unfollowed: Vec<String>,
+    pub whole_projects: Vec<WholeProject>,
+    /// The projects that the change is part of.
+    pub changed_projects: Vec<String>,
+}
+
+/// A test project that runs without a filter, since the graph cannot tell which of its tests matter.
+#[derive(Clone, Serialize)]
+pub struct WholeProject {
+    pub project: String,
+    pub reason: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -48,6 +61,9 @@ pub struct SelectedTest {
     /// If it may rename itself, the other test methods of its class.
     #[serde(skip)]
     pub siblings: Vec<String>,
+    /// How many of those may rename themselves too.
+    #[serde(skip)]
+    pub renaming_siblings: usize,
 }
 
 impl Selection {
@@ -61,14 +77,13 @@ impl Selection {
     }
 
     pub fn for_change(before: &Index, after: &WiredGraph, paths: &[String]) -> Self {
-        let changed = changed_symbols(before, after.index, paths);
-        let is_prose = |path: &str| matches!(&*extension_of(path), "md" | "png" | "jpg" | "svg" | "gif");
-        let unfollowed = changed.iter().filter(|(path, symbols)| symbols.is_empty() && !is_prose(path));
-        let starts: Vec<_> = changed.iter().flat_map(|(_, symbols)| symbols).copied().collect();
-        Self::starting_at(after, &starts, unfollowed.map(|(path, _)| path.clone()).collect())
+        let changes = Change::all(before, after.index, paths);
+        let starts: Vec<_> = changes.iter().flat_map(|change| change.symbols(after.index)).collect();
+        let spots = changes.iter().filter_map(|change| blind_spots::of_change(after.index, change));
+        Self::starting_at(after, &starts, spots.collect())
     }
 
-    fn starting_at<'s>(graph: &WiredGraph<'s>, starts: &[Symbol<'s>], unfollowed: Vec<String>) -> Self {
+    fn starting_at<'s>(graph: &WiredGraph<'s>, starts: &[Symbol<'s>], mut spots: Vec<BlindSpot>) -> Self {
         let reach = Reach::of(graph, starts, LIMITS);
         let mut tests: Vec<_> = reach
             .tests
@@ -76,9 +91,25 @@ impl Selection {
             .flat_map(|test| SelectedTest::in_each_project(graph, test, &reach.chain(test)))
             .collect();
         tests.sort_by(|a, b| (a.chain.len(), &a.name, &a.project).cmp(&(b.chain.len(), &b.name, &b.project)));
+        let (unfollowed, projects) = (spots.iter().map(|spot| spot.name.clone()).collect(), &graph.index.projects.all);
+        spots.extend(blind_spots::of_reach(graph, &reach, starts));
+        let mut whole_projects = Vec::new();
+        for (id, project) in projects.iter().enumerate().filter(|(_, project)| project.is_test) {
+            if let Some(spot) = spots.iter().find(|spot| spot.projects.iter().any(|changed| project.sees(*changed))) {
+                let chain = [spot.name.clone(), "with its whole project".to_owned()];
+                let all = Reach::tests_of(graph, id);
+                let all = all.iter().flat_map(|test| SelectedTest::in_each_project(graph, test, &chain));
+                tests.extend(all.filter(|test| *test.project == *project.path));
+                let reason = format!("{} {}", spot.name, spot.why);
+                whole_projects.push(WholeProject { project: project.path.to_string(), reason });
+            }
+        }
         let mut seen = rustc_hash::FxHashSet::default();
         tests.retain(|test| seen.insert((test.name.clone(), test.project.clone())));
-        Self { tests, is_complete: reach.is_complete, unfollowed }
+        let changed =
+            starts.iter().flat_map(|start| &start.file.projects).chain(spots.iter().flat_map(|spot| &spot.projects));
+        let changed_projects = changed.unique().map(|id| projects[*id].path.to_string()).collect();
+        Self { tests, is_complete: reach.is_complete, unfollowed, whole_projects, changed_projects }
     }
 }
 
@@ -87,7 +118,9 @@ impl SelectedTest {
         let mut names: Vec<_> = test.class.ancestry().map(Symbol::name).collect();
         names.reverse();
         let class = [test.class.namespace(), &names.join("+")].join(".").trim_start_matches('.').to_owned();
-        let may_rename_itself = test.method.code().all(Kind::Attribute).any(may_rename);
+        let renames = |method: &Symbol| method.code().all(Kind::Attribute).any(may_rename);
+        let may_rename_itself = renames(&test.method);
+        let siblings = if may_rename_itself { siblings(graph, test) } else { Vec::new() };
         let unowned = Self {
             name: format!("{}.{}", class.replace('+', "."), test.method.name()),
             at: test.method.into(),
@@ -98,7 +131,8 @@ impl SelectedTest {
             takes_arguments: test.method.parameters().next().is_some(),
             class_takes_arguments: takes_arguments(graph, test.class),
             may_rename_itself,
-            siblings: if may_rename_itself { siblings(graph, test) } else { Vec::new() },
+            renaming_siblings: siblings.iter().filter(|sibling| renames(sibling)).count(),
+            siblings: siblings.iter().map(|sibling| sibling.name().to_owned()).collect(),
         };
         match &*test.class.file.projects {
             [] => vec![unowned],
@@ -124,11 +158,10 @@ fn takes_arguments<'s>(graph: &WiredGraph<'s>, class: Symbol<'s>) -> bool {
         || parts.any(|part| part.code().all(Kind::Attribute).any(gives_arguments))
 }
 
-fn siblings<'s>(graph: &WiredGraph<'s>, test: &Test<'s>) -> Vec<String> {
+fn siblings<'s>(graph: &WiredGraph<'s>, test: &Test<'s>) -> Vec<Symbol<'s>> {
     let lineage = graph.lineage(&Type::declared(test.class));
     let members = lineage.iter().filter_map(Type::symbol).flat_map(|holder| graph.members(holder));
-    let others = members.filter(|member| is_test_method(*member) && member.name() != test.method.name());
-    others.map(|member| member.name().to_owned()).collect()
+    members.filter(|member| is_test_method(*member) && member.name() != test.method.name()).collect()
 }
 
 fn may_rename(attribute: Code) -> bool {
