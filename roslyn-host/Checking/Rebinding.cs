@@ -52,7 +52,8 @@ internal sealed class Rebinding(CompilerLedger basis, Compiled compiled, Plan pl
         var declarations = checksDeclarations ? compilation.GetDeclarationDiagnostics(cancellation)
             : changes.Edited.SelectMany(pair => ModelOf(pair.New).GetDeclarationDiagnostics(pair.New.Span, cancellation).Where(each => pair.New.Span.Contains(each.Location.SourceSpan.Start)));
         List<Issue> found = [.. Issue.From(syntax, Phase.Syntax), .. Issue.From(declarations, Phase.Declaration), .. Issue.From(BindBodies(), Phase.Body).Where(IsRebound).Distinct()];
-        ImmutableArray<Issue> issues = [.. kept, .. found];
+        // Binding a primary constructor reports its unread parameters again.
+        ImmutableArray<Issue> issues = [.. kept.Where(issue => issue.Phase != Phase.Unused || !found.Any(again => (again.File, again.Span, again.Id) == (issue.File, issue.Span, issue.Id))), .. found];
 
         var needsLowering = !basis.WasLowered || Lowering.MayFail(compiled, plan.Parts, cancellation);
         // Beside a new error, or behind errors in declarations, what lowering would add changes no verdict.

@@ -16,11 +16,16 @@ internal static class Effects
             IInvocationOperation or IAssignmentOperation or IIncrementOrDecrementOperation or IAwaitOperation or IDynamicInvocationOperation or IThrowOperation or IEventAssignmentOperation => true,
             IObjectCreationOperation { Constructor: { IsImplicitlyDeclared: false } constructor } => !MakesEmptyValue(constructor),
             IPropertyReferenceOperation read => InGetter(read.Property, model.Compilation, hops),
+            IBinaryOperation { OperatorMethod: { } method } => IsOurs(method),
+            IUnaryOperation { OperatorMethod: { } method } => IsOurs(method),
+            IConversionOperation { OperatorMethod: { } method } => IsOurs(method),
             _ => false,
-        });
+        } || (model.GetConversion(node) is { IsUserDefined: true, MethodSymbol: { } conversion } && IsOurs(conversion)));
 
     public static bool Interfere(ExpressionSyntax first, ExpressionSyntax second, SemanticModel model) =>
         !IsBeyondReach(first, second, model) && !IsBeyondReach(second, first, model) && (In(first, model) || In(second, model));
+
+    private static bool IsOurs(IMethodSymbol method) => !method.DeclaringSyntaxReferences.IsEmpty;
 
     // Such as `new object()` and `new List<T>()`.
     private static bool MakesEmptyValue(IMethodSymbol constructor) => constructor.Parameters.IsEmpty && !constructor.Locations.Any(location => location.IsInSource)

@@ -40,8 +40,9 @@ internal sealed class NameBindings
 
     public IEnumerable<Site> OfRename(ISymbol symbol, string newName)
     {
+        var name = symbol switch { INamedTypeSymbol => Sight.TypeName, IMethodSymbol => Sight.Methods, IParameterSymbol => Sight.Parameters, _ => Sight.Data };
         var marks = symbol.GetAttributes().Where(mark => mark.AttributeClass is { } type
-            && (Sights.IsForeign(type) ? Sights.AsMark(type) != Sight.None || type.Name.StartsWith("SupplyParameter", StringComparison.Ordinal) : scanners.Count > 0));
+            && (Sights.IsForeign(type) ? Sights.AsMark(type).HasFlag(name) || type.Name.StartsWith("SupplyParameter", StringComparison.Ordinal) : scanners.Count > 0));
         bool IsAtStake(Scanner scanner) => symbol switch
         {
             INamedTypeSymbol type => scanner.TellsTypesApart(type.Name, newName) || (!scanner.CallsMethods && HasNamesake(type)),
@@ -50,6 +51,7 @@ internal sealed class NameBindings
         };
         var becomesRouted = hasAspNet && symbol is INamedTypeSymbol { TypeKind: TypeKind.Class } && RoutedByName.IsMatch(newName);
         return Seen(symbol).Concat(marks.Select(Marked)).Concat(Scanned(IsAtStake)).Concat(Spelled(symbol)).Concat(Woven(symbol)).Concat(Paired(symbol))
+            .Concat(Reached(exposure.Of(symbol, Sight.OwnName))).Concat(CalledByCompiler(symbol, symbol.Name)).Concat(CalledByCompiler(symbol, newName))
             .Concat(becomesRouted ? [SiteOf(symbol.Locations[0], "ASP.NET Core would find it by its new name")] : []);
     }
 
@@ -58,14 +60,15 @@ internal sealed class NameBindings
         var within = Within(symbol).ToList();
         var types = within.OfType<INamedTypeSymbol>().ToList();
         var bases = from type in types
-                    from found in Handovers.Lineage(type).Skip(1).Concat(type.AllInterfaces)
+                    from found in Handovers.Bases(type)
                     where Sights.IsForeign(found) && (found.ContainingNamespace.ToDisplayString().Split('.')[0] != "System" || Sights.AsMark(found) != Sight.None)
                     select SiteOf(type.Locations[0], $"a framework may find it by its base type {found.Name}");
         var marks = within.SelectMany(each => each.GetAttributes()).Where(mark => !OnlyInformsTools(mark));
         bool IsAtStake(Scanner scanner) => symbol is INamedTypeSymbol
             ? types.Any(type => type.TypeKind is TypeKind.Class or TypeKind.Struct)
             : scanner.CallsMethods && symbol.DeclaredAccessibility == Accessibility.Public && symbol is not IFieldSymbol { IsConst: true };
-        return bases.Take(1).Concat(marks.Select(Marked).Take(MostSitesOfAKind)).Concat(Seen(symbol)).Concat(Scanned(IsAtStake)).Concat(Spelled(symbol)).Concat(Woven(symbol));
+        return bases.Take(1).Concat(marks.Select(Marked).Take(MostSitesOfAKind)).Concat(Seen(symbol)).Concat(Scanned(IsAtStake)).Concat(Spelled(symbol)).Concat(Woven(symbol))
+            .Concat(CalledByCompiler(symbol, symbol.Name)).Concat(Counted(symbol));
     }
 
     private static IEnumerable<ISymbol> Within(ISymbol symbol) =>
@@ -73,6 +76,9 @@ internal sealed class NameBindings
 
     private static bool OnlyInformsTools(AttributeData mark) =>
         mark.AttributeClass?.ContainingNamespace.ToDisplayString().Split('.') is ["System"] or ["System", "Diagnostics", ..] or ["System", "Runtime", "CompilerServices"] or ["JetBrains", ..];
+
+    private static bool BacksProperty(ISymbol symbol) => symbol is IFieldSymbol { IsStatic: false } && symbol.ContainingType.GetMembers().OfType<IPropertySymbol>()
+        .Any(property => property.Name.Equals(Regex.Replace(symbol.Name, "^m?_", ""), StringComparison.OrdinalIgnoreCase));
 
     private IEnumerable<Handover> ByConvention(INamedTypeSymbol type)
     {
@@ -96,9 +102,33 @@ internal sealed class NameBindings
             IMethodSymbol { MethodKind: MethodKind.Constructor } => [],
             IMethodSymbol when isPublic => exposure.Of(symbol.ContainingType, Sight.Methods | (CalledByName.IsMatch(symbol.Name) ? Sight.Data : Sight.None)),
             _ when isPublic => exposure.Of(symbol.ContainingType, !symbol.IsStatic || symbol.ContainingType.TypeKind == TypeKind.Enum ? Sight.Data : Sight.Methods),
-            _ => exposure.Of(symbol.ContainingType, symbol is IFieldSymbol { IsStatic: false } ? Sight.PrivateFields : Sight.PrivateMembers),
+            _ => exposure.Of(symbol.ContainingType, Sight.PrivateMembers | (BacksProperty(symbol) ? Sight.BackingFields : Sight.None)),
         };
-        return handovers.Select(handover => SiteOf(handover.At, $"its name may reach {handover.To}")).Distinct().Take(MostSitesOfAKind);
+        return Reached(handovers);
+    }
+
+    private IEnumerable<Site> Reached(IEnumerable<Handover> handovers) =>
+        handovers.Select(handover => SiteOf(handover.At, $"its name may reach {handover.To}")).Distinct().Take(MostSitesOfAKind);
+
+    private IEnumerable<Site> CalledByCompiler(ISymbol symbol, string name) =>
+        symbol is IMethodSymbol { ContainingType.IsRecord: true } && name is "PrintMembers" or "Deconstruct" or "Equals"
+            ? [SiteOf(symbol.Locations[0], $"the compiler gives a record its own {name} where it has none")]
+            : code.SelectMany(each => each.PatternCalls).Where(call => symbol is IMethodSymbol or IPropertySymbol && call.MayBindTo(symbol, name))
+                .Select(call => SiteOf(call.At, $"the compiler calls {name} here")).OrderBy(site => (site.Path, site.Line)).Take(MostSitesOfAKind);
+
+    /// <summary>A member that matters by being there: in a list of values, or in a layout of memory.</summary>
+    private IEnumerable<Site> Counted(ISymbol symbol)
+    {
+        if (symbol.ContainingType is not { } holder)
+        {
+            return [];
+        }
+
+        var takesRoom = !symbol.IsStatic && (symbol is IFieldSymbol || holder.GetMembers().OfType<IFieldSymbol>().Any(field => SymbolEqualityComparer.Default.Equals(field.AssociatedSymbol, symbol)));
+        var hasLayout = holder.TypeKind == TypeKind.Struct || holder.GetAttributes().Any(mark => mark.AttributeClass?.Name == "StructLayoutAttribute");
+        return takesRoom && hasLayout
+            ? [SiteOf(holder.Locations[0], $"the size and layout of {holder.Name} would change")]
+            : exposure.Of(holder, Sight.Values).Select(handover => SiteOf(handover.At, $"{handover.To} lists it")).Take(MostSitesOfAKind);
     }
 
     private Site Marked(AttributeData mark) =>

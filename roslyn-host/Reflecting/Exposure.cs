@@ -5,7 +5,9 @@ namespace Fuse.Host.Reflecting;
 /// <summary>Follows handovers through subtypes, type arguments and properties, to all the types whose names they show.</summary>
 internal sealed class Exposure
 {
-    private readonly ILookup<string, ITypeSymbol> flows;
+    private const string TypeKey = "T:System.Type";
+
+    private readonly ILookup<string, ISymbol> flows;
     private readonly Dictionary<string, Sight> visited = [];
     private readonly Dictionary<string, List<(Sight Sight, Handover By)>> seen = [];
     private readonly Queue<(ISymbol Symbol, Sight Sight, Handover By)> pending = [];
@@ -16,8 +18,12 @@ internal sealed class Exposure
         var subtypes = from type in compilations.SelectMany(each => each.Types)
                        from holder in Handovers.Lineage(type).Skip(1).Concat(type.AllInterfaces)
                        where holder.SpecialType == SpecialType.None && !IsBaseLibraryInterface(holder)
-                       select (Holder: (ITypeSymbol)holder, Held: (ITypeSymbol)type);
-        flows = compilations.SelectMany(each => each.Flows).Concat(subtypes).ToLookup(flow => KeyOf(flow.Holder), flow => flow.Held);
+                       select (Holder: (ITypeSymbol)holder, Held: (ISymbol)type);
+        var types = compilations.SelectMany(each => each.Types).ToList();
+        var scanned = compilations.SelectMany(each => each.Scans).SelectMany(scan => scan.Bases.Concat(
+            types.Where(type => scan is { Bases: [], Words: [] } || scan.Words.Any(type.ToDisplayString().Contains))));
+        flows = compilations.SelectMany(each => each.Flows.All).Concat(subtypes).Select(flow => (Holder: KeyOf(flow.Holder), flow.Held))
+            .Concat(scanned.Select(type => (Holder: TypeKey, Held: (ISymbol)type))).ToLookup(flow => flow.Holder, flow => flow.Held);
         // In the order of the source, so that the same site is named each time.
         foreach (var handover in compilations.SelectMany(each => each.All).Concat(more).OrderBy(each => each.At.SourceTree?.FilePath).ThenBy(each => each.At.SourceSpan.Start))
         {
@@ -38,8 +44,8 @@ internal sealed class Exposure
         type.TypeKind == TypeKind.Interface && type.ContainingNamespace.ToDisplayString().Split('.')[0] == "System";
 
     // The same in every compilation.
-    private static string KeyOf(ISymbol symbol) => symbol is ITypeParameterSymbol parameter
-        ? $"{KeyOf(parameter.ContainingSymbol)} {parameter.Name}"
+    private static string KeyOf(ISymbol symbol) => symbol is ITypeParameterSymbol or IParameterSymbol
+        ? $"{KeyOf(symbol.ContainingSymbol)} {symbol.Name}"
         : symbol.OriginalDefinition.GetDocumentationCommentId() ?? "";
 
     private static IEnumerable<ITypeSymbol> DataOf(INamedTypeSymbol type) => type.GetMembers()
@@ -51,6 +57,13 @@ internal sealed class Exposure
         void Reach(IEnumerable<ISymbol> others, Sight with) => others.ToList().ForEach(other => pending.Enqueue((other, with, by)));
         switch (symbol)
         {
+            case var _ when sight == Sight.OwnName:
+                foreach (var named in Sights.IsForeign(symbol) || symbol is ITypeSymbol { TypeKind: TypeKind.Delegate } ? flows[KeyOf(symbol)].Prepend(symbol) : [symbol])
+                {
+                    Note(named, sight, by);
+                }
+
+                return;
             case IArrayTypeSymbol array:
                 Reach([array.ElementType], sight & ~Sight.Text);
                 return;
@@ -70,7 +83,7 @@ internal sealed class Exposure
 
         visited[key] = visited.GetValueOrDefault(key) | sight;
         // The text of a `Type` is the name of what it describes.
-        Reach(flows[key], key == "T:System.Type" && sight == Sight.Text ? Sight.TypeName : sight);
+        Reach(flows[key], key == TypeKey && sight == Sight.Text ? Sight.TypeName : sight);
         if (symbol is ITypeParameterSymbol parameter && !flows.Contains(key))
         {
             // Only a container closes it, with any type that meets its constraints.

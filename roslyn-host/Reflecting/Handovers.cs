@@ -11,6 +11,9 @@ namespace Fuse.Host.Reflecting;
 /// <param name="To">The name of that code.</param>
 internal sealed record Handover(ISymbol Symbol, Sight Sight, Location At, string To);
 
+/// <summary>A search through an assembly's types, which finds them all unless it tests for some bases or some words in their names.</summary>
+internal sealed record Scan(Location At, ITypeSymbol[] Bases, string[] Words);
+
 /// <summary>Every such place in one compilation, and how types flow to them.</summary>
 internal sealed class Handovers
 {
@@ -22,6 +25,7 @@ internal sealed class Handovers
 
     private Handovers(Compilation compilation, CancellationToken cancellation)
     {
+        Flows = new Flows(compilation);
         Types = [.. TypesIn(compilation.Assembly.GlobalNamespace)];
         Types.ForEach(ReadDeclaration);
         compilation.SyntaxTrees.AsParallel().WithCancellation(cancellation).ForAll(tree =>
@@ -40,17 +44,20 @@ internal sealed class Handovers
 
     public ConcurrentBag<Handover> All { get; } = [];
 
-    /// <summary>What a type parameter, <c>object</c> or <c>Type</c> may stand for.</summary>
-    public ConcurrentBag<(ITypeSymbol Holder, ITypeSymbol Held)> Flows { get; } = [];
+    public Flows Flows { get; }
+
+    public ConcurrentBag<PatternCall> PatternCalls { get; } = [];
 
     /// <summary>The constant texts that are given to code which may look a name up.</summary>
     public ConcurrentBag<(string Text, Location At)> Texts { get; } = [];
 
-    /// <summary>Where the code goes through an assembly's types.</summary>
-    public ConcurrentBag<Location> Scans { get; } = [];
+    public ConcurrentBag<Scan> Scans { get; } = [];
 
     /// <summary>The members that read the name of a type or member which they do not spell.</summary>
     public ConcurrentBag<SyntaxNode> NameTests { get; } = [];
+
+    /// <summary>Whether it looks for members in a type that it does not spell.</summary>
+    public bool LooksUpMembers { get; private set; }
 
     public static Handovers Of(Compiled compiled, CancellationToken cancellation) => Known.GetValue(compiled, _ => new Handovers(compiled.Compilation, cancellation));
 
@@ -62,7 +69,14 @@ internal sealed class Handovers
         }
     }
 
-    public static IEnumerable<ITypeSymbol> Signature(IMethodSymbol method) => method.Parameters.Select(parameter => parameter.Type).Append(method.ReturnType);
+    /// <summary>Without the interfaces that another assembly's base class brings, as an exception's <c>ISerializable</c>.</summary>
+    public static IEnumerable<INamedTypeSymbol> Bases(INamedTypeSymbol type) => Lineage(type).Skip(1).Concat(
+        Lineage(type).Where(each => !Sights.IsForeign(each)).SelectMany(each => each.Interfaces).SelectMany(each => each.AllInterfaces.Prepend(each)));
+
+    /// <summary>The types that come from a request and go into its response.</summary>
+    public static IEnumerable<ITypeSymbol> Signature(IMethodSymbol method) => method.Parameters
+        .Where(parameter => !parameter.GetAttributes().Any(mark => mark.AttributeClass?.Name is "FromServicesAttribute" or "FromKeyedServicesAttribute"))
+        .Select(parameter => parameter.Type).Append(method.ReturnType);
 
     private static IEnumerable<INamedTypeSymbol> TypesIn(INamespaceOrTypeSymbol holder) =>
         holder.GetMembers().OfType<INamespaceOrTypeSymbol>().SelectMany(TypesIn).Concat(holder is INamedTypeSymbol type ? [type] : []);
@@ -78,7 +92,8 @@ internal sealed class Handovers
     private void ReadDeclaration(INamedTypeSymbol type)
     {
         var at = type.Locations[0];
-        var bases = Lineage(type).Skip(1).Concat(type.AllInterfaces).ToList();
+        var bases = Bases(type).ToList();
+        Flows.Read(type);
         // The compiler gives every enum and struct a base, which says nothing of it.
         bases.Where(each => Sights.IsForeign(each) && each.SpecialType == SpecialType.None).ToList().ForEach(each => Add(type, Sights.AsMark(each), at, each.Name));
         bases.ForEach(each => ReadMention(each, at));
@@ -121,7 +136,7 @@ internal sealed class Handovers
             }
             else
             {
-                Flows.Add((parameter, argument));
+                Flows.Add([parameter], [argument]);
             }
         }
     }
@@ -151,28 +166,18 @@ internal sealed class Handovers
             case IConversionOperation { Type.TypeKind: TypeKind.Dynamic } conversion:
                 Hand(conversion.Operand, Sight.Public, "dynamic");
                 break;
-            case IConversionOperation { Type: { SpecialType: SpecialType.System_Object or SpecialType.System_Enum } holder, Operand.Type: { } held } when !IsConsumed(operation):
-                Flows.Add((holder, held));
-                break;
         }
 
-        if (Described(operation) is { } described && operation.Type is { } type && !IsConsumed(operation))
+        Flows.Read(operation);
+        PatternCall.In(operation).ToList().ForEach(PatternCalls.Add);
+        if (NameValues.In(operation) is { } name)
         {
-            Flows.Add((type, described));
+            All.Add(name);
         }
     }
 
-    /// <summary>Whether a value goes straight to another assembly, and so into no variable of the workspace.</summary>
-    private static bool IsConsumed(IOperation value) => value.Parent switch
-    {
-        IArgumentOperation { Parameter: { } parameter } => Sights.IsForeign(parameter.ContainingSymbol) && !parameter.ContainingNamespace.ToDisplayString().StartsWith("System.Collections", StringComparison.Ordinal),
-        IArrayInitializerOperation or IArrayCreationOperation or IConversionOperation => IsConsumed(value.Parent),
-        IBinaryOperation or IInterpolationOperation or IInvocationOperation or IPropertyReferenceOperation => true,
-        _ => false,
-    };
-
     /// <summary>The type that a <c>typeof</c> or a <c>GetType()</c> stands for.</summary>
-    private static ITypeSymbol? Described(IOperation? operation) => operation switch
+    public static ITypeSymbol? Described(IOperation? operation) => operation switch
     {
         ITypeOfOperation written => written.TypeOperand,
         IInvocationOperation { TargetMethod.Name: "GetType", Arguments: [], Instance: { } instance } => Unconverted(instance).Type,
@@ -180,7 +185,13 @@ internal sealed class Handovers
         _ => null,
     };
 
-    private static IOperation Unconverted(IOperation value) => value is IConversionOperation { OperatorMethod: null } conversion ? Unconverted(conversion.Operand) : value;
+    /// <summary>Without the conversions that only hide its type.</summary>
+    public static IOperation Unconverted(IOperation value) =>
+        value is IConversionOperation { OperatorMethod: null } conversion && (conversion.IsImplicit || conversion.Type?.SpecialType is SpecialType.System_Object or SpecialType.System_Enum or SpecialType.System_Delegate)
+            ? Unconverted(conversion.Operand)
+            : value;
+
+    private static bool IsExpression(ITypeSymbol? type) => type?.ContainingNamespace is { Name: "Expressions", ContainingNamespace.Name: "Linq" };
 
     private static bool IsReflection(INamedTypeSymbol type) =>
         type.ContainingNamespace is { Name: "Reflection", ContainingNamespace.Name: "System" } || type is { Name: "Type", ContainingNamespace.Name: "System" };
@@ -194,12 +205,16 @@ internal sealed class Handovers
         }
         else if (!Sights.IsForeign(method))
         {
-            method.TypeParameters.Zip(method.TypeArguments).ToList().ForEach(pair => Flows.Add((pair.First, pair.Second)));
             ReadMention(method.ContainingType, at);
         }
         else if (IsReflection(method.ContainingType) || method.ContainingType.Name is "Activator" or "Expression")
         {
             ReadReflection(call, method.Name, instance ?? arguments.FirstOrDefault()?.Value);
+            arguments.ToList().ForEach(argument => ReadText(argument.Value));
+        }
+        else if (method.Name is "CreateClient" or "CreateHandler")
+        {
+            // A typed HTTP client is named after its class.
             arguments.ToList().ForEach(argument => ReadText(argument.Value));
         }
         else if (sights.GetOrAdd(method.OriginalDefinition, Sights.Of) is var sight and not Sight.None)
@@ -218,16 +233,40 @@ internal sealed class Handovers
         var subject = instance is null ? null : Unconverted(instance);
         if (TypeSources.Contains(name))
         {
-            Scans.Add(use.Syntax.GetLocation());
+            Scans.Add(ScanAt(use));
+        }
+        else if (name == "Name" && subject is IPropertyReferenceOperation { Property.Name: "Member" or "Method", Instance.Type: { } holder })
+        {
+            Add(IsExpression(holder) ? Flows.Expression : holder, Sight.OwnName, use.Syntax.GetLocation(), name);
         }
         else if (sight != Sight.None && subject?.Type?.Name is "Type" or "TypeInfo")
         {
-            Add(Described(subject) ?? subject.Type, sight, use.Syntax.GetLocation(), name);
+            // A scanner's words tell what such a test lets through.
+            var isTested = Described(subject) is null && use.Parent is IInvocationOperation test && IsNameTest(test);
+            Add(isTested ? null : Described(subject) ?? subject.Type, sight, use.Syntax.GetLocation(), name);
             if (Described(subject) is null && use.Syntax.FirstAncestorOrSelf<MemberDeclarationSyntax>() is { } member)
             {
                 NameTests.Add(member);
+                LooksUpMembers = LooksUpMembers || sight != Sight.TypeName;
             }
         }
+    }
+
+    private static bool IsNameTest(IInvocationOperation call) =>
+        call is { TargetMethod.Name: "EndsWith" or "StartsWith" or "Contains", Instance: IPropertyReferenceOperation { Property.Name: "Name" or "FullName" }, Arguments: [{ Value.ConstantValue.Value: string }, ..] };
+
+    private static Scan ScanAt(IOperation use)
+    {
+        var body = use;
+        while (body.Parent is { } around)
+        {
+            body = around;
+        }
+
+        var calls = body.Descendants().OfType<IInvocationOperation>().Where(call => call.Parent is not IUnaryOperation).ToList();
+        var bases = calls.Where(call => call.TargetMethod.Name is "IsAssignableFrom" or "IsAssignableTo" or "IsSubclassOf")
+            .SelectMany(call => call.Arguments.Select(argument => argument.Value).Append(call.Instance)).Select(Described).OfType<ITypeSymbol>();
+        return new Scan(use.Syntax.GetLocation(), [.. bases], [.. calls.Where(IsNameTest).Select(call => (string)call.Arguments[0].Value.ConstantValue.Value!)]);
     }
 
     private void ReadText(IOperation value)
@@ -247,6 +286,11 @@ internal sealed class Handovers
             ReadText(value);
         }
 
+        if (value is IDefaultValueOperation or { ConstantValue: { HasValue: true, Value: null } })
+        {
+            return;
+        }
+
         if (Described(value) is { } described)
         {
             Add(described, sight == Sight.Text ? Sight.TypeName : sight, at, to);
@@ -259,6 +303,10 @@ internal sealed class Handovers
             {
                 Signature(method).Append<ISymbol>(method).ToList().ForEach(each => Add(each, sight, at, to));
             }
+        }
+        else if (sight == Sight.Text && IsExpression(value.Type))
+        {
+            Add(Flows.Expression, Sight.OwnName, at, to);
         }
         else if (Elements(value) is { } elements)
         {

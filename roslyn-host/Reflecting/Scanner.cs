@@ -11,7 +11,7 @@ namespace Fuse.Host.Reflecting;
 /// <summary>Code that goes through an assembly's types, and may pick them and their methods by name.</summary>
 /// <param name="At">Where the workspace asks for it; null if a package may do so unasked.</param>
 /// <param name="Words">The names that it spells, among which are those of its conventions.</param>
-/// <param name="CallsMethods">False for a container, which only constructs what it finds.</param>
+/// <param name="CallsMethods">False for one that only constructs what it finds, as a container does.</param>
 internal sealed record Scanner(string Name, Location? At, IReadOnlySet<string> Words, bool CallsMethods)
 {
     private static readonly ConditionalWeakTable<MetadataReference, Package> Packages = [];
@@ -27,7 +27,7 @@ internal sealed record Scanner(string Name, Location? At, IReadOnlySet<string> W
     public static IEnumerable<Scanner> In(Compiled compiled, Handovers code)
     {
         var tested = code.NameTests.SelectMany(member => member.DescendantTokens()).Where(token => token.IsKind(SyntaxKind.StringLiteralToken))
-            .Select(token => token.ValueText).Where(text => text != "").ToHashSet();
+            .Select(token => token.ValueText).Concat(code.Scans.SelectMany(scan => scan.Words)).Where(text => text != "").ToHashSet();
         var packages = compiled.Assemblies.Select(reference => Packages.GetValue(reference, Package.Read)).ToList();
         var scanning = packages.Where(package => package.Scans).ToList();
         bool CanScan(Package package) => package.Scans || scanning.Any(other => other.Sight == Sight.Public && package.References.Contains(other.Name));
@@ -43,9 +43,9 @@ internal sealed record Scanner(string Name, Location? At, IReadOnlySet<string> W
             }
         }
 
-        foreach (var scan in code.Scans.OrderBy(at => at.SourceTree?.FilePath).Take(1))
+        foreach (var scan in code.Scans.OrderBy(scan => scan.At.SourceTree?.FilePath).Take(1))
         {
-            yield return new Scanner("this code", scan, tested, CallsMethods: true);
+            yield return new Scanner(compiled.Compilation.AssemblyName ?? "", scan.At, tested, code.LooksUpMembers);
         }
     }
 

@@ -16,14 +16,20 @@ internal enum Sight
 
     /// <summary>Those of its constructors.</summary>
     Parameters = 8,
-    PrivateFields = 16,
+    BackingFields = 16,
     PrivateMembers = 32,
 
     /// <summary>Whatever <c>ToString</c> gives.</summary>
     Text = 64,
+
+    /// <summary>That of the one type, member or parameter, and of nothing that it holds.</summary>
+    OwnName = 128,
+
+    /// <summary>Which values an enum has, under whatever names.</summary>
+    Values = 256,
     Serializer = Data | Parameters,
     Public = TypeName | Data | Methods | Parameters,
-    Everything = Public | PrivateFields | PrivateMembers,
+    Everything = Public | BackingFields | PrivateMembers,
 }
 
 /// <summary>What the code of other assemblies does with the types that it is handed. One that is not listed may see every public name.</summary>
@@ -43,8 +49,8 @@ internal static class Sights
         (Starting(@"Microsoft\.Extensions\.(Configuration|Options\.|Caching\.Hybrid)"), Sight.Serializer),
         (Starting(@"Microsoft\.Extensions\.(DependencyInjection|Logging|Hosting|Http|Options|Primitives|Caching|Diagnostics|Resilience|ObjectPool|ServiceDiscovery)"), Sight.None),
         (Starting(@"Microsoft\.AspNetCore\.Components"), Sight.Text),
-        (Starting(@"Microsoft\.AspNetCore|Microsoft\.JSInterop|Newtonsoft|Dapper|AutoMapper|Mapster|FluentValidation|YamlDotNet|CsvHelper"), Sight.Serializer),
-        (Starting(@"Microsoft\.EntityFrameworkCore|Npgsql"), Sight.TypeName | Sight.Serializer | Sight.PrivateFields),
+        (Starting(@"Microsoft\.AspNetCore|Microsoft\.JSInterop|Newtonsoft|Dapper|AutoMapper|Mapster|FluentValidation|YamlDotNet|CsvHelper|RabbitMQ|StackExchange|Confluent|Swashbuckle"), Sight.Serializer),
+        (Starting(@"Microsoft\.EntityFrameworkCore|Npgsql"), Sight.TypeName | Sight.Serializer | Sight.BackingFields),
         (Starting("Autofac|SimpleInjector|Scrutor|Lamar|Castle|DryIoc|Ninject|Unity"), Sight.Parameters),
         (Starting(@"MediatR|Mediator|Polly|OpenTelemetry|Serilog|NLog|Grpc|Google\.Protobuf|JetBrains|BenchmarkDotNet|Microsoft\.(CodeAnalysis|Bcl|CSharp|Win32)"), Sight.None),
         (Starting(@"xunit|nunit|MSTest|TUnit|Microsoft\.(VisualStudio\.Test|Testing)|Moq|NSubstitute|FakeItEasy|Shouldly|FluentAssertions|AwesomeAssertions"), Sight.None),
@@ -65,7 +71,8 @@ internal static class Sights
 
     public static Sight Of(IMethodSymbol foreign) => foreign.Name switch
     {
-        "HasFlag" or "GetValues" or "Equals" or "CompareTo" or "GetHashCode" => Sight.None,
+        "HasFlag" or "Equals" or "CompareTo" or "GetHashCode" => Sight.None,
+        "GetValues" => foreign.ContainingType.SpecialType == SpecialType.System_Enum ? Sight.Values : Sight.None,
         _ when foreign.Name.Contains("Equivalent", StringComparison.Ordinal) => Sight.Data,
         _ => Of(foreign.ContainingType),
     };

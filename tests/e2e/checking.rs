@@ -128,6 +128,15 @@ fn errors_that_were_there_are_told_apart_and_half_typed_text_gets_the_real_ones(
 }
 
 #[test]
+fn a_parameter_that_was_unread_is_no_new_warning() {
+    let work = Sandbox::new()
+        .with_compiler()
+        .with_files(&[("A/A.csproj", crate::support::LIBRARY), ("A/Till.cs", "public class Till(int unread) { }")]);
+    let answer = work.check("A/Till.cs", "public class Till(int unread) { public void Open() { } }");
+    assert_eq!((verdict(&answer), column(&answer["diagnostics"], "id")), ("clean".to_owned(), vec![]));
+}
+
+#[test]
 fn with_no_sdk_syntax_still_answers_and_check_abstains() {
     let mut shop = Sandbox::new().with_fixture("shop");
     let nothing = shop.outside("nothing");

@@ -66,6 +66,124 @@ fn what_is_called_clean_leaves_the_output_as_it_was() {
     assert_eq!(output(), expected);
 }
 
+/// A refactoring, the code that it would change the result of, and the declarations.
+const INDIRECT: [(&str, &str, &str); 17] = [
+    (
+        "rename Section",
+        r#"new Dictionary<string, int> { ["Section"] = 1 }.ContainsKey(nameof(Section))"#,
+        "class Section;",
+    ),
+    (
+        "rename Theme",
+        "Prefs.Theme",
+        r#"class Prefs { public static string Theme => Get(); static string Get([CallerMemberName] string key = "") => key; }"#,
+    ),
+    (
+        "rename ByInterface",
+        "((IOut)new Out()).Write(new A())",
+        "class A { public int ByInterface => 0; } interface IOut { string Write<T>(T value); } class Out : IOut { public string Write<U>(U value) => Serialize(value); }",
+    ),
+    (
+        "rename ByDelegate",
+        "new Func<object, string>(value => Serialize(value))(new B())",
+        "class B { public int ByDelegate => 0; }",
+    ),
+    (
+        "rename ByGroup",
+        "new[] { new C() }.Select(C.Json).First()",
+        "class C { public int ByGroup => 0; public static string Json(object value) => Serialize(value); }",
+    ),
+    ("rename ByCast", "new[] { D.ByCast }.Cast<object>().First().ToString()", "enum D { ByCast }"),
+    (
+        "rename ByVariance",
+        "E.Json(new List<E> { new() })",
+        "class E { public int ByVariance => 0; public static string Json(IEnumerable<object> all) => Serialize(all); }",
+    ),
+    (
+        "rename InTree",
+        "F.NameOf(f => f.InTree)",
+        "class F { public int InTree => 0; public static string NameOf(Expression<Func<F, int>> read) => ((MemberExpression)read.Body).Member.Name; }",
+    ),
+    (
+        "rename Handle",
+        "G.NameOf(G.Handle)",
+        "class G { public static void Handle() { } public static string NameOf(Action handler) => handler.Method.Name; }",
+    ),
+    (
+        "rename H.Where",
+        "(from each in new H { 1 } where each > 0 select each).Count()",
+        "class H : List<int> { public IEnumerable<int> Where(Func<int, bool> test) => []; }",
+    ),
+    (
+        "rename I.Length",
+        "new I()[^1]",
+        "class I { public int Length => 5; public int Count => 3; public int this[int at] => at; }",
+    ),
+    ("safe-delete J.Add", "new J { 1 }.Count", "class J : List<int> { public new void Add(int ignored) { } }"),
+    (
+        "safe-delete K.PrintMembers",
+        "new K(1)",
+        "sealed record K(int A) { private bool PrintMembers(System.Text.StringBuilder text) => false; }",
+    ),
+    ("safe-delete L.Last", "Enum.GetValues<L>().Length", "enum L { First, Last }"),
+    ("safe-delete M.Padding", "Unsafe.SizeOf<M>()", "public struct M { public long Padding; }"),
+    (
+        "safe-delete N.Boot",
+        "new N() is null || N.Runs",
+        "class N { public static bool Runs; public N Boot = 5; public static implicit operator N(int seed) { Runs = true; return null; } }",
+    ),
+    (
+        "rename Whoami",
+        "O.Whoami()",
+        "class O { public static string Whoami() => System.Reflection.MethodBase.GetCurrentMethod().Name; }",
+    ),
+];
+
+#[test]
+fn a_name_is_followed_through_keys_delegates_and_the_compilers_patterns() {
+    const USINGS: &str = "global using System; global using System.Collections.Generic; global using System.Linq;
+        global using System.Linq.Expressions; global using System.Runtime.CompilerServices;
+        global using static System.Text.Json.JsonSerializer;";
+    const HARMLESS: &str = r#"enum Level { Low } class Failure(string text) : Exception(text) { public int Status => 1; }
+        class Guarded { public static int Checked(int size) => size < 0 ? throw new ArgumentException(nameof(Checked)) : size; }"#;
+    let prints: String = INDIRECT.iter().map(|(_, code, _)| format!("Console.WriteLine({code});\n")).collect();
+    let types: String = INDIRECT.iter().map(|(_, _, types)| format!("{types}\n")).collect();
+    let work = Sandbox::new().with_compiler().with_files(&[
+        (".gitignore", "bin/\nobj/\n"),
+        ("App/App.csproj", &library_with("<PropertyGroup><OutputType>Exe</OutputType></PropertyGroup>")),
+        ("App/Program.cs", &format!("{USINGS}\n{prints}Console.WriteLine($\"{{(int)Level.Low}}\");")),
+        ("App/Types.cs", &(types + HARMLESS)),
+    ]);
+    let output = || work.dotnet(&["run", "--project", "App"]).out;
+    let before = output();
+    let refactor = |request: &str, number: usize, more: &[&str]| {
+        let (operation, symbol) = request.split_once(' ').unwrap();
+        let new_name = ["--new-name", &format!("Other{number}")];
+        work.json(
+            &[&["refactor", operation, symbol], &new_name[..if operation == "rename" { 2 } else { 0 }], more].concat(),
+        )
+    };
+    let apply = |answer: serde_json::Value| {
+        assert_eq!(answer["verdict"], "clean", "{answer}");
+        assert_eq!(work.run(&["apply", "--write", "--edit-id", answer["editId"].as_str().unwrap()]).status, 0);
+    };
+    for (number, request) in ["rename Level.Low", "rename Failure.Status", "rename Checked"].into_iter().enumerate() {
+        apply(refactor(request, 100 + number, &[]));
+    }
+    for (number, (request, ..)) in INDIRECT.iter().enumerate() {
+        assert_eq!(refactor(request, number, &[])["verdict"], "refused", "{request}");
+        match request.ends_with("Boot") {
+            true => work.write("App/Types.cs", work.edited("App/Types.cs", "public N Boot = 5;", "")),
+            false => apply(refactor(request, number, &["--accept-unfollowed"])),
+        }
+    }
+    // Each refusal was needed, and the harmless renames changed nothing.
+    let after = output();
+    let changed: Vec<_> =
+        before.lines().rev().zip(after.lines().rev()).map(|(old, new)| old != new).take(INDIRECT.len() + 1).collect();
+    assert_eq!(changed, [&[false], &[true; INDIRECT.len()][..]].concat(), "{before}\n{after}");
+}
+
 #[test]
 fn markup_sql_snapshots_and_apps_are_sites_of_a_refusal() {
     let components =

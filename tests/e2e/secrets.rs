@@ -89,13 +89,18 @@ fn an_edit_neither_confirms_a_guess_nor_writes_a_marker() {
 
 #[test]
 fn a_diff_hides_a_secret_whose_name_it_leaves_out_and_git_refuses_it() {
-    let source = "class Vault {\n    const string Password =\n        \"tr0ub4dor\";\n    void Open() { }\n}\n";
+    let source = "class Vault {\n    public const string Password =\n        \"tr0ub4dor\";\n    void Open() { }\n}\n";
     let work = Sandbox::new().with_compiler().with_files(&[("A/A.csproj", LIBRARY), ("A/Vault.cs", source)]);
     let answer = work.json(&["refactor", "rename", "Open", "--new-name", "Unlock"]);
     let diff = answer["diff"].as_str().unwrap();
     assert!(diff.contains("[REDACTED:password]") && !diff.contains("tr0ub4dor"), "{diff}");
     std::fs::write(work.outside("diff"), diff).unwrap();
     assert!(!work.command("git").arg("apply").arg(work.outside("diff")).output().unwrap().status.success());
+    let renamed = work.run(&["refactor", "rename", "Password", "--new-name", "Phrase"]).out;
+    assert!(renamed.contains("Phrase =") && !renamed.contains("tr0ub4dor"), "{renamed}");
+    let twice = "class Use { void Run(string s) { switch (s) { case Vault.Password: case Vault.Password: break; } } }";
+    let quoted = work.check("A/Use.cs", twice).to_string();
+    assert!(quoted.contains("CS0152") && !quoted.contains("tr0ub4dor"), "{quoted}");
     work.run(&["apply", "--write", "--edit-id", answer["editId"].as_str().unwrap()]);
     assert_eq!(work.read("A/Vault.cs"), source.replace("Open", "Unlock"));
 }

@@ -103,6 +103,11 @@ pub fn find<'s>(
         });
         let before = seeds.len();
         seeds.extend(declared);
+        let targets = resolution.target_locations().count();
+        notes.extend(
+            (targets > MAX_MATCHES)
+                .then(|| format!("of the {targets} wired to {subject}, the first {MAX_MATCHES} are seeds")),
+        );
         notes.extend((seeds.len() == before).then(|| format!("nothing is wired to {subject}")));
     }
     if let Some((task, history)) = &request.task {

@@ -5,6 +5,7 @@ mod keys;
 mod rules;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::paths::{extension_of, file_name_of};
@@ -33,6 +34,10 @@ pub fn secrets(text: &str, has_bare_values: bool) -> Vec<Secret> {
     all.retain(|secret| {
         text.get(secret.span.clone()).is_some_and(|value| !value.contains(MARKER) && !value.starts_with("REDACTED:"))
     });
+    merged(all)
+}
+
+fn merged(mut all: Vec<Secret>) -> Vec<Secret> {
     // Of two that start together, the one from the more specific rule names the kind.
     all.sort_by_key(|secret| secret.span.start);
     all.dedup_by(|later, earlier| {
@@ -58,6 +63,24 @@ pub fn without<'t>(text: &'t str, secrets: &[Secret], span: Range<usize>) -> Cow
 
 pub fn redact<'t>(text: &'t str, path: &str) -> Cow<'t, str> {
     without(text, &secrets(text, is_settings_file(path)), 0..text.len())
+}
+
+/// Both sides of an edit. A value that is secret on one side is so on the other, whatever its name there.
+pub fn redact_edit<'t>(sides: [Option<&'t str>; 2], path: &str) -> [Option<Cow<'t, str>>; 2] {
+    let found = sides.map(|side| side.map(|text| (text, secrets(text, is_settings_file(path)))));
+    let values: BTreeSet<_> = found
+        .iter()
+        .flatten()
+        .flat_map(|(text, secrets)| secrets.iter().map(|secret| (&text[secret.span.clone()], secret.kind)))
+        .collect();
+    found.clone().map(|side| {
+        let (text, mut all) = side?;
+        for &(value, kind) in &values {
+            let literals = text.match_indices(value).filter(|(at, _)| text[..*at].ends_with('"'));
+            all.extend(literals.map(|(at, _)| Secret { span: at..at + value.len(), kind }));
+        }
+        Some(without(text, &merged(all), 0..text.len()))
+    })
 }
 
 /// For an answer that may quote source anywhere, as a compiler's message does.

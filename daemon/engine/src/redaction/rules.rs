@@ -22,20 +22,22 @@ const SHAPES: [(&str, &str); 9] = [
     ),
 ];
 
-const SECRET_NAME: &str = r"(?P<name>passw(?:or)?d|pwd|passphrase|secret|(?:secret|api|access|private|sign|signing|encryption|auth|account|master|jwt|token|hmac|security|licen[cs]e|subscription|client|shared|app)[_:-]{0,2}key|token|[_-]pass)";
+const SECRET_NAME: &str = r#"(?P<name>passw(?:or)?d|pwd|passphrase|secret|(?:secret|api|access|private|sign|signing|encryption|auth|account|master|jwt|token|hmac|security|licen[cs]e|subscription|client|shared|app)[_:-]{0,2}key|token|["_-]pass)"#;
 
 /// What follows such a name, up to the value's end.
-pub(super) const QUOTED_VALUES: [&str; 4] = [
+pub(super) const QUOTED_VALUES: [&str; 5] = [
     r#"["']?\]?\s*(?:\{[a-z; ]*\}\s*)?(?:[:=]|=>|\?\?=?)\s*@?(?:"(?P<value>(?:[^"\\\r\n]|\\[^\r\n])+)"|'(?P<other>[^'\r\n]+)')"#,
+    r#"(?:"[)\]]+|\s*(?:=>?|\{[a-z; ]*\}\s*=)[^;?{}\r\n]{1,120})\s*\?\?\s*@?"(?P<value>[^"\r\n]+)""#,
     r#""\s+value\s*=\s*"(?P<value>[^"\r\n]+)""#,
     r#">(?P<value>[^<\r\n]+)</"#,
     r#"\\"\s*:\s*\\"(?P<value>[^"\\\r\n]+)\\""#,
 ];
 pub(super) const BARE_VALUE: &str = r#"[ \t]*(?:=|:[ \t])[ \t]*(?P<value>[^\s"'#|>][^\s"']*)[ \t]*(?:["'#\\]|\r?$)"#;
 
-const CONNECTION_PASSWORDS: [&str; 3] = [
+const CONNECTION_PASSWORDS: [&str; 4] = [
     r#";\s*(?:password|pwd)\s*=\s*(?:'(?P<other>[^'\r\n]+)'|(?P<value>[^;"'\s<][^;"\r\n<]*))"#,
     r#"\b(?:password|pwd)=(?P<value>[^;"'\s<][^;"\r\n<]*)(?:;\s*[a-z][a-z ]*=|;?")"#,
+    r#"\b(?:NetworkCredential|PlainCredentials|Authenticate(?:Async)?)\(\s*(?:"[^"\r\n]*"|[\w.]+),\s*@?"(?P<value>[^"\r\n]+)""#,
     r#"://[\w.%+-]*:(?P<value>[^@/\s"']+)@"#,
 ];
 

@@ -78,9 +78,7 @@ impl Review {
 
     fn open(&self, document: &mut Document, explains: bool) {
         document.notes.extend(self.changes.is_empty().then(|| "nothing has changed".to_owned()));
-        document.notes.extend(
-            (self.unjudged > 0).then(|| format!("tests were not traced for {}", count(self.unjudged, "member"))),
-        );
+        document.notes.extend(self.cuts());
         document.findings = vec![
             ("api", rows(&self.api)),
             ("wiring", rows(&self.wiring)),

@@ -19,11 +19,8 @@ pub fn follow<'s>(before: &WiredGraph, after: &WiredGraph<'s>, changes: &[Change
     let lost = changes
         .iter()
         .filter_map(|change| Some((before.index.file(&change.old.as_ref()?.path)?, change.new.as_deref())));
-    for symbol in lost
-        .flat_map(|(old, new)| absent_from(old, new))
-        .filter(|symbol| !symbol.is(Modifier::Private))
-        .take(MOST_FOLLOWED)
-    {
+    let lost = lost.flat_map(|(old, new)| absent_from(old, new)).filter(|symbol| !symbol.is(Modifier::Private));
+    for symbol in first_of(lost, found) {
         users(before, symbol, Signal::UsesOldSignature, found);
         if !symbol.kind().is_type() {
             ties(
@@ -42,11 +39,9 @@ pub fn follow<'s>(before: &WiredGraph, after: &WiredGraph<'s>, changes: &[Change
             );
         }
     }
-    let changed: Vec<_> = changes
-        .iter()
-        .flat_map(|change| change.symbols(after.index).into_iter().map(move |symbol| (change, symbol)))
-        .take(MOST_FOLLOWED)
-        .collect();
+    let changed =
+        changes.iter().flat_map(|change| change.symbols(after.index).into_iter().map(move |symbol| (change, symbol)));
+    let changed = first_of(changed, found);
     let mut types: Vec<_> = changed.iter().filter_map(|(_, symbol)| after.type_around(*symbol).symbol()).collect();
     types.sort();
     types.dedup();
@@ -92,6 +87,12 @@ pub fn follow<'s>(before: &WiredGraph, after: &WiredGraph<'s>, changes: &[Change
     }
 }
 
+fn first_of<T>(mut all: impl Iterator<Item = T>, found: &mut Neighbours) -> Vec<T> {
+    let first = all.by_ref().take(MOST_FOLLOWED).collect();
+    found.unfollowed += all.count();
+    first
+}
+
 /// The declarations whose signature is gone.
 fn absent_from<'s>(old: &'s File, new: Option<&File>) -> Vec<Symbol<'s>> {
     let kept: Vec<_> = new.into_iter().flat_map(File::symbols).map(identity).collect();
@@ -100,6 +101,7 @@ fn absent_from<'s>(old: &'s File, new: Option<&File>) -> Vec<Symbol<'s>> {
 
 fn users<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>, signal: Signal, found: &mut Neighbours) {
     if graph.index.files_holding(symbol.name()).len() > MOST_MENTIONING_FILES {
+        found.unfollowed += 1;
         return;
     }
     let sites = graph.references(symbol);

@@ -58,11 +58,12 @@ impl Review {
             section("Public API", api),
             section("Routes and registrations", self.wiring.iter().map(quoted)),
             section("New wiring faults", self.faults.iter().map(quoted)),
-            section("Code that depends on the change", affected.take(MOST_MEMBERS * 2)),
+            section("Code that depends on the change", affected),
             section(
                 "Changed members that no test was seen to reach",
                 self.untested.iter().map(|member| code_span(&member.name)),
             ),
+            section("Not looked into", self.cuts()),
             format!(
                 "\n## Verification\n\n- Compiler: {}\n- No tests were run for this summary.\n",
                 code_span(verification)

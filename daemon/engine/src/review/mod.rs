@@ -24,7 +24,7 @@ use crate::STACK_BYTES;
 use crate::facts::{Kind, SymbolKind};
 use crate::history::History;
 use crate::index::Symbol;
-use crate::query::Location;
+use crate::query::{Location, count};
 use crate::reach::{Limits, Reach};
 use crate::wiring::WiredGraph;
 use crate::wiring::{Fault, introduced_faults, may_rewire};
@@ -43,6 +43,8 @@ pub struct Review {
     /// The changed members of which it is not known whether a test reaches them.
     unjudged: usize,
     neighbours: Vec<(Arc<str>, Neighbour)>,
+    /// The changed declarations whose users were not sought.
+    unfollowed: usize,
 }
 
 #[derive(Serialize)]
@@ -59,7 +61,7 @@ impl Review {
         let rewires = may_rewire(after, before.index);
         // Ranking takes as long as these two. A thread of their own, as the pool may be busy with a cold index.
         let judge = || (untested(after, &changes), api::delta(before, after, &changes));
-        let (((untested, unjudged), api), neighbours) = thread::scope(|scope| {
+        let (((untested, unjudged), api), (neighbours, unfollowed)) = thread::scope(|scope| {
             let judging = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, judge);
             let neighbours = neighbours::rank(before, after, history, &changes);
             (judging.ok().and_then(|judging| judging.join().ok()).unwrap_or_else(judge), neighbours)
@@ -71,8 +73,18 @@ impl Review {
             untested,
             unjudged,
             neighbours,
+            unfollowed,
             changes,
         }
+    }
+
+    /// What was not looked into.
+    fn cuts(&self) -> impl Iterator<Item = String> {
+        let tests =
+            (self.unjudged > 0).then(|| format!("tests were not traced for {}", count(self.unjudged, "member")));
+        let users = (self.unfollowed > 0)
+            .then(|| format!("users were not sought for {}", count(self.unfollowed, "declaration")));
+        tests.into_iter().chain(users)
     }
 }
 

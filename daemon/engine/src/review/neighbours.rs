@@ -94,18 +94,20 @@ pub struct Neighbour {
 pub struct Neighbours {
     changed: FxHashSet<String>,
     all: FxHashMap<Arc<str>, Neighbour>,
+    /// The declarations whose users were not sought.
+    pub unfollowed: usize,
 }
 
-/// The likeliest first.
+/// The likeliest first, and the number of declarations whose users were not sought.
 pub fn rank(
     before: &WiredGraph,
     after: &WiredGraph,
     history: &History,
     changes: &[Change],
-) -> Vec<(Arc<str>, Neighbour)> {
+) -> (Vec<(Arc<str>, Neighbour)>, usize) {
     let changed =
         changes.iter().flat_map(|change| [&change.old, &change.new]).flatten().map(|file| file.path.to_string());
-    let mut found = Neighbours { changed: changed.collect(), all: FxHashMap::default() };
+    let mut found = Neighbours { changed: changed.collect(), all: FxHashMap::default(), unfollowed: 0 };
     edges::follow(before, after, changes, &mut found);
     likeness::follow(after.index, history, changes, &mut found);
     for (file, neighbour) in
@@ -124,7 +126,7 @@ pub fn rank(
     likeness::compare_lines(after.index, changes, &mut found);
     wording::compare(after.index, changes, &mut found);
     let order = found.by_falling(Neighbour::score);
-    order.iter().filter_map(|path| found.all.remove_entry(path)).collect()
+    (order.iter().filter_map(|path| found.all.remove_entry(path)).collect(), found.unfollowed)
 }
 
 impl Neighbours {

@@ -5,7 +5,7 @@ use fuse_engine::edits::{Fate, Mentions, Site, Subject, message_namesakes, textu
 use fuse_engine::paths::is_within;
 use fuse_engine::projects::Missing;
 use fuse_engine::query::{Answer as Renderable, Asker, choose, count};
-use fuse_engine::redaction::redact;
+use fuse_engine::redaction::redact_edit;
 use fuse_engine::search::SymbolQuery;
 use fuse_engine::snapshot::Snapshot;
 use fuse_engine::source::decode;
@@ -242,7 +242,7 @@ fn diff_of(draft: &Draft) -> Result<String, Failure> {
     for (path, old, new) in &files {
         let (old, new) = (old.map(exact), new.as_deref().map(exact));
         // A secret is known by what stands around it, which a diff may leave out.
-        let [old_shown, new_shown] = [&old, &new].map(|text| text.as_deref().map(|text| redact(text, path)));
+        let [old_shown, new_shown] = redact_edit([old.as_deref(), new.as_deref()], path);
         let shown = unified_diff(path, old_shown.as_deref(), new_shown.as_deref());
         hides_secret |= shown != unified_diff(path, old.as_deref(), new.as_deref());
         diff += &shown;

@@ -52,16 +52,25 @@ fn screen_strings(json: &mut Value, screen: &impl Fn(&mut String) -> bool) -> bo
     }
 }
 
-/// Those of the files that a text names, and of the applications' settings. A plain word may be a name in the code too.
+/// Those of the files that a text names or quotes a literal of, and of the applications' settings.
 fn known_secrets<'s>(text: &str, index: &'s Index) -> BTreeSet<(&'s str, &'static str)> {
     let pieces = text.split(['"', '\n', ':', '\t']).filter(|piece| piece.len() < LONGEST_PATH && piece.contains('.'));
     let ends = pieces.flat_map(|piece| piece.match_indices(' ').map(|(at, _)| &piece[at + 1..]).chain([piece]));
     let is_settings =
         |file: &&File| ["appsettings", ".env"].iter().any(|name| file_name_of(&file.path).starts_with(name));
-    let files =
-        ends.filter_map(|path| index.file(path)).chain(index.files.values().map(|file| &**file).filter(is_settings));
+    let quoted = text.split(['"', '\\']).chain(text.split([' ', '\n', '"', '\'', '\\']));
+    let literals: BTreeSet<_> = quoted.filter(|value| is_distinctive(value)).collect();
+    let files = ends
+        .filter_map(|path| index.file(path))
+        .chain(literals.into_iter().flat_map(|literal| index.files_holding(literal)))
+        .chain(index.files.values().map(|file| &**file).filter(is_settings));
     let secrets = files.flat_map(|file| {
         file.secrets().iter().filter_map(|secret| Some((file.text().as_str().get(secret.span.clone())?, secret.kind)))
     });
-    secrets.filter(|(value, _)| value.len() >= SHORTEST_SECRET && !value.chars().all(char::is_alphabetic)).collect()
+    secrets.filter(|(value, _)| is_distinctive(value)).collect()
+}
+
+/// A plain word may be a name in the code too.
+fn is_distinctive(value: &str) -> bool {
+    value.len() >= SHORTEST_SECRET && !value.chars().all(char::is_alphabetic)
 }

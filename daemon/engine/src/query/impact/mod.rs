@@ -80,28 +80,28 @@ pub fn impact(
     let Upstream { routes, tests, is_complete } = Upstream::of(graph, &symbols, shown);
     let routes = page.section(shown.routes, routes, |(name, handler)| Reached { name, at: handler.into() });
     let tests = page.section(shown.tests, tests, |test| Reached { name: test.qualified_name(), at: test.into() });
-    let impacted = page.section(most(DEFAULT_ROWS), impacted(graph, &symbols, depth), |row| row);
+    let (impacted, has_all) = impacted(graph, &symbols, depth);
+    let impacted = page.section(most(DEFAULT_ROWS), impacted, |row| row);
     Ok(Impact {
         symbol: first.qualified_name(),
         public_api: graph.is_public_api(first),
         impacted,
         routes,
         tests,
-        is_complete,
+        is_complete: is_complete && has_all,
         left_out: page.left_out,
     })
 }
 
-fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32) -> Vec<Impacted> {
+/// With whether every one was followed further.
+fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32) -> (Vec<Impacted>, bool) {
     let mut seen: FxHashSet<_> = symbols.iter().flat_map(|symbol| with_members(graph, *symbol)).collect();
-    let (mut found, mut frontier) = (Vec::new(), symbols.to_vec());
+    let (mut found, mut frontier, mut has_all) = (Vec::new(), symbols.to_vec(), true);
     for depth in 1..=most_depth {
         let structure = frontier.iter().filter(|_| depth == 1).flat_map(|symbol| edges::structure(graph, *symbol));
-        let uses = frontier
-            .iter()
-            .flat_map(|symbol| with_members(graph, *symbol))
-            .take(MAX_FOLLOWED)
-            .flat_map(|symbol| edges::incoming(graph, symbol));
+        let used: Vec<_> = frontier.iter().flat_map(|symbol| with_members(graph, *symbol)).collect();
+        has_all &= used.len() <= MAX_FOLLOWED;
+        let uses = used.into_iter().take(MAX_FOLLOWED).flat_map(|symbol| edges::incoming(graph, symbol));
         let relation_of = |edge: &edges::Edge| match edge.relation {
             "implemented-by" | "inherited-by" | "overridden-by" => Some((0, "implementer")),
             "implements" | "overrides" if !edge.other.kind().is_type() => Some((0, "base")),
@@ -136,7 +136,7 @@ fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32)
             evidence: Evidence::Syntax,
         }));
     }
-    found
+    (found, has_all)
 }
 
 impl Display for Impacted {
