@@ -40,7 +40,10 @@ internal static class Sights
         (Starting(@"System\.(Console|String|Convert|FormattableString)$|System\.(Text\.StringBuilder|IO\.\w*Writer|Diagnostics\.(Debug|Trace)$)|.*InterpolatedStringHandler$"), Sight.Text),
         (Starting(@"System\.(Text\.Json|Net\.Http\.Json|Enum$|ComponentModel\.DataAnnotations)"), Sight.Serializer),
         (Starting(@"System\.(Runtime\.Serialization|SerializableAttribute|Reflection)"), Sight.Everything),
-        (Starting(@"System\.(Xml|ComponentModel(?!\.(EditorBrowsable|Win32))|Windows|Web|Data|ServiceModel|Configuration|CommandLine|Runtime\.InteropServices\.\w*(Import|Com)\w*Attribute)"), Sight.Public),
+        (Starting(@"System\.(ComponentModel\.\w*Converter|Xml\.(Linq|Schema|Xml(Writer|Reader|Convert|QualifiedName)$|Serialization\.XmlSchemaProvider))"), Sight.Text),
+        (Starting(@"System\.Xml\.Serialization\.IXmlSerializable"), Sight.TypeName),
+        (Starting(@"System\.(Xml|ComponentModel(?!\.(EditorBrowsable|Win32))|Data|Configuration)"), Sight.TypeName | Sight.Serializer),
+        (Starting(@"System\.(Windows|Web|ServiceModel|CommandLine|Runtime\.InteropServices\.\w*(Import|Com)\w*Attribute)"), Sight.Public),
         (Starting("System"), Sight.None),
     ];
 

@@ -179,7 +179,7 @@ def rename(fuse: Fuse, judged: Path, declaration: Declaration, target: Sequence[
         answer = {}
 
     if answer.get("verdict") == "refused":
-        attempt = replace(attempt, outcome="refused", detail=answer.get("reason", ""))
+        attempt = replace(attempt, outcome="refused", detail=f"{answer.get('reason')} {answer.get('sites', [])[:1]}")
     elif answer.get("verdict") != "clean":
         attempt = replace(attempt, outcome="unanswered", detail=(done.stdout + done.stderr).strip())
     elif fault := apply_to_both(fuse, judged, answer, new_name):

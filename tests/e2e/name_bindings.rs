@@ -145,6 +145,7 @@ fn a_name_is_followed_through_keys_delegates_and_the_compilers_patterns() {
         global using System.Linq.Expressions; global using System.Runtime.CompilerServices;
         global using static System.Text.Json.JsonSerializer;";
     const HARMLESS: &str = r#"enum Level { Low } class Failure(string text) : Exception(text) { public int Status => 1; }
+        [System.ComponentModel.TypeConverter(typeof(System.ComponentModel.TypeConverter))] class Span { public int Days => 0; }
         class Guarded { public static int Checked(int size) => size < 0 ? throw new ArgumentException(nameof(Checked)) : size; }"#;
     let prints: String = INDIRECT.iter().map(|(_, code, _)| format!("Console.WriteLine({code});\n")).collect();
     let types: String = INDIRECT.iter().map(|(_, _, types)| format!("{types}\n")).collect();
@@ -167,7 +168,9 @@ fn a_name_is_followed_through_keys_delegates_and_the_compilers_patterns() {
         assert_eq!(answer["verdict"], "clean", "{answer}");
         assert_eq!(work.run(&["apply", "--write", "--edit-id", answer["editId"].as_str().unwrap()]).status, 0);
     };
-    for (number, request) in ["rename Level.Low", "rename Failure.Status", "rename Checked"].into_iter().enumerate() {
+    for (number, request) in
+        ["rename Level.Low", "rename Failure.Status", "rename Checked", "rename Span.Days"].into_iter().enumerate()
+    {
         apply(refactor(request, 100 + number, &[]));
     }
     for (number, (request, ..)) in INDIRECT.iter().enumerate() {

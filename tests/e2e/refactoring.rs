@@ -84,8 +84,11 @@ fn each_operation_changes_only_what_it_must_and_builds() {
     ]);
     geo.commit();
 
-    let renamed =
-        carry_out(&geo, "rename Square.Area --new-name Size --accept-unfollowed", &[(shapes, "Area", "Size"), (tile, "Area(", "Size(")]);
+    let renamed = carry_out(
+        &geo,
+        "rename Square.Area --new-name Size --accept-unfollowed",
+        &[(shapes, "Area", "Size"), (tile, "Area(", "Size(")],
+    );
     assert_eq!(column(&renamed["unfollowed"], "note"), ["its name may reach a string, through nameof", "in a string"]);
     let unused = [
         (shapes, ", int unused", ""),
