@@ -152,6 +152,7 @@ fn the_host_answers_the_golden_frames() {
         // These depend on the SDK, or are digests.
         for pointer in [
             "/result/projects/0/frameworks/0",
+            "/result/projects/0/symbols/0",
             "/result/projects/0/fingerprint",
             "/result/projects/0/introduced/0/place",
         ] {
