@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use fuse_platform::Home;
 use fuse_proto::fuse_client::FuseClient;
 use fuse_proto::greeting::{dial, shut_down};
-use fuse_proto::{Answer, Failure, Home, Identity, MAX_QUESTION_BYTES, Progress, Question, event};
+use fuse_proto::{Answer, Failure, Identity, MAX_QUESTION_BYTES, Progress, Question, event};
 use prost::Message;
 use tokio::sync::Mutex;
 use tokio::time::sleep;

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use fuse_proto::platform;
+use fuse_platform as platform;
 
 /// Who may read a file that is new.
 #[derive(Clone, Copy)]

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::{env, thread};
 
-use fuse_proto::{EXIT_ALREADY_RUNNING, Failure, Home, Identity, platform};
+use fuse_platform::{self as platform, Home};
+use fuse_proto::{EXIT_ALREADY_RUNNING, Failure, Identity};
 
 pub struct Launcher<'a> {
     home: &'a Home,

@@ -13,7 +13,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use fuse_client::Client;
-use fuse_client::proto::{Caller, Failure, Home, platform};
+use fuse_client::proto::{Caller, Failure};
+use fuse_platform::{self as platform, Home};
 use rmcp::ServiceExt;
 
 /// Serves Fuse's tools over the Model Context Protocol, on standard input and output.

@@ -3,11 +3,12 @@
 use std::io;
 use std::time::Duration;
 
+use fuse_platform::{self as platform, Home};
 use hyper_util::rt::TokioIo;
 use tonic::transport::{Channel, Endpoint};
 
 use crate::handshake_client::HandshakeClient;
-use crate::{Failure, Home, IdentifyRequest, Identity, ShutDownRequest, platform};
+use crate::{Failure, IdentifyRequest, Identity, ShutDownRequest};
 
 const DEADLINE: Duration = Duration::from_secs(10);
 

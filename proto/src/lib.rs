@@ -1,12 +1,9 @@
-//! The contract between clients and the daemon: its messages, and where it listens.
+//! The contract between clients and the daemon: its messages, and the handshake.
 
 mod failure;
 pub mod greeting;
-mod home;
-pub mod platform;
 pub mod words;
 
-pub use home::Home;
 pub use v1::*;
 
 mod v1 {

@@ -126,7 +126,7 @@ fn a_mirror_that_no_build_has_used_for_a_week_is_removed() {
     let mirrors = sandbox.home.join("cache/mirrors");
     for (name, days) in [("recent", 6), ("stale", 8)] {
         fs::create_dir_all(mirrors.join(name)).unwrap();
-        fuse_proto::platform::link(&sandbox.root, &mirrors.join(name).join("linked")).unwrap();
+        fuse_platform::link(&sandbox.root, &mirrors.join(name).join("linked")).unwrap();
         let stamp = fs::File::create(mirrors.join(name).with_extension("used")).unwrap();
         stamp.set_modified(SystemTime::now() - Duration::from_secs(days * 24 * 3600)).unwrap();
     }

@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::sync::Arc;
 use std::thread;
 
+use fuse_platform::Home;
 use fuse_proto::handshake_server::{Handshake, HandshakeServer};
-use fuse_proto::{Home, IdentifyRequest, Identity, ShutDownReply, ShutDownRequest, VERSION};
+use fuse_proto::{IdentifyRequest, Identity, ShutDownReply, ShutDownRequest, VERSION};
 use tokio::sync::Notify;
 use tonic::{Request, Response, Status};
 

@@ -82,7 +82,7 @@ fn the_sdk_is_found_behind_a_wrapper_and_where_global_json_says() {
     let version = work.json(&["doctor"])["sdks"][0]["version"].as_str().unwrap().to_owned();
     fs::create_dir(&own).unwrap();
     for entry in fs::read_dir(&*DOTNET_ROOT).unwrap().map(Result::unwrap) {
-        fuse_proto::platform::link(&entry.path(), &own.join(entry.file_name())).unwrap();
+        fuse_platform::link(&entry.path(), &own.join(entry.file_name())).unwrap();
     }
     let is_own = |work: &Sandbox| work.run(&["doctor"]).out.contains(&format!("SDK {version} in {}", own.display()));
     assert!(!is_own(&work));

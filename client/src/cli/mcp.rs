@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
-use fuse_proto::{Answer, Failure, Home, Outcome};
+use fuse_platform::Home;
+use fuse_proto::{Answer, Failure, Outcome};
 
 use super::arguments::{Clients, Install};
 use super::output::{self, NO_ANSWER};

@@ -17,7 +17,8 @@ use std::process::ExitCode;
 use arguments::{Arguments, Command, Mcp};
 use clap::{CommandFactory, FromArgMatches};
 use colour::Kind;
-use fuse_proto::{Caller, Failure, Home, Question};
+use fuse_platform::Home;
+use fuse_proto::{Caller, Failure, Question};
 
 use crate::Client;
 

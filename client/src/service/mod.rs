@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
 use clap::ValueEnum;
-use fuse_proto::{Failure, Home};
+use fuse_platform::Home;
+use fuse_proto::Failure;
 use serde::Serialize;
 
 use crate::{Client, files, launch};

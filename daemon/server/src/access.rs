@@ -2,7 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use fuse_proto::{Caller, Failure, Home};
+use fuse_platform::Home;
+use fuse_proto::{Caller, Failure};
 
 use crate::git::GitFolders;
 

@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use anyhow::{Context, anyhow, ensure};
 use fuse_engine::source::decode;
-use fuse_proto::Home;
+use fuse_platform::Home;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

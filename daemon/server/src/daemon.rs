@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use fuse_proto::{Failure, Home};
+use fuse_platform::Home;
+use fuse_proto::Failure;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
-use fuse_proto::platform;
+use fuse_platform as platform;
 
 const CACHE_BYTES: u64 = 16 << 20;
 const ROOM_TO_OPEN_BYTES: usize = 256 << 10;

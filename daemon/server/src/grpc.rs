@@ -8,9 +8,9 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use fuse_platform::{self as platform, Listener};
 use fuse_proto::fuse_server::{Fuse, FuseServer};
 use fuse_proto::handshake_server::{Handshake, HandshakeServer};
-use fuse_proto::platform::{self, Listener};
 use fuse_proto::{
     Event, IdentifyRequest, Identity, MAX_QUESTION_BYTES, Question, ShutDownReply, ShutDownRequest, VERSION, event,
 };

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use fuse_proto::platform::allocator;
+use fuse_platform::allocator;
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::building::prune_mirrors;

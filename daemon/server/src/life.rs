@@ -8,7 +8,8 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::Parser;
 use fuse_engine::STACK_BYTES;
-use fuse_proto::{EXIT_ALREADY_RUNNING, Home, VERSION, greeting, platform};
+use fuse_platform::{self as platform, Home};
+use fuse_proto::{EXIT_ALREADY_RUNNING, VERSION, greeting};
 
 use crate::config::Config;
 use crate::daemon::Daemon;

@@ -1,6 +1,6 @@
 //! What all workspaces share.
 
-use fuse_proto::Home;
+use fuse_platform::Home;
 
 use crate::building::CompilerServers;
 use crate::config::Config;

@@ -3,7 +3,7 @@
 use std::fs::Metadata;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use fuse_proto::platform;
+use fuse_platform as platform;
 
 /// Two writes closer than this can leave the same time stamp.
 const STAMP_GRANULARITY: Duration = Duration::from_secs(2);

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 use std::{fs, io, thread};
 
-use fuse_proto::platform;
+use fuse_platform as platform;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::process::Stdio;
 
-use fuse_proto::platform;
+use fuse_platform as platform;
 use parking_lot::Mutex;
 use tokio::process::{Child, Command};
 

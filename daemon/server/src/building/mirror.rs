@@ -11,7 +11,7 @@ use fuse_engine::index::Index;
 use fuse_engine::paths::{extension_of, folder_of, is_within};
 use fuse_engine::projects::{shapes_builds, shapes_projects};
 use fuse_engine::source::decode;
-use fuse_proto::platform;
+use fuse_platform as platform;
 
 use super::files::{Overlay, remove, set_modified, write_as_of, write_if_different};
 use super::surroundings::{self, DEEPEST_PROJECT, Named, holds_project};

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use fuse_engine::paths::extension_of;
 use fuse_engine::source::decode;
-use fuse_proto::platform;
+use fuse_platform as platform;
 
 use super::files::{remove, set_modified, write_if_different};
 

@@ -7,7 +7,8 @@ use std::fs::{self, File};
 use std::io::{self, Write as _};
 use std::path::{Path, PathBuf};
 
-use fuse_proto::{Failure, Home, platform};
+use fuse_platform::{self as platform, Home};
+use fuse_proto::Failure;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 

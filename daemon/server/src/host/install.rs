@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
 use anyhow::{Context, ensure};
-use fuse_proto::platform;
+use fuse_platform as platform;
 use include_dir::{Dir, File, include_dir};
 use serde_json::{Value, json};
 use tokio::process::Command;

@@ -10,7 +10,7 @@ use std::time::Duration;
 use fuse_engine::index::{ContentHash, Index};
 use fuse_engine::projects::is_source;
 use fuse_engine::source::shorten;
-use fuse_proto::platform;
+use fuse_platform as platform;
 use parking_lot::Mutex;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use fuse_engine::projects::Missing;
-use fuse_proto::{Home, platform};
+use fuse_platform::{self as platform, Home};
 use parking_lot::Mutex;
 use semver::Version;
 

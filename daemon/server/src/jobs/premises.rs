@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use fuse_engine::index::Index;
 use fuse_engine::paths::extension_of;
-use fuse_proto::platform;
+use fuse_platform as platform;
 
 use crate::access::relative;
 use crate::sessions::Baseline;

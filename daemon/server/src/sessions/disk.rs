@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use fuse_proto::platform;
+use fuse_platform as platform;
 use parking_lot::Mutex;
 
 use super::migration;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use fuse_engine::paths::{file_name_of, folder_of};
 use fuse_engine::source::decode;
-use fuse_proto::platform;
+use fuse_platform as platform;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use crate::git::{self, GitFolders};

@@ -8,7 +8,8 @@ use fuse_engine::history::History;
 use fuse_engine::index::{Change, Index};
 use fuse_engine::review::Review;
 use fuse_engine::snapshot::Snapshot;
-use fuse_proto::{Failure, platform};
+use fuse_platform as platform;
+use fuse_proto::Failure;
 use parking_lot::Mutex;
 
 use super::Workspace;

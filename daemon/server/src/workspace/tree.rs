@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use fuse_engine::paths::{file_name_of, folder_of};
 use fuse_engine::projects::shapes_projects;
-use fuse_proto::{Failure, platform};
+use fuse_platform as platform;
+use fuse_proto::Failure;
 use ignore::gitignore::Gitignore;
 
 use super::ignores::{Ignores, read_rules};

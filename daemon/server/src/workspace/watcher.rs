@@ -5,7 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use fuse_proto::platform::{self, FileEvents};
+use fuse_platform::{self as platform, FileEvents};
 
 use crate::config::Config;
 

@@ -1,4 +1,4 @@
-//! Everything that differs between Linux, macOS and Windows.
+//! Everything that differs between Linux, macOS and Windows: folders, sockets, users, processes and file events.
 
 use std::io;
 
@@ -6,12 +6,11 @@ use interprocess::local_socket::ListenerOptions;
 use interprocess::local_socket::tokio::prelude::*;
 pub use interprocess::local_socket::tokio::{Listener, Stream};
 
-use crate::Home;
-
 pub mod allocator;
 #[cfg_attr(target_os = "linux", path = "inotify.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "no_events.rs")]
 mod events;
+mod home;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod os;
@@ -21,6 +20,7 @@ mod polled_stdio;
 mod readiness;
 
 pub use events::FileEvents;
+pub use home::Home;
 pub use os::{
     change_stamp, copy_executable_bits, copy_owner, delivers_file_events, ensure_private_folder, file_identity,
     is_hard_linked, kill_process_tree, lead_process_tree, leave_parent, link, prepare_detached, system_dotnet_roots,
