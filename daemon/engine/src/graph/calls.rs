@@ -181,18 +181,22 @@ impl<'s> Graph<'s> {
             of.symbol().is_some_and(|symbol| self.members(symbol).any(|member| member.kind() == SymbolKind::Operator))
         };
         let is_outside = |of: &Type<'s>| of.symbol().is_none();
-        match () {
-            () if is_delegate(actual) && is_delegate(expected) => Some(2),
-            () if converts(actual) || converts(expected) => Some(-1),
-            () if is_delegate(actual) || is_delegate(expected) || is_text(expected) || !is_outside(expected) => None,
-            () if is_text(actual)
-                && !["IEnumerable", "ReadOnlySpan", "PathString", "StringValues", "FormattableString"]
-                    .contains(&expected.name()) =>
-            {
-                None
-            }
+        let from_text = ["IEnumerable", "ReadOnlySpan", "PathString", "StringValues", "FormattableString"];
+        let refuses_text = is_text(actual) && !from_text.contains(&expected.name());
+        if is_delegate(actual) && is_delegate(expected) {
+            Some(2)
+        } else if converts(actual) || converts(expected) {
+            Some(-1)
+        } else if is_delegate(actual)
+            || is_delegate(expected)
+            || is_text(expected)
+            || !is_outside(expected)
+            || refuses_text
+        {
+            None
+        } else {
             // The hierarchies of other assemblies are not known here.
-            () => lineage.iter().any(is_outside).then_some(-1),
+            lineage.iter().any(is_outside).then_some(-1)
         }
     }
 

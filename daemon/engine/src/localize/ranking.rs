@@ -119,9 +119,11 @@ fn add_priors(graph: &WiredGraph, history: &History, file: &File, own: &mut Valu
     own[Signal::Size as usize] = (file.text().as_str().len().min(60_000) as f32 / 1_000.0).ln_1p();
     own[Signal::IsTest as usize] = f32::from(graph.index.projects.is_test(file));
     own[Signal::IsGenerated as usize] = if traits.is_generated { 1.0 } else { 0.4 * f32::from(traits.is_migration) };
-    own[Signal::Language as usize] = match () {
-        () if file.is_csharp() => 0.0,
-        () if traits.is_razor || !file.facts().declarations.is_empty() => 1.0,
-        () => 3.0,
+    own[Signal::Language as usize] = if file.is_csharp() {
+        0.0
+    } else if traits.is_razor || !file.facts().declarations.is_empty() {
+        1.0
+    } else {
+        3.0
     };
 }

@@ -216,19 +216,18 @@ fn explain_absence<'s>(
         .collect();
     let mut listed = rustc_hash::FxHashSet::default();
     clues.retain(|clue| listed.insert(Location::from(*clue).to_string()));
-    let doubt = match () {
-        () if found.related.iter().any(|related| related.relation == "factory") => {
-            Some("a factory makes it, and its result could not be followed")
-        }
-        () if found.inactive.iter().any(|target| target.role.as_deref() == Some(Liveness::Unfollowed.word())) => {
-            Some("no application was seen to reach its registration")
-        }
-        () if service.symbol().is_none() => {
-            Some("it is not this workspace's type, and a framework or package may register it")
-        }
-        () if !clues.is_empty() => Some("no registration names it, but some could not be followed"),
-        () if in_other_containers.is_some() => Some("a container that is not followed may register it"),
-        () => None,
+    let doubt = if found.related.iter().any(|related| related.relation == "factory") {
+        Some("a factory makes it, and its result could not be followed")
+    } else if found.inactive.iter().any(|target| target.role.as_deref() == Some(Liveness::Unfollowed.word())) {
+        Some("no application was seen to reach its registration")
+    } else if service.symbol().is_none() {
+        Some("it is not this workspace's type, and a framework or package may register it")
+    } else if !clues.is_empty() {
+        Some("no registration names it, but some could not be followed")
+    } else if in_other_containers.is_some() {
+        Some("a container that is not followed may register it")
+    } else {
+        None
     };
     if doubt.is_some() || found.status == Status::None {
         found.status = if doubt.is_some() { Status::Unknown } else { Status::None };

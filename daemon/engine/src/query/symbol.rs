@@ -25,10 +25,12 @@ pub fn resolve(graph: &WiredGraph, folder: &str, query: &str) -> Resolution {
         ..Target::of(symbol)
     });
     let is_one = symbols.iter().all(|&symbol| graph.first_part(symbol) == graph.first_part(first));
-    let derived = match () {
-        () if !is_one => Vec::new(),
-        () if first.kind().is_type() => graph.subtypes(Type::declared(graph.first_part(first)).definition),
-        () => graph.overrides_of(first),
+    let derived = if !is_one {
+        Vec::new()
+    } else if first.kind().is_type() {
+        graph.subtypes(Type::declared(graph.first_part(first)).definition)
+    } else {
+        graph.overrides_of(first)
     };
     let running = if derived.is_empty() { Vec::new() } else { running_types(graph, folder, &graph.type_around(first)) };
     let runs = |symbol: Symbol| {

@@ -17,14 +17,16 @@ pub fn markup_uses<'s>(index: &'s Index, symbol: Symbol<'s>) -> Vec<(&'s File, u
     let mut found = Vec::new();
     for file in files {
         let is_own = symbol.file.path.strip_suffix(".cs") == Some(&file.path);
-        let is_code = |(before, after): &(&str, &str)| match () {
-            () if symbol.is(Modifier::Private) || is_own => is_own,
-            () if symbol.kind().is_type() => {
+        let is_code = |(before, after): &(&str, &str)| {
+            if symbol.is(Modifier::Private) || is_own {
+                is_own
+            } else if symbol.kind().is_type() {
                 before.ends_with(['<', '@', '(', ':', '"'])
                     || after.starts_with(['.', '(', '<'])
                     || starts_code_line(before)
+            } else {
+                before.ends_with(['.', '@', '-']) || after.starts_with(['(', '=']) || before.ends_with("Binding ")
             }
-            () => before.ends_with(['.', '@', '-']) || after.starts_with(['(', '=']) || before.ends_with("Binding "),
         };
         let lines = spellings(file.text().as_str(), symbol.name()).filter(is_code);
         found.extend(lines.map(|(before, _)| (file, file.text().line_at(before.len() as u32))));

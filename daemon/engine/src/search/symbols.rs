@@ -179,11 +179,14 @@ impl SymbolQuery {
                 .get(key)
                 .filter(|symbol| is_within(&symbol.file.path, folder) && self.admits(*symbol))
             {
-                let closeness = match () {
-                    () if symbol.name() == self.name() => Closeness::Exact,
-                    () if key == lower => Closeness::Case,
-                    () if key.starts_with(&lower) => Closeness::Prefix,
-                    () => Closeness::Part,
+                let closeness = if symbol.name() == self.name() {
+                    Closeness::Exact
+                } else if key == lower {
+                    Closeness::Case
+                } else if key.starts_with(&lower) {
+                    Closeness::Prefix
+                } else {
+                    Closeness::Part
                 };
                 found.push((symbol, closeness));
             }

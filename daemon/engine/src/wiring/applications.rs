@@ -101,11 +101,15 @@ fn liveness_of<'s>(graph: &Graph<'s>, member: Symbol<'s>) -> Liveness {
     let callers = || graph.index.uses_of(member.name()).filter(|name| graph.target(*name) == Some(member));
     let is_called =
         || !member.is(Modifier::Extension) || callers().any(|name| !graph.index.projects.is_test(name.file));
-    match () {
-        () if graph.is_test(member) => Liveness::TestOnly,
-        () if !is_used => Liveness::Library,
-        () if is_called() => Liveness::Unfollowed,
-        () if callers().next().is_some() => Liveness::TestOnly,
-        () => Liveness::NeverCalled,
+    if graph.is_test(member) {
+        Liveness::TestOnly
+    } else if !is_used {
+        Liveness::Library
+    } else if is_called() {
+        Liveness::Unfollowed
+    } else if callers().next().is_some() {
+        Liveness::TestOnly
+    } else {
+        Liveness::NeverCalled
     }
 }

@@ -90,24 +90,28 @@ fn select_within<'s>(
         if !is_collection || consuming().any(|consumer| !consumer.takes_all) {
             ordered.reverse();
         }
-        let needed = match () {
-            () if is_collection => ordered.len(),
-            () if is_beaten => 0,
-            () => (1..ordered.len())
+        let needed = if is_collection {
+            ordered.len()
+        } else if is_beaten {
+            0
+        } else {
+            (1..ordered.len())
                 .find(|&count| {
                     always_one_of(&ordered[..count].iter().map(|each| &each.site.conditions[..]).collect::<Vec<_>>())
                 })
-                .unwrap_or(ordered.len()),
+                .unwrap_or(ordered.len())
         };
         outcome.overridden.extend(ordered.split_off(needed));
         let is_one_of_several = !is_collection && ordered.len() > 1;
         let mut wrapped: Vec<_> = decorators.into_iter().rev().filter(|_| needed > 0).chain(ordered).collect();
         wrapped.sort_by_key(|each| each.site.conditions.iter().any(|condition| condition.is_off));
         for winner in wrapped.into_iter().flat_map(|each| forwarded(container, each, forwards)) {
-            let selection = match () {
-                () if is_one_of_several || !winner.site.conditions.is_empty() => Selection::Conditional,
-                () if is_collection => Selection::All,
-                () => Selection::Single,
+            let selection = if is_one_of_several || !winner.site.conditions.is_empty() {
+                Selection::Conditional
+            } else if is_collection {
+                Selection::All
+            } else {
+                Selection::Single
             };
             outcome.winners.push((winner, selection));
         }

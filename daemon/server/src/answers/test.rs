@@ -71,10 +71,12 @@ pub async fn answer(request: &Request, wanted: proto::Test, report: Report<'_>) 
     };
     let compiler = &request.workspace.compiler;
     selection.whole_projects.extend(block_in_place(|| compiler.unindexed_tests(snapshot.index(), &selection)));
-    let run = match () {
-        () if wanted.select_only => None,
-        () if selection.tests.is_empty() && selection.whole_projects.is_empty() => Some(Run::default()),
-        () => Some(compiler.test(snapshot.index(), &request.caller.toolchain, &selection, report).await),
+    let run = if wanted.select_only {
+        None
+    } else if selection.tests.is_empty() && selection.whole_projects.is_empty() {
+        Some(Run::default())
+    } else {
+        Some(compiler.test(snapshot.index(), &request.caller.toolchain, &selection, report).await)
     };
     // A program that asks for JSON wants every row.
     let default = if request.asker.wants_json { 0 } else { DEFAULT_ROWS };
@@ -114,11 +116,14 @@ impl Tested {
                 remedy: "write one, or run dotnet test".to_owned(),
             });
         }
-        let verdict = match () {
-            () if !has_run => Judgement::Selected,
-            () if failed > 0 || !build_errors.is_empty() => Judgement::Failed,
-            () if passed > 0 && missing.is_empty() && not_run.is_empty() => Judgement::Passed,
-            () => Judgement::Unknown,
+        let verdict = if !has_run {
+            Judgement::Selected
+        } else if failed > 0 || !build_errors.is_empty() {
+            Judgement::Failed
+        } else if passed > 0 && missing.is_empty() && not_run.is_empty() {
+            Judgement::Passed
+        } else {
+            Judgement::Unknown
         };
         results.sort_by_key(|result| result.outcome as u8);
         // TUnit gives no stack trace for what fails around a test.

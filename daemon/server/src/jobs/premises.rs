@@ -82,11 +82,14 @@ impl Premises {
         };
         let altered = self.unindexed.iter().find(|(path, stamp)| unindexed.get(*path) != Some(stamp));
         let fresh = || unindexed.iter().find(|(_, (_, stamp))| is_since(*stamp, self.began));
-        match () {
-            () if self.revision != now.revision => Some("a file".to_owned()),
-            () if self.base != now.base => Some("the commit that it compares with".to_owned()),
-            () if has_other_baseline => Some("the session's baseline".to_owned()),
-            () => altered.or_else(fresh).map(|(path, _)| path.display().to_string()),
+        if self.revision != now.revision {
+            Some("a file".to_owned())
+        } else if self.base != now.base {
+            Some("the commit that it compares with".to_owned())
+        } else if has_other_baseline {
+            Some("the session's baseline".to_owned())
+        } else {
+            altered.or_else(fresh).map(|(path, _)| path.display().to_string())
         }
     }
 }

@@ -25,10 +25,12 @@ pub enum Framework {
 impl Framework {
     pub fn of(packages: &[String]) -> Self {
         let has = |start: &str| packages.iter().any(|package| package.to_ascii_lowercase().starts_with(start));
-        match () {
-            () if has("tunit") && !has("xunit") => Self::TUnit,
-            () if has("xunit.v3") => Self::XunitV3,
-            () => Self::Other,
+        if has("tunit") && !has("xunit") {
+            Self::TUnit
+        } else if has("xunit.v3") {
+            Self::XunitV3
+        } else {
+            Self::Other
         }
     }
 }

@@ -16,10 +16,12 @@ pub struct Watcher {
 
 impl Watcher {
     pub fn start(root: &Path, config: &Config, wake: impl Fn() + Send + 'static) -> Self {
-        let events = match () {
-            () if config.sweep => Err("the configuration asks for it".to_owned()),
-            () if !platform::delivers_file_events(root) => Err("this file system does not report changes".to_owned()),
-            () => FileEvents::new(wake).map_err(|error| format!("file events are unavailable: {error}")),
+        let events = if config.sweep {
+            Err("the configuration asks for it".to_owned())
+        } else if !platform::delivers_file_events(root) {
+            Err("this file system does not report changes".to_owned())
+        } else {
+            FileEvents::new(wake).map_err(|error| format!("file events are unavailable: {error}"))
         };
         Self { why_sweeping: events.as_ref().err().cloned(), events: events.ok() }
     }

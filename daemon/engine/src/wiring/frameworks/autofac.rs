@@ -76,12 +76,12 @@ fn component<'s>(
         }
         _ => interpreter.providers(call.arguments.first()?).into_iter().map(|(provider, _)| provider).collect(),
     };
-    let lifetime = match () {
-        () if has(&["SingleInstance"]) || call.name == "RegisterInstance" => Lifetime::Singleton,
-        () if has(&["InstancePerLifetimeScope", "InstancePerRequest", "InstancePerMatchingLifetimeScope"]) => {
-            Lifetime::Scoped
-        }
-        () => Lifetime::Transient,
+    let lifetime = if has(&["SingleInstance"]) || call.name == "RegisterInstance" {
+        Lifetime::Singleton
+    } else if has(&["InstancePerLifetimeScope", "InstancePerRequest", "InstancePerMatchingLifetimeScope"]) {
+        Lifetime::Scoped
+    } else {
+        Lifetime::Transient
     };
     let action = if has(&["PreserveExistingDefaults", "IfNotRegistered"]) { Action::TryAdd } else { Action::AddLast };
 
