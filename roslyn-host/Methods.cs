@@ -31,7 +31,7 @@ internal sealed class Methods(Places places)
             "sync" => Sync(Parse<SyncParams>(parameters)),
             "load" => Load(Parse<LoadParams>(parameters), cancellation),
             "check" => StagedCheck.Run(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation),
-            "survey" => new Checker(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation).Survey(),
+            "diagnose" => new Checker(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation).DiagnoseAll(),
             "reach" => Reach(Parse<CheckParams>(parameters), cancellation),
             "refactor" => Refactorer.Run(Confirmed(cancellation), Parse<RefactorParams>(parameters), cancellation),
             "upgrade" => new PackageUpgrade(Confirmed(cancellation), Parse<UpgradeParams>(parameters), cancellation).Run(),

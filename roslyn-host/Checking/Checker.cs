@@ -65,7 +65,7 @@ internal sealed class Checker
     }
 
     /// <summary>Everything that is wrong in each project, with the edits.</summary>
-    public ProjectVerdict[] Survey() =>
+    public ProjectVerdict[] DiagnoseAll() =>
     [
         .. from project in solution.Owned
            where !project.IsAbandonedIn(solution)

@@ -8,7 +8,7 @@ use fuse_proto::{Caller, Failure};
 use crate::git::GitFolders;
 
 /// A workspace, and the part of it that a request names.
-pub struct Place {
+pub struct Scope {
     pub root: PathBuf,
     /// Relative to the root; empty for all of it.
     pub part: String,
@@ -16,7 +16,7 @@ pub struct Place {
     folder: PathBuf,
 }
 
-impl Place {
+impl Scope {
     pub fn find(caller: &Caller, path: &str) -> Result<Self, Failure> {
         let (from, given) = (starting_folder(caller), with_separators(path));
         if !from.is_absolute() {

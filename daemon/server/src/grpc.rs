@@ -21,12 +21,12 @@ use tokio::sync::mpsc;
 use tonic::transport::server::{Connected, Server};
 use tonic::{Request, Response, Status};
 
+use crate::connection_limit::{Admission, ConnectionLimit};
 use crate::daemon::Daemon;
-use crate::seats::{Seats, Ticket};
 use crate::{answers, replies};
 
 pub async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<(), tonic::transport::Error> {
-    let (stopping, seats) = (daemon.stopping.clone(), Seats::default());
+    let (stopping, limit) = (daemon.stopping.clone(), ConnectionLimit::default());
     // Ending the stream drops the listener, so that new clients wait for a successor rather than for us.
     let connections = stream::unfold((listener, stopping.clone()), |(listener, stopping)| async {
         loop {
@@ -40,7 +40,7 @@ pub async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<(), tonic:
         }
     });
     let connections = connections.filter_map(move |stream| {
-        ready(seats.admit().map(|ticket| Ok::<_, Infallible>(Connection(stream, Arc::new(ticket)))))
+        ready(limit.admit().map(|admission| Ok::<_, Infallible>(Connection(stream, Arc::new(admission)))))
     });
     Server::builder()
         .add_service(HandshakeServer::new(Service(daemon.clone())))
@@ -68,7 +68,9 @@ impl Fuse for Service {
     type AskStream = BoxStream<'static, Result<Event, Status>>;
 
     async fn ask(&self, request: Request<Question>) -> Result<Response<Self::AskStream>, Status> {
-        if let Some(Err(refusal)) = request.extensions().get::<Arc<Ticket>>().map(|ticket| ticket.take_seat()) {
+        if let Some(Err(refusal)) =
+            request.extensions().get::<Arc<Admission>>().map(|admission| admission.acquire_permit())
+        {
             return Ok(Response::new(stream::iter([Ok(Event { kind: Some(event::Kind::Failure(refusal)) })]).boxed()));
         }
         let daemon = self.0.clone();
@@ -96,12 +98,12 @@ impl Fuse for Service {
 }
 
 /// A local socket as tonic wants it.
-struct Connection(platform::Stream, Arc<Ticket>);
+struct Connection(platform::Stream, Arc<Admission>);
 
 impl Connected for Connection {
-    type ConnectInfo = Arc<Ticket>;
+    type ConnectInfo = Arc<Admission>;
 
-    fn connect_info(&self) -> Arc<Ticket> {
+    fn connect_info(&self) -> Arc<Admission> {
         self.1.clone()
     }
 }

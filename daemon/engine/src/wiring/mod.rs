@@ -1,7 +1,6 @@
 //! What each application wires together, found by following its start-up code without running it.
 
 mod applications;
-mod carrying;
 mod consumers;
 mod discovery;
 pub mod edges;
@@ -13,6 +12,7 @@ mod introduced;
 mod messages;
 mod model;
 mod registrations;
+mod remapping;
 mod routes;
 mod selection;
 mod settings_files;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::carrying::{Carrier, Places};
+use super::remapping::{Places, Remapper};
 use super::startup::Reads;
 use super::versions::{Pairing, Versions, differs_only_in_bodies, edited_files, is_unedited};
 use super::{Container, applications};
@@ -89,8 +89,8 @@ impl Trace {
     /// The index must be one that this holds for.
     pub fn containers_in<'s>(&'s self, index: &'s Index) -> Vec<Container<'s>> {
         let edited = edited_files(self.index(), index).into_iter().flatten();
-        let carrier = Carrier::new(edited.filter_map(|[old, new]| Some((old?, new?, self.places([old, new])?))));
-        self.run.borrow_dependent().containers.iter().map(|container| carrier.container(container)).collect()
+        let remapper = Remapper::new(edited.filter_map(|[old, new]| Some((old?, new?, self.places([old, new])?))));
+        self.run.borrow_dependent().containers.iter().map(|container| remapper.container(container)).collect()
     }
 
     /// Whether a run through these files would find the same.

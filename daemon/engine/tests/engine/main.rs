@@ -3,11 +3,11 @@
 #![cfg(test)]
 
 mod blind_spots;
-mod carrying;
 mod context;
 mod faults;
 mod frameworks;
 mod incremental;
+mod incremental_wiring;
 mod layers;
 mod redaction;
 mod reduction;

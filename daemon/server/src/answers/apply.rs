@@ -10,7 +10,7 @@ use tokio::task::block_in_place;
 
 use super::drafts::whole_content;
 use super::{Report, Request};
-use crate::access::Place;
+use crate::access::Scope;
 use crate::editing::{Draft, DraftFile, Write, sha256, write_all};
 
 const MOST_ROWS: usize = 50;
@@ -81,7 +81,7 @@ pub async fn answer(request: &Request, apply: proto::Apply, report: Report<'_>) 
     Ok(request.reply(&Applied { written: apply.write, edit_id, files }, Outcome::Answered))
 }
 
-fn refuse_if_unsafe(place: &Place, path: &str) -> Result<(), Failure> {
+fn refuse_if_unsafe(place: &Scope, path: &str) -> Result<(), Failure> {
     // Some file systems ignore case and trailing dots, or give each name a short twin.
     if path
         .split('/')

@@ -5,9 +5,9 @@ use fuse_proto::{Answer, Caller, Outcome, VERSION};
 use serde::Serialize;
 
 use super::index_state::IndexState;
-use crate::access::Place;
+use crate::access::Scope;
 use crate::daemon::Daemon;
-use crate::janitor::resident_bytes;
+use crate::eviction::resident_bytes;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,7 +50,7 @@ pub fn answer(daemon: &Daemon, caller: &Caller) -> Answer {
         pid,
         version: VERSION,
         memory_bytes: resident_bytes(pid),
-        workspaces: workspaces.filter(|row| !caller.is_tool_call || Place::find(caller, &row.root).is_ok()).collect(),
+        workspaces: workspaces.filter(|row| !caller.is_tool_call || Scope::find(caller, &row.root).is_ok()).collect(),
     };
     Answer {
         body: if caller.json { serde_json::json!(status).to_string() } else { status.text() },

@@ -19,7 +19,7 @@ use super::{Report, Request};
 use crate::building::{Feeds, Overlay};
 use crate::compiler::{Comparison, Edits};
 use crate::findings::{Finding, ProjectVerdict};
-use crate::sessions::{Baseline, Known, or_default, validate_id};
+use crate::sessions::{Baseline, BaselineDiagnostic, or_default, validate_id};
 
 const MOST_RESOLVED_ROWS: usize = 10;
 
@@ -58,25 +58,25 @@ pub async fn delta(request: &Request, wanted: proto::Delta, report: Report<'_>) 
     let snapshot = request.snapshot().await?;
     let (index, root, baselines) = (snapshot.index(), &request.place.root, &request.services.sessions.baselines);
     let (compiler, toolchain) = (&request.workspace.compiler, &request.caller.toolchain);
-    let survey = compiler.survey(index, toolchain, &Edits::none()).await;
-    let now = Arc::new(block_in_place(|| Baseline::of(index, &survey)));
+    let verdicts = compiler.diagnose_all(index, toolchain, &Edits::none()).await;
+    let now = Arc::new(block_in_place(|| Baseline::of(index, &verdicts)));
     let kept = baselines.get(root, session).filter(|_| !wanted.mark_green);
     let head = if kept.is_some() || wanted.gate { Head::of(request).await } else { None };
     let (baseline, origin) = match kept {
         Some(kept) => (kept, "kept"),
         // A gate that recorded its own baseline would pass whatever was already broken.
-        None if wanted.gate => (Arc::new(at_head(request, index, head.as_ref(), &survey).await), "head"),
+        None if wanted.gate => (Arc::new(at_head(request, index, head.as_ref(), &verdicts).await), "head"),
         None => {
             baselines.update(root, session, |_| now.clone());
             (now.clone(), "recorded")
         }
     };
 
-    let all = survey.iter().flat_map(|project| project.introduced.clone()).collect::<Vec<_>>();
-    let surveyed: BTreeSet<_> = survey.iter().map(|project| project.path.clone()).collect();
+    let all = verdicts.iter().flat_map(|project| project.introduced.clone()).collect::<Vec<_>>();
+    let diagnosed: BTreeSet<_> = verdicts.iter().map(|project| project.path.clone()).collect();
     let (mut projects, mut resolved) = (Vec::new(), Vec::new());
-    let is_blind = survey.iter().all(|project| project.tier != Tier::Exact && !project.buildable);
-    for mut project in survey {
+    let is_blind = verdicts.iter().all(|project| project.tier != Tier::Exact && !project.buildable);
+    for mut project in verdicts {
         let is_unchanged = now.inputs.get(&project.path) == baseline.inputs.get(&project.path);
         match baseline.known.get(&project.path) {
             None if project.tier != Tier::Exact && is_unchanged && !is_blind => continue,
@@ -88,7 +88,7 @@ pub async fn delta(request: &Request, wanted: proto::Delta, report: Report<'_>) 
         projects.push(project);
     }
     let gone = baseline.known.iter().filter(|(path, _)| !now.inputs.contains_key(*path));
-    resolved.extend(gone.flat_map(|(_, known)| known).map(Known::finding));
+    resolved.extend(gone.flat_map(|(_, known)| known).map(BaselineDiagnostic::finding));
     resolved.sort();
     resolved.dedup();
     let faults = head.as_ref().map(|head| head.file_faults(root, index)).unwrap_or_default();
@@ -98,7 +98,7 @@ pub async fn delta(request: &Request, wanted: proto::Delta, report: Report<'_>) 
     }
     let to_build = match origin {
         "recorded" => BTreeSet::new(),
-        _ if always_builds => surveyed.clone(),
+        _ if always_builds => diagnosed.clone(),
         _ => left_to_build(request, index, head.as_ref(), &projects).await,
     };
     if !to_build.is_empty() {
@@ -108,7 +108,7 @@ pub async fn delta(request: &Request, wanted: proto::Delta, report: Report<'_>) 
         let built = compiler.check_by_building(&states, &to_build, toolchain, report).await;
         projects = with_built(projects, &to_build, built);
     }
-    if surveyed.is_empty() && to_build.is_empty() {
+    if diagnosed.is_empty() && to_build.is_empty() {
         projects.push(ProjectVerdict::unjudged(
             "",
             Missing {
@@ -135,19 +135,20 @@ pub async fn delta(request: &Request, wanted: proto::Delta, report: Report<'_>) 
 }
 
 /// Moves what the baseline knows out of a project's `introduced`, and gives what is no longer there.
-fn subtract(project: &mut ProjectVerdict, known: &[Known]) -> Vec<Finding> {
+fn subtract(project: &mut ProjectVerdict, known: &[BaselineDiagnostic]) -> Vec<Finding> {
     let mut unmatched: HashMap<_, Vec<_>> = HashMap::new();
     known.iter().for_each(|each| unmatched.entry(each.identity()).or_default().push(each));
     for finding in std::mem::take(&mut project.introduced) {
-        let new =
-            Known::of(&finding).filter(|each| unmatched.get_mut(&each.identity()).and_then(Vec::pop).is_none()).count();
+        let new = BaselineDiagnostic::of(&finding)
+            .filter(|each| unmatched.get_mut(&each.identity()).and_then(Vec::pop).is_none())
+            .count();
         if new > 0 {
             project.introduced.push(finding);
         } else if finding.is_error() {
             project.preexisting.push(finding);
         }
     }
-    unmatched.into_values().flatten().map(Known::finding).collect()
+    unmatched.into_values().flatten().map(BaselineDiagnostic::finding).collect()
 }
 
 impl Head {
@@ -178,17 +179,17 @@ impl Head {
 }
 
 /// What the last commit had. Where that cannot be told, the baseline is empty and every error counts.
-async fn at_head(request: &Request, index: &Index, head: Option<&Head>, survey: &[ProjectVerdict]) -> Baseline {
+async fn at_head(request: &Request, index: &Index, head: Option<&Head>, verdicts: &[ProjectVerdict]) -> Baseline {
     let Some(head) = head else { return Baseline::default() };
     let (then, edits) = (head.then.index(), head.edits());
     if edits.texts.is_empty() {
-        return Baseline::of(then, survey);
+        return Baseline::of(then, verdicts);
     }
     // Loading the projects as they were takes seconds, and there is nothing to tell apart.
-    if edits.paths().any(|path| !is_source(path)) && survey.iter().all(|project| project.introduced.is_empty()) {
+    if edits.paths().any(|path| !is_source(path)) && verdicts.iter().all(|project| project.introduced.is_empty()) {
         return Baseline::of(then, &[]);
     }
-    Baseline::of(then, &request.workspace.compiler.survey(index, &request.caller.toolchain, &edits).await)
+    Baseline::of(then, &request.workspace.compiler.diagnose_all(index, &request.caller.toolchain, &edits).await)
 }
 
 /// The changed projects that are not exact, and those with a changed file that only a real build judges.

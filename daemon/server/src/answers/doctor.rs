@@ -56,7 +56,10 @@ pub async fn answer(request: &Request, refresh: bool) -> Result<Answer, Failure>
     request.snapshot().await?;
     let _ = tokio::time::timeout(
         PATIENCE,
-        workspace.compiler.rounds.until_completed(workspace.compiler.refresh(&request.caller.toolchain, refresh)),
+        workspace
+            .compiler
+            .load_requests
+            .until_completed(workspace.compiler.refresh(&request.caller.toolchain, refresh)),
     )
     .await;
     let _ = tokio::time::timeout(CONFIRM_PATIENCE, workspace.until_bound()).await;

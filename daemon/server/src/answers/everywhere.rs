@@ -5,7 +5,7 @@ use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;
 
 use super::{PATIENCE, Request, refusal};
-use crate::access::Place;
+use crate::access::Scope;
 use crate::daemon::Daemon;
 
 /// With the workspace's root before each path.
@@ -26,7 +26,7 @@ pub async fn answer(request: &Request, daemon: &Daemon, wanted: proto::Find) -> 
         (Vec::new(), Vec::new(), Asker { folder: String::new(), ..request.asker.clone() });
     for workspace in daemon.workspaces() {
         let root = workspace.root.to_string_lossy().into_owned();
-        if Place::find(&request.caller, &root).is_ok_and(|place| place.root == workspace.root) {
+        if Scope::find(&request.caller, &root).is_ok_and(|place| place.root == workspace.root) {
             match tokio::time::timeout(PATIENCE, workspace.link.current()).await {
                 Ok(Ok(snapshot)) => {
                     let found = tokio::task::block_in_place(|| {

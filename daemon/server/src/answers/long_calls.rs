@@ -7,7 +7,7 @@ use fuse_proto::{Answer, Failure};
 use tokio::task::block_in_place;
 
 use super::{Request, within_workspace};
-use crate::jobs::{Against, Job, Premises, unindexed_files};
+use crate::jobs::{Against, Job, JobInputs, unindexed_files};
 use crate::replies::Report;
 use crate::sessions::or_default;
 
@@ -29,9 +29,9 @@ pub async fn answer(request: Request, query: Query, report: Report<'_>) -> Resul
     query.encode(&mut asked);
     let question = blake3::hash(&asked);
 
-    let now = premises(&request, &query, snapshot.index().revision)?;
+    let now = job_inputs(&request, &query, snapshot.index().revision)?;
     let earlier = workspace.jobs.take(&question, now.revision);
-    let outdated_by = earlier.as_ref().and_then(|job| job.premises.broken_by(&now, &unindexed()));
+    let outdated_by = earlier.as_ref().and_then(|job| job.inputs.broken_by(&now, &unindexed()));
     let mut job = earlier.filter(|_| outdated_by.is_none()).unwrap_or_else(|| {
         Job::start(now, outdated_by, |progress| async move {
             let _in_use = request.workspace.usage.begin();
@@ -42,12 +42,12 @@ pub async fn answer(request: Request, query: Query, report: Report<'_>) -> Resul
         if let Some(outcome) = job.until(pause, report).await {
             return outcome;
         }
-        job.premises.remember(unindexed());
+        job.inputs.remember(unindexed());
     }
     Ok(workspace.jobs.park(question, job))
 }
 
-fn premises(request: &Request, query: &Query, revision: u64) -> Result<Premises, Failure> {
+fn job_inputs(request: &Request, query: &Query, revision: u64) -> Result<JobInputs, Failure> {
     let kept = |session: &str| request.services.sessions.baselines.get(&request.place.root, or_default(session));
     // A gate needs no repository, and says so itself where one would have helped.
     let head = || request.merge_base("HEAD").ok().flatten();
@@ -66,5 +66,5 @@ fn premises(request: &Request, query: &Query, revision: u64) -> Result<Premises,
         }
         _ => (None, Against::Nothing),
     };
-    Ok(Premises::new(revision, base, baseline))
+    Ok(JobInputs::new(revision, base, baseline))
 }

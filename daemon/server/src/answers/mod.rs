@@ -38,7 +38,7 @@ use screening::screened;
 use serde::Serialize;
 use tokio::task::block_in_place;
 
-use crate::access::Place;
+use crate::access::Scope;
 use crate::daemon::Daemon;
 use crate::git::{self, Differences};
 use crate::replies::{Report, panicked, refusal};
@@ -51,7 +51,7 @@ const PATIENCE: Duration = Duration::from_secs(45);
 /// One request, placed in its workspace.
 struct Request {
     caller: Caller,
-    place: Place,
+    place: Scope,
     workspace: Arc<Workspace>,
     services: Arc<Services>,
     asker: Asker,
@@ -80,7 +80,7 @@ async fn unscreened(
         }
         other => other,
     };
-    let place = Place::find(&caller, implied_path(&question.path, &query))?;
+    let place = Scope::find(&caller, implied_path(&question.path, &query))?;
     note_visit(&daemon.services, &caller, &place.root)?;
     let workspace = daemon.workspace(&place.root, &mut caller.toolchain)?;
     let asker = Asker { folder: place.part.clone(), wants_json: caller.json, is_tool_call: caller.is_tool_call };

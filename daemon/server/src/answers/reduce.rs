@@ -11,7 +11,7 @@ use fuse_engine::source::{decode, looks_binary};
 use fuse_proto::{self as proto, Answer, Caller, Failure, Outcome};
 
 use super::refusal;
-use crate::access::{Place, starting_folder};
+use crate::access::{Scope, starting_folder};
 
 const MAX_FILES: usize = 5_000;
 const MAX_TOTAL_BYTES: u64 = 64 << 20;
@@ -59,6 +59,6 @@ fn locate(caller: &Caller, path: &str, name: &str) -> Result<std::path::PathBuf,
     if !caller.is_tool_call && plain.exists() {
         return Ok(plain);
     }
-    let place = Place::find(caller, if Path::new(name).is_absolute() { name } else { path })?;
+    let place = Scope::find(caller, if Path::new(name).is_absolute() { name } else { path })?;
     Ok(place.root.join(place.file(name)?))
 }

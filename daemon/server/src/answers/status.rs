@@ -44,9 +44,9 @@ pub async fn status(request: &Request) -> Result<Answer, Failure> {
     if let Ok(caught_up) = timeout(STATUS_PATIENCE, link.current()).await {
         caught_up?;
         // A restore changes only ignored files, so only the host can notice it.
-        if !compiler.rounds.is_behind() && !compiler.hosts().is_empty() {
+        if !compiler.load_requests.is_behind() && !compiler.hosts().is_empty() {
             let _ = timeout(CONFIRM_PATIENCE, async {
-                compiler.rounds.until_completed(compiler.refresh(&request.caller.toolchain, false)).await;
+                compiler.load_requests.until_completed(compiler.refresh(&request.caller.toolchain, false)).await;
                 request.workspace.until_bound().await;
             })
             .await;
@@ -69,7 +69,7 @@ pub async fn index(request: &Request, wanted: proto::Index, report: Report<'_>) 
             workspace.history(PATIENCE).await;
             report(Progress { stage: "loading projects".to_owned(), done: 0, total: 0 });
             workspace.compiler.refresh(&request.caller.toolchain, wanted.force);
-            workspace.compiler.rounds.until_caught_up().await;
+            workspace.compiler.load_requests.until_caught_up().await;
             let mut most = 0;
             while timeout(PROGRESS_INTERVAL, workspace.until_bound()).await.is_err() {
                 let left = workspace.activity.unbound.load(Relaxed);

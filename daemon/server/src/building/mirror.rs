@@ -14,7 +14,7 @@ use fuse_engine::source::decode;
 use fuse_platform as platform;
 
 use super::files::{Overlay, remove, set_modified, write_as_of, write_if_different};
-use super::surroundings::{self, DEEPEST_PROJECT, Named, holds_project};
+use super::outside_files::{self, DEEPEST_PROJECT, Named, holds_project};
 use super::{git_view, private, pruning, seeding};
 use crate::access::relative;
 
@@ -92,7 +92,7 @@ impl Mirror {
         pruning::note_use(&self.top)?;
         let is_first = !self.root.exists();
         fs::create_dir_all(&self.root)?;
-        if self.sync_surroundings(index, overlay)? && !is_first {
+        if self.sync_outside_files(index, overlay)? && !is_first {
             self.unnoticed.push("Directory.Build.props".to_owned());
         }
         git_view::sync(&self.source, &self.root)?;
@@ -114,7 +114,7 @@ impl Mirror {
     }
 
     /// True if a setting above the workspace changed.
-    fn sync_surroundings(&mut self, index: &Index, overlay: &Overlay) -> io::Result<bool> {
+    fn sync_outside_files(&mut self, index: &Index, overlay: &Overlay) -> io::Result<bool> {
         let mut named = Named::default();
         index
             .files
@@ -127,7 +127,7 @@ impl Mirror {
         let (mut has_changed, mut synced) = (false, HashSet::new());
         // A neighbour's projects may reference those of another.
         loop {
-            let found = surroundings::copy(&self.source, &self.root, &self.top, &mut named)?;
+            let found = outside_files::copy(&self.source, &self.root, &self.top, &mut named)?;
             has_changed |= found.has_changed_setting;
             let new: Vec<_> = found.with_projects.into_iter().filter(|(real, _)| synced.insert(real.clone())).collect();
             if new.is_empty() {

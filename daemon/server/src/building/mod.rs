@@ -7,10 +7,10 @@ mod git_view;
 mod goal;
 mod mirror;
 mod output;
+mod outside_files;
 mod private;
 mod pruning;
 mod seeding;
-mod surroundings;
 
 pub use compiler_server::CompilerServers;
 pub use dotnet::{Dotnet, Feeds};

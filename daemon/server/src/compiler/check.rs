@@ -54,15 +54,15 @@ impl Edits<'_> {
 
 impl Compiler {
     /// Everything that is wrong in each project, as its `introduced`.
-    pub async fn survey(&self, index: &Index, toolchain: &Toolchain, edits: &Edits<'_>) -> Vec<ProjectVerdict> {
+    pub async fn diagnose_all(&self, index: &Index, toolchain: &Toolchain, edits: &Edits<'_>) -> Vec<ProjectVerdict> {
         let after = edits.with_other_projects(index);
         let mut plan = self.plan(after.as_ref().unwrap_or(index), toolchain);
         let mut verdicts = Vec::new();
         for (sdk, projects) in &plan.by_sdk {
             let request =
                 Check { projects: after.as_ref().map(|after| project_set(after, projects)), ..edits.request() };
-            match self.ask_about::<Vec<ProjectVerdict>>(sdk, toolchain, index, "survey", &request, edits).await {
-                Ok(surveyed) => verdicts.extend(surveyed),
+            match self.ask_about::<Vec<ProjectVerdict>>(sdk, toolchain, index, "diagnose", &request, edits).await {
+                Ok(diagnosed) => verdicts.extend(diagnosed),
                 Err(error) => plan.unloadable.extend(projects.iter().map(|path| (path.clone(), missing_for(&error)))),
             }
         }

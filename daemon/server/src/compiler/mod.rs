@@ -3,8 +3,8 @@
 mod binding;
 mod build;
 mod check;
+mod load_requests;
 mod refactor;
-mod rounds;
 mod supervisor;
 mod test;
 mod unhosted;
@@ -22,8 +22,8 @@ use fuse_engine::index::Index;
 use fuse_engine::projects::{LoadedProject, Missing, Tier};
 use fuse_engine::snapshot::Snapshot;
 use fuse_engine::solutions::Solutions;
+use load_requests::LoadRequests;
 use parking_lot::Mutex;
-use rounds::Rounds;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use supervisor::Supervisor;
@@ -47,7 +47,7 @@ pub struct Compiler {
     /// The one that background loads use: that of the last caller who had an SDK.
     toolchain: Mutex<Toolchain>,
     supervisors: Mutex<BTreeMap<HostKey, Arc<Supervisor>>>,
-    pub rounds: Rounds,
+    pub load_requests: LoadRequests,
     /// What the last load read or looked for, in the workspace or outside it.
     inputs: Mutex<Vec<PathBuf>>,
     /// Held for the length of a build.
@@ -75,7 +75,7 @@ impl Compiler {
             services,
             toolchain: Mutex::new(toolchain),
             supervisors: Mutex::default(),
-            rounds: Rounds::default(),
+            load_requests: LoadRequests::default(),
             inputs: Mutex::default(),
             reloads_everything: AtomicBool::new(false),
         }
@@ -143,7 +143,7 @@ impl Compiler {
             self.reloads_everything.store(true, Ordering::Relaxed);
             self.supervisors.lock().values().for_each(|supervisor| supervisor.forgive());
         }
-        self.rounds.request()
+        self.load_requests.request()
     }
 
     /// A report for every project, in path order.

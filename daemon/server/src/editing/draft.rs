@@ -12,7 +12,7 @@ use fuse_engine::source::decode;
 use fuse_proto::Failure;
 
 use super::Form;
-use crate::access::Place;
+use crate::access::Scope;
 use crate::replies::refusal;
 
 const MAX_CONTENT_BYTES: usize = 16 << 20;
@@ -31,7 +31,7 @@ pub struct Draft {
 }
 
 impl DraftFile {
-    pub fn read(place: &Place, path: &str) -> Result<Self, Failure> {
+    pub fn read(place: &Scope, path: &str) -> Result<Self, Failure> {
         let absolute = place.root.join(path);
         let unreadable = |cause: &dyn std::fmt::Display| Failure::validation(format!("{path} cannot be read: {cause}"));
         let original: Option<Arc<[u8]>> = match fs::metadata(&absolute) {
@@ -66,7 +66,7 @@ impl DraftFile {
 }
 
 impl Draft {
-    pub fn apply(&mut self, place: &Place, snapshot: &Snapshot, form: Form) -> Result<(), Failure> {
+    pub fn apply(&mut self, place: &Scope, snapshot: &Snapshot, form: Form) -> Result<(), Failure> {
         let (path, text) = match form {
             Form::Content { file, content } => {
                 (place.file(&file)?, Some(content.strip_prefix('\u{FEFF}').map(str::to_owned).unwrap_or(content)))
@@ -98,7 +98,7 @@ impl Draft {
         self.set(place, &path, text)
     }
 
-    pub fn set(&mut self, place: &Place, path: &str, text: Option<String>) -> Result<(), Failure> {
+    pub fn set(&mut self, place: &Scope, path: &str, text: Option<String>) -> Result<(), Failure> {
         if text.as_ref().is_some_and(|text| text.len() > MAX_CONTENT_BYTES) {
             return Err(too_large(path));
         }
@@ -116,11 +116,11 @@ impl Draft {
         index.with_texts(self.texts())
     }
 
-    fn text_of(&mut self, place: &Place, path: &str) -> Result<&str, Failure> {
+    fn text_of(&mut self, place: &Scope, path: &str) -> Result<&str, Failure> {
         self.file(place, path)?.text.as_deref().ok_or_else(|| Failure::validation(format!("{path} does not exist")))
     }
 
-    fn file(&mut self, place: &Place, path: &str) -> Result<&mut DraftFile, Failure> {
+    fn file(&mut self, place: &Scope, path: &str) -> Result<&mut DraftFile, Failure> {
         Ok(match self.files.entry(path.to_owned()) {
             std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
             std::collections::btree_map::Entry::Vacant(new) => new.insert(DraftFile::read(place, path)?),

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::{Draft, DraftFile};
-use crate::access::Place;
+use crate::access::Scope;
 
 const ID_DIGITS: usize = 10;
 
@@ -53,7 +53,7 @@ impl Proposal {
     }
 
     /// A file that already has its new content is no conflict, so that applying twice does no harm.
-    pub fn draft(&self, place: &Place) -> Result<Draft, Failure> {
+    pub fn draft(&self, place: &Scope) -> Result<Draft, Failure> {
         let mut draft = Draft::default();
         for Change { path, before, after, kept: (start, end), inserted } in &self.0 {
             let mut file = DraftFile::read(place, path)?;

@@ -1,13 +1,13 @@
-//! Work that outlasts a tool call. It goes on, and the same call picks it up for as long as its premises hold.
+//! Work that outlasts a tool call. It goes on, and the same call picks it up for as long as its inputs hold.
 
-mod premises;
+mod inputs;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use fuse_proto::{Answer, Failure, Outcome, Progress};
+pub use inputs::{Against, JobInputs, unindexed_files};
 use parking_lot::Mutex;
-pub use premises::{Against, Premises, unindexed_files};
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -23,7 +23,7 @@ pub struct Jobs(Mutex<HashMap<blake3::Hash, (Instant, Job)>>);
 
 /// Dropping it ends the work.
 pub struct Job {
-    pub premises: Premises,
+    pub inputs: JobInputs,
     /// What made the job before it void.
     outdated_by: Option<String>,
     began: Instant,
@@ -33,7 +33,7 @@ pub struct Job {
 
 impl Job {
     pub fn start<F>(
-        premises: Premises,
+        inputs: JobInputs,
         outdated_by: Option<String>,
         work: impl FnOnce(watch::Sender<Progress>) -> F,
     ) -> Self
@@ -42,7 +42,7 @@ impl Job {
     {
         let (sender, progress) = watch::channel(Progress::default());
         Self {
-            premises,
+            inputs,
             outdated_by,
             began: Instant::now(),
             progress,
@@ -83,7 +83,7 @@ impl Jobs {
     pub fn take(&self, question: &blake3::Hash, revision: u64) -> Option<Job> {
         let mut jobs = self.0.lock();
         let job = jobs.remove(question).map(|(_, job)| job);
-        jobs.retain(|_, (_, job)| job.premises.revision >= revision);
+        jobs.retain(|_, (_, job)| job.inputs.revision >= revision);
         job
     }
 

@@ -14,12 +14,12 @@ pub struct Baseline {
     /// By project: a digest of its files and those of the projects that it builds on.
     pub inputs: BTreeMap<String, u64>,
     /// By project, for those that were exact.
-    pub known: BTreeMap<String, Vec<Known>>,
+    pub known: BTreeMap<String, Vec<BaselineDiagnostic>>,
 }
 
 /// One diagnostic in one target framework.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Known {
+pub struct BaselineDiagnostic {
     id: String,
     is_error: bool,
     path: String,
@@ -31,15 +31,16 @@ pub struct Known {
 }
 
 impl Baseline {
-    pub fn of(index: &Index, survey: &[ProjectVerdict]) -> Self {
-        let exact = survey.iter().filter(|project| project.tier == Tier::Exact);
-        let known =
-            exact.map(|project| (project.path.clone(), project.introduced.iter().flat_map(Known::of).collect()));
+    pub fn of(index: &Index, projects: &[ProjectVerdict]) -> Self {
+        let exact = projects.iter().filter(|project| project.tier == Tier::Exact);
+        let known = exact.map(|project| {
+            (project.path.clone(), project.introduced.iter().flat_map(BaselineDiagnostic::of).collect())
+        });
         Self { inputs: input_digests(index), known: known.collect() }
     }
 }
 
-impl Known {
+impl BaselineDiagnostic {
     pub fn of(finding: &Finding) -> impl Iterator<Item = Self> {
         let frameworks = finding.frameworks.iter().cloned().chain(finding.frameworks.is_empty().then(String::new));
         frameworks.map(|framework| Self {

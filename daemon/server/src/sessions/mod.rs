@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use baseline::{Baseline, Known};
+pub use baseline::{Baseline, BaselineDiagnostic};
 use disk::Disk;
 use fuse_engine::context::Sent;
 use fuse_proto::Failure;

@@ -30,9 +30,9 @@ impl Binder {
     pub async fn run(mut self) {
         let mut failed: Vec<BindingKey> = Vec::new();
         loop {
-            self.compiler.rounds.until_caught_up().await;
-            let round = self.compiler.rounds.latest();
-            if self.compiler.rounds.is_behind() {
+            self.compiler.load_requests.until_caught_up().await;
+            let round = self.compiler.load_requests.latest();
+            if self.compiler.load_requests.is_behind() {
                 continue;
             }
             let snapshot = self.link.snapshots.borrow_and_update().clone();
@@ -60,7 +60,7 @@ impl Binder {
             self.activity.bound.send_replace((index.revision, round));
             tokio::select! {
                 changed = self.link.snapshots.changed() => if changed.is_err() { return },
-                () = self.compiler.rounds.until_completed(round + 1) => failed.clear(),
+                () = self.compiler.load_requests.until_completed(round + 1) => failed.clear(),
             }
             if self.link.latest().index().revision != index.revision {
                 sleep(PAUSE).await;

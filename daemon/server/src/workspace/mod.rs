@@ -175,7 +175,7 @@ impl Workspace {
     /// Whether the compiler has nothing left to add to an index.
     pub fn is_bound(&self, index: &Index) -> bool {
         let (revision, round) = *self.activity.bound.borrow();
-        revision >= index.revision && round >= self.compiler.rounds.latest()
+        revision >= index.revision && round >= self.compiler.load_requests.latest()
     }
 
     pub async fn until_bound(&self) {

@@ -40,13 +40,13 @@ pub async fn commit_words(mut link: Link, activity: Arc<Activity>) {
 
 pub async fn follow_projects(link: Link, compiler: Arc<Compiler>) {
     loop {
-        compiler.rounds.until_behind().await;
+        compiler.load_requests.until_behind().await;
         sleep(LOAD_PAUSE).await;
         // The round is read first, so that the snapshot holds every change which asked for it.
-        let round = compiler.rounds.latest();
+        let round = compiler.load_requests.latest();
         let Ok(snapshot) = link.current().await else { return };
         link.send(Message::Loaded(round, compiler.load(&snapshot).await));
-        compiler.rounds.until_completed(round).await;
+        compiler.load_requests.until_completed(round).await;
     }
 }
 

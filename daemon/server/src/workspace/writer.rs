@@ -126,11 +126,11 @@ impl Writer {
             Message::Loaded(round, projects) => {
                 // A report from before the last change to the projects would misplace files.
                 let known = self.index.projects.all.iter().filter_map(|project| project.loaded.as_ref());
-                if self.parts.compiler.rounds.latest() == round && !known.eq(&projects) {
+                if self.parts.compiler.load_requests.latest() == round && !known.eq(&projects) {
                     self.index.adopt(&projects);
                     self.publish();
                 }
-                self.parts.compiler.rounds.complete(round);
+                self.parts.compiler.load_requests.complete(round);
             }
             Message::Bound(bound) => {
                 // Late ones do no harm, since their key shows that they no longer hold.
@@ -186,7 +186,7 @@ impl Writer {
         self.parts.activity.sweeping.lock().clone_from(&self.tree.watcher.why_sweeping);
         if !changes.is_empty() || self.index.revision == 0 {
             if self.index.revision == 0 || changes.iter().any(|change| self.needs_reload(change)) {
-                self.parts.compiler.rounds.request();
+                self.parts.compiler.load_requests.request();
             }
             self.index.apply(changes);
             self.publish();

@@ -43,7 +43,7 @@ const CLOCK_LAG: Duration = Duration::from_millis(20);
 /// Size and change time, by absolute path.
 pub type Stamps = BTreeMap<PathBuf, (u64, i64)>;
 
-pub struct Premises {
+pub struct JobInputs {
     pub revision: u64,
     /// The commit that the files are compared with.
     base: Option<String>,
@@ -60,7 +60,7 @@ pub enum Against {
     Baseline(Option<Arc<Baseline>>),
 }
 
-impl Premises {
+impl JobInputs {
     pub fn new(revision: u64, base: Option<String>, baseline: Against) -> Self {
         Self { revision, base, baseline, began: SystemTime::now() - CLOCK_LAG, unindexed: Stamps::new() }
     }

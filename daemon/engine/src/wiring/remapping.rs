@@ -12,9 +12,9 @@ use crate::index::{Code, File, Symbol};
 pub type Places = Arc<[Option<u32>]>;
 
 /// Each edited file, by the address of its earlier version.
-pub struct Carrier<'s>(FxHashMap<*const File, (&'s File, Places)>);
+pub struct Remapper<'s>(FxHashMap<*const File, (&'s File, Places)>);
 
-impl<'s> Carrier<'s> {
+impl<'s> Remapper<'s> {
     pub fn new(edited: impl Iterator<Item = (&'s File, &'s File, Places)>) -> Self {
         Self(edited.map(|(old, new, places)| (std::ptr::from_ref(old), (new, places))).collect())
     }

@@ -13,7 +13,7 @@ use fuse_proto::{EXIT_ALREADY_RUNNING, VERSION, greeting};
 
 use crate::config::Config;
 use crate::daemon::Daemon;
-use crate::{editing, grpc, janitor, logging};
+use crate::{editing, eviction, grpc, logging};
 
 /// How long running requests get to finish. A client asks again if its own is cut off.
 const DRAIN: Duration = Duration::from_secs(3);
@@ -111,7 +111,7 @@ async fn serve(daemon: Arc<Daemon>, ends_when_idle: bool) -> anyhow::Result<()> 
         signal = platform::termination() => {
             (signal.map_or_else(|error| error.to_string(), |()| "a signal".to_owned()), DRAIN_ON_SIGNAL)
         }
-        reason = janitor::run(&daemon, ends_when_idle) => (reason.to_owned(), DRAIN),
+        reason = eviction::run(&daemon, ends_when_idle) => (reason.to_owned(), DRAIN),
         failure = &mut serving => (format!("the server failed: {failure:?}"), DRAIN),
     };
     tracing::info!("stopping: {reason}");

@@ -9,9 +9,9 @@ struct Count {
 }
 
 #[derive(Default)]
-pub struct Rounds(watch::Sender<Count>);
+pub struct LoadRequests(watch::Sender<Count>);
 
-impl Rounds {
+impl LoadRequests {
     pub fn request(&self) -> u64 {
         self.0.send_modify(|count| count.requested += 1);
         self.latest()

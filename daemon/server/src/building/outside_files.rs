@@ -32,7 +32,7 @@ pub struct Named {
     holding_projects: HashSet<String>,
 }
 
-pub struct Surroundings {
+pub struct OutsideFiles {
     pub has_changed_setting: bool,
     /// The folders that must be copied, each with its place in the mirror.
     pub with_projects: Vec<(PathBuf, PathBuf)>,
@@ -52,8 +52,8 @@ impl Named {
 }
 
 /// Copies those settings to each folder between `root` and `top`, and links what is named and holds no project.
-pub fn copy(source: &Path, root: &Path, top: &Path, named: &mut Named) -> io::Result<Surroundings> {
-    let mut found = Surroundings { has_changed_setting: false, with_projects: Vec::new() };
+pub fn copy(source: &Path, root: &Path, top: &Path, named: &mut Named) -> io::Result<OutsideFiles> {
+    let mut found = OutsideFiles { has_changed_setting: false, with_projects: Vec::new() };
     let levels = source
         .ancestors()
         .zip(source.ancestors().skip(1))
