@@ -70,17 +70,17 @@ internal sealed class Checker
         .. from project in solution.Owned
            where !project.IsAbandonedIn(solution)
            let missing = Diagnosis.MissingFor(project, proposed).Select(each => each with { Buildable = each.Buildable || project.IsStopped }).ToArray()
-           let found = project.Targets.Where(_ => missing.Length == 0).SelectMany(target => Diagnosis.Of(proposed, target, check.Analyzers).Select(issue => (issue, target)))
+           let found = project.Targets.Where(_ => missing.Length == 0).SelectMany(target => Diagnosis.Of(proposed, target, check.Analyzers).Select(diagnostic => (diagnostic, target)))
            select new ProjectVerdict(Places.Display(project.Model.Path), project.TierGiven(missing), missing, Diagnosis.Findings(project, Places, found), [], Skipped(project.Targets, missing)),
     ];
 
     private ProjectVerdict? NewlyStopped(LoadedProject project)
     {
         var path = project.Model.Path;
-        var (introduced, kept) = Issue.Compare(Diagnosis.OfMSBuild(disk.Solution.Find(path)), Diagnosis.OfMSBuild(project));
-        Finding[] Findings(IEnumerable<Issue> issues) => [.. issues.Select(issue => issue.ToFinding(path, [], [], Places))];
-        return introduced.Any(issue => issue.IsError)
-            ? new ProjectVerdict(Places.Display(path), "exact", [], Findings(introduced), Findings(kept.Where(issue => issue.IsError)), [])
+        var (introduced, kept) = DiagnosticData.Compare(Diagnosis.OfMSBuild(disk.Solution.Find(path)), Diagnosis.OfMSBuild(project));
+        Finding[] Findings(IEnumerable<DiagnosticData> diagnostics) => [.. diagnostics.Select(diagnostic => diagnostic.ToFinding(path, [], [], Places))];
+        return introduced.Any(diagnostic => diagnostic.IsError)
+            ? new ProjectVerdict(Places.Display(path), "exact", [], Findings(introduced), Findings(kept.Where(diagnostic => diagnostic.IsError)), [])
             : null;
     }
 
@@ -118,11 +118,11 @@ internal sealed class Checker
         return [.. verdicts.Where(verdict => owned.Contains(solution.Find(Places.Absolute(verdict.Path))!))];
     }
 
-    private bool IsCompiledAnew(Target target) => proposed.BasisOf(target) is not { } old || Plan.Since(disk.Get(old).Shape, proposed.Get(target)) is null;
+    private bool IsCompiledAnew(Target target) => proposed.BasisOf(target) is not { } old || Plan.Since(disk.Get(old).Shape, proposed.Get(target)).ReachesEverything is not null;
 
     /// <summary>Whether it has a new error after being compiled whole. Analyzers would then take as long again, to no purpose.</summary>
     private bool FailsAnew(Target target) => target.Project.MissingIn(solution).Length == 0 && IsCompiledAnew(target)
-        && Issue.Compare(IssuesBefore(target, isExact: true, analyzers: false), Diagnosis.Of(proposed, target, analyzers: false)).Introduced.Any(issue => issue.IsError);
+        && DiagnosticData.Compare(DiagnosticsBefore(target, isExact: true, analyzers: false), Diagnosis.Of(proposed, target, analyzers: false)).Introduced.Any(diagnostic => diagnostic.IsError);
 
     private ProjectVerdict Unjudged(LoadedProject project, Missing? doubt)
     {
@@ -134,14 +134,14 @@ internal sealed class Checker
     {
         var analyzers = depth == Depth.Analyzers;
         var missing = Remedied(project, Diagnosis.MissingFor(project, proposed));
-        var (introduced, preexisting) = (new List<(Issue, Target)>(), new List<(Issue, Target)>());
+        var (introduced, preexisting) = (new List<(DiagnosticData, Target)>(), new List<(DiagnosticData, Target)>());
         foreach (var target in targets)
         {
-            var before = IssuesBefore(target, isExact: missing.Length == 0, analyzers);
+            var before = DiagnosticsBefore(target, isExact: missing.Length == 0, analyzers);
             var (added, kept) = depth == Depth.Syntax ? (NewSyntaxErrors(target), [.. before])
-                : Issue.Compare(before, missing.Length == 0 ? Diagnosis.Of(proposed, target, analyzers) : Advise(proposed.Get(target)));
-            introduced.AddRange(added.Select(issue => (issue, target)));
-            preexisting.AddRange(kept.Where(issue => issue.IsError).Select(issue => (issue, target)));
+                : DiagnosticData.Compare(before, missing.Length == 0 ? Diagnosis.Of(proposed, target, analyzers) : Advise(proposed.Get(target)));
+            introduced.AddRange(added.Select(diagnostic => (diagnostic, target)));
+            preexisting.AddRange(kept.Where(diagnostic => diagnostic.IsError).Select(diagnostic => (diagnostic, target)));
         }
 
         return new ProjectVerdict(
@@ -153,7 +153,7 @@ internal sealed class Checker
             analyzers ? Skipped(targets, missing) : []);
     }
 
-    private IEnumerable<Issue> IssuesBefore(Target target, bool isExact, bool analyzers)
+    private IEnumerable<DiagnosticData> DiagnosticsBefore(Target target, bool isExact, bool analyzers)
     {
         // The warnings of a new framework are mostly those that the others had.
         var project = disk.Solution.Find(target.Project.Model.Path);
@@ -178,16 +178,16 @@ internal sealed class Checker
     private string[] Skipped(Target[] targets, Missing[] missing) =>
         [.. targets.Where(_ => check.Analyzers && missing.Length == 0).SelectMany(target => Diagnosis.Analyzers(proposed, target).Selection.Skipped).Distinct()];
 
-    private List<Issue> NewSyntaxErrors(Target target)
+    private List<DiagnosticData> NewSyntaxErrors(Target target)
     {
         // Without the compilation's options, only true errors have that severity.
-        IEnumerable<Issue> Errors(Compiled compiled) => EditedTrees(compiled).SelectMany(tree => Issue.From(tree.GetDiagnostics(), Phase.Syntax)).Where(issue => issue.IsError);
-        return Issue.Compare(disk.Solution.Counterpart(target) is { } old ? Errors(disk.Get(old)) : [], Errors(proposed.Get(target))).Introduced;
+        IEnumerable<DiagnosticData> Errors(Compiled compiled) => EditedTrees(compiled).SelectMany(tree => DiagnosticData.From(tree.GetDiagnostics(), Phase.Syntax)).Where(diagnostic => diagnostic.IsError);
+        return DiagnosticData.Compare(disk.Solution.Counterpart(target) is { } old ? Errors(disk.Get(old)) : [], Errors(proposed.Get(target))).Introduced;
     }
 
     /// <summary>An approximate compilation can only advise, so it is asked about the edited files alone.</summary>
-    private IEnumerable<Issue> Advise(Compiled compiled) => EditedTrees(compiled)
-        .SelectMany(tree => Issue.From(compiled.Compilation.GetSemanticModel(tree).GetDiagnostics(cancellationToken: disk.Cancellation), Phase.Body)).Where(issue => issue.IsError);
+    private IEnumerable<DiagnosticData> Advise(Compiled compiled) => EditedTrees(compiled)
+        .SelectMany(tree => DiagnosticData.From(compiled.Compilation.GetSemanticModel(tree).GetDiagnostics(cancellationToken: disk.Cancellation), Phase.Body)).Where(diagnostic => diagnostic.IsError);
 
     private IEnumerable<SyntaxTree> EditedTrees(Compiled compiled) => proposed.EditedPaths.Select(path => compiled.Sources.GetValueOrDefault(path)?.Tree).OfType<SyntaxTree>();
 }

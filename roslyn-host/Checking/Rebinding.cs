@@ -5,82 +5,175 @@ using Microsoft.CodeAnalysis.Text;
 
 namespace Fuse.Host.Checking;
 
-/// <summary>Brings a ledger up to date by binding only the parts in a plan.</summary>
-internal sealed class Rebinding(CompilerLedger basis, Compiled compiled, Plan plan, CancellationToken cancellation)
+/// <summary>
+/// Works out a target's diagnostics from those of an earlier state. It binds the parts that the edit reaches, and
+/// keeps the diagnostics of all others.
+/// </summary>
+internal sealed class Rebinding
 {
     // Each call to the compiler costs about as much as binding this much text.
     private const int GapWorthBinding = 1500;
 
     private static readonly Names Interceptors = new(["InterceptsLocation", "InterceptsLocationAttribute"]);
 
-    private readonly Changes changes = plan.Changes;
-    private readonly Dictionary<string, SyntaxTree> trees = compiled.Shape.Trees;
-    private readonly Compilation compilation = compiled.Compilation;
+    private readonly CompilerCache basis;
+    private readonly Compiled compiled;
+    private readonly CancellationToken cancellation;
+    private readonly Plan plan;
+    private readonly Changes changes;
+    private readonly Dictionary<string, SyntaxTree> trees;
+    private readonly Compilation compilation;
+    private readonly HashSet<string> reframedFiles;
 
-    /// <summary>Null when only compiling everything can tell.</summary>
-    public CompilerLedger? Try()
+    public Rebinding(CompilerCache basis, Compiled compiled, CancellationToken cancellation)
     {
-        if (changes.Paths.Count == 0 && plan.Parts.Count == 0 && !plan.ChecksDeclarations && (basis.WasLowered || basis.Issues.Any(issue => issue.IsError) || CompilerLedger.BuildsOnErrors(compiled, cancellation)))
-        {
-            return basis with { Shape = compiled.Shape };
-        }
-
-        if (plan.SplitsInitializers || basis.Issues.Any(issue => issue is { File: null, IsError: true }) || TouchesEntryPoint())
-        {
-            return null;
-        }
-
-        var moved = basis.Issues.Select(issue => (Old: issue, New: Moved(issue))).ToList();
-        var checksDeclarations = plan.ChecksDeclarations || moved.Any(pair => pair is { Old.Phase: Phase.Declaration, New: null })
-            || compiled.Shape.Outlines.Any(outline => outline.SignatureNames.Meets(Interceptors));
-        var frames = changes.Reframed.Select(outline => outline.Tree.FilePath).ToHashSet();
-        if (moved.Any(pair => pair is { Old: { Phase: Phase.Body, File: { } file } old, New: null } && trees.ContainsKey(file) && !frames.Contains(file) && PartOf(old, basis.Shape.Trees) is null)
-            || new UnusedState(compiled, plan, cancellation).ProvedUsed() is not { } used)
-        {
-            return null;
-        }
-
-        bool IsRebound(Issue issue) => PartOf(issue, trees) is { } part ? plan.Parts.Contains(part) : frames.Contains(issue.File ?? "");
-        var kept = moved.Select(pair => pair.New).OfType<Issue>().Where(issue => issue.Phase switch
-        {
-            Phase.Syntax => !changes.Paths.Contains(issue.File ?? ""),
-            Phase.Declaration => !checksDeclarations,
-            Phase.Unused => !used.Contains((issue.File, issue.Span.Start)),
-            _ => !IsRebound(issue),
-        });
-        var syntax = changes.Paths.Select(trees.GetValueOrDefault).OfType<SyntaxTree>().SelectMany(tree => compilation.GetSemanticModel(tree).GetSyntaxDiagnostics(null, cancellation));
-        var declarations = checksDeclarations ? compilation.GetDeclarationDiagnostics(cancellation)
-            : changes.Edited.SelectMany(pair => ModelOf(pair.New).GetDeclarationDiagnostics(pair.New.Span, cancellation).Where(each => pair.New.Span.Contains(each.Location.SourceSpan.Start)));
-        List<Issue> found = [.. Issue.From(syntax, Phase.Syntax), .. Issue.From(declarations, Phase.Declaration), .. Issue.From(BindBodies(), Phase.Body).Where(IsRebound).Distinct()];
-        // Binding a primary constructor reports its unread parameters again.
-        ImmutableArray<Issue> issues = [.. kept.Where(issue => issue.Phase != Phase.Unused || !found.Any(again => (again.File, again.Span, again.Id) == (issue.File, issue.Span, issue.Id))), .. found];
-
-        var needsLowering = !basis.WasLowered || Lowering.MayFail(compiled, plan.Parts, cancellation);
-        // Beside a new error, or behind errors in declarations, what lowering would add changes no verdict.
-        var mayPutOffLowering = basis.WasLowered
-            ? Issue.Compare(basis.Issues, issues).Introduced.Any(issue => issue.IsError)
-            : issues.Any(issue => issue.IsError && (issue.Phase is Phase.Syntax or Phase.Declaration || found.Contains(issue)));
-        return (needsLowering && !mayPutOffLowering && !CompilerLedger.BuildsOnErrors(compiled, cancellation)) || Analysis.SuppressorsOf(compiled, found.Select(issue => issue.Id)).Count > 0
-            ? null
-            : new CompilerLedger(compiled.Shape, issues, !needsLowering);
+        this.basis = basis;
+        this.compiled = compiled;
+        this.cancellation = cancellation;
+        plan = Plan.Since(basis.Shape, compiled);
+        changes = plan.Changes;
+        trees = compiled.Shape.Trees;
+        compilation = compiled.Compilation;
+        reframedFiles = [.. changes.Reframed.Select(outline => outline.Tree.FilePath)];
     }
 
-    private bool TouchesEntryPoint() => compilation.Options.OutputKind != OutputKind.DynamicallyLinkedLibrary && plan.ChecksDeclarations
-        && (changes.Removed.Concat(changes.Added).Any(part => part.Declared.Contains("Main"))
+    /// <summary>The diagnostics, or else why only compiling everything can tell them.</summary>
+    public (CompilerCache? Updated, FullCompilationReason? Reason) Try()
+    {
+        if (plan.ReachesEverything is { } everything)
+        {
+            return (null, everything);
+        }
+
+        if (IsUntouched())
+        {
+            return (basis with { Shape = compiled.Shape, CompiledWhole = null }, null);
+        }
+
+        if (ReasonNotToBind() is { } reason)
+        {
+            return (null, reason);
+        }
+
+        if (new UnusedState(compiled, plan, cancellation).ProvedUsed() is not { } used)
+        {
+            return (null, FullCompilationReason.MaybeUnused);
+        }
+
+        var checksDeclarations = MustCheckDeclarations();
+        var found = Bind(checksDeclarations);
+        var kept = basis.Diagnostics.Select(Moved).OfType<DiagnosticData>().Where(old => StillHolds(old, checksDeclarations, used, found));
+        ImmutableArray<DiagnosticData> all = [.. kept, .. found];
+
+        var needsLowering = !basis.WasLowered || Lowering.MayFail(compiled, plan.Parts, cancellation);
+        if (needsLowering && !MayPutOffLowering(all, found))
+        {
+            return (null, FullCompilationReason.MayFailToLower);
+        }
+
+        if (Analysis.SuppressorsOf(compiled, found.Select(diagnostic => diagnostic.Id)).Count > 0)
+        {
+            return (null, FullCompilationReason.MayBeSuppressed);
+        }
+
+        return (new CompilerCache(compiled.Shape, all, WasLowered: !needsLowering), null);
+    }
+
+    private bool IsUntouched()
+    {
+        if (changes.Paths.Count > 0 || plan.Parts.Count > 0 || plan.ChecksDeclarations)
+        {
+            return false;
+        }
+
+        // Lowering that was put off is due once no error stands in its way.
+        return basis.WasLowered || basis.Diagnostics.Any(diagnostic => diagnostic.IsError) || CompilerCache.BuildsOnErrors(compiled, cancellation);
+    }
+
+    private FullCompilationReason? ReasonNotToBind()
+    {
+        if (plan.SplitsInitializers)
+        {
+            return FullCompilationReason.InitializerInAnotherFile;
+        }
+
+        if (basis.Diagnostics.Any(LiesOutsideParts))
+        {
+            return FullCompilationReason.DiagnosticOutsideParts;
+        }
+
+        return TouchesEntryPoint() ? FullCompilationReason.EntryPoint : null;
+    }
+
+    private bool LiesOutsideParts(DiagnosticData old)
+    {
+        if (old.File is not { } file)
+        {
+            return old.IsError;
+        }
+
+        // A file whose frame changed is bound whole, with what lies between its parts.
+        var isBoundByParts = changes.Paths.Contains(file) && trees.ContainsKey(file) && !reframedFiles.Contains(file);
+        return old.Phase == Phase.Body && isBoundByParts && PartOf(old, basis.Shape.Trees) is null;
+    }
+
+    private bool MustCheckDeclarations() => plan.ChecksDeclarations
+        || basis.Diagnostics.Any(old => old.Phase == Phase.Declaration && Moved(old) is null)
+        || compiled.Shape.Outlines.Any(outline => outline.SignatureNames.Meets(Interceptors));
+
+    private List<DiagnosticData> Bind(bool checksDeclarations)
+    {
+        IEnumerable<Diagnostic> DeclarationsOf(Part part) => ModelOf(part).GetDeclarationDiagnostics(part.Span, cancellation).Where(diagnostic => part.Span.Contains(diagnostic.Location.SourceSpan.Start));
+        var syntax = changes.Paths.Select(trees.GetValueOrDefault).OfType<SyntaxTree>().SelectMany(tree => compilation.GetSemanticModel(tree).GetSyntaxDiagnostics(null, cancellation));
+        var declarations = checksDeclarations ? compilation.GetDeclarationDiagnostics(cancellation) : changes.Edited.SelectMany(pair => DeclarationsOf(pair.New));
+        return [.. DiagnosticData.From(syntax, Phase.Syntax), .. DiagnosticData.From(declarations, Phase.Declaration), .. DiagnosticData.From(BindBodies(), Phase.Body).Where(IsRebound).Distinct()];
+    }
+
+    private bool IsRebound(DiagnosticData diagnostic) => PartOf(diagnostic, trees) is { } part ? plan.Parts.Contains(part) : reframedFiles.Contains(diagnostic.File ?? "");
+
+    private bool StillHolds(DiagnosticData old, bool checksDeclarations, HashSet<(string?, int)> used, List<DiagnosticData> found)
+    {
+        // Binding a primary constructor reports its unread parameters again.
+        bool IsFoundAgain() => found.Any(again => (again.File, again.Span, again.Id) == (old.File, old.Span, old.Id));
+        return old.Phase switch
+        {
+            Phase.Syntax => !changes.Paths.Contains(old.File ?? ""),
+            Phase.Declaration => !checksDeclarations,
+            Phase.Unused => !used.Contains((old.File, old.Span.Start)) && !IsFoundAgain(),
+            _ => !IsRebound(old),
+        };
+    }
+
+    // Beside a new error, or behind errors in declarations, what lowering would add changes no verdict.
+    private bool MayPutOffLowering(ImmutableArray<DiagnosticData> all, List<DiagnosticData> found)
+    {
+        var decisive = basis.WasLowered ? DiagnosticData.Compare(basis.Diagnostics, all).Introduced : all.Where(each => each.Phase is Phase.Syntax or Phase.Declaration || found.Contains(each));
+        return decisive.Any(diagnostic => diagnostic.IsError) || CompilerCache.BuildsOnErrors(compiled, cancellation);
+    }
+
+    private bool TouchesEntryPoint()
+    {
+        if (compilation.Options.OutputKind == OutputKind.DynamicallyLinkedLibrary || !plan.ChecksDeclarations)
+        {
+            return false;
+        }
+
+        return changes.Removed.Concat(changes.Added).Any(part => part.Declared.Contains("Main"))
             || HasTopLevelStatements(basis.Shape) != HasTopLevelStatements(compiled.Shape)
-            || compilation.GetEntryPoint(cancellation) is null);
+            || compilation.GetEntryPoint(cancellation) is null;
+    }
 
     private bool HasTopLevelStatements(Shape shape) => changes.Paths.Select(shape.Trees.GetValueOrDefault).OfType<SyntaxTree>()
         .Any(tree => Outline.Of(tree).Parts.Any(part => part.Kind == PartKind.TopLevelStatement));
 
-    /// <summary>The issue where it now stands; null if the text that it is in changed.</summary>
-    private Issue? Moved(Issue issue) =>
-        issue.File is null || !changes.Paths.Contains(issue.File) ? issue
-        : PartOf(issue, basis.Shape.Trees) is { } old && changes.Moved.TryGetValue(old, out var now) ? issue.MovedBy(now.Span.Start - old.Span.Start, now.Node.SyntaxTree)
+    /// <summary>The diagnostic where it now stands; null if the text that it is in changed.</summary>
+    private DiagnosticData? Moved(DiagnosticData diagnostic) =>
+        diagnostic.File is null || !changes.Paths.Contains(diagnostic.File) ? diagnostic
+        : PartOf(diagnostic, basis.Shape.Trees) is { } old && changes.Moved.TryGetValue(old, out var now) ? diagnostic.MovedBy(now.Span.Start - old.Span.Start, now.Node.SyntaxTree)
         : null;
 
-    private static Part? PartOf(Issue issue, Dictionary<string, SyntaxTree> trees) =>
-        issue.File is not null && trees.TryGetValue(issue.File, out var tree) ? Outline.Of(tree).PartAt(issue.Span.Start) : null;
+    private static Part? PartOf(DiagnosticData diagnostic, Dictionary<string, SyntaxTree> trees) =>
+        diagnostic.File is not null && trees.TryGetValue(diagnostic.File, out var tree) ? Outline.Of(tree).PartAt(diagnostic.Span.Start) : null;
 
     private SemanticModel ModelOf(Part part) => compilation.GetSemanticModel(part.Node.SyntaxTree);
 
@@ -89,8 +182,8 @@ internal sealed class Rebinding(CompilerLedger basis, Compiled compiled, Plan pl
         var regions = plan.Parts.GroupBy(part => part.Node.SyntaxTree).Where(file => !changes.Reframed.Contains(Outline.Of(file.Key)))
             .SelectMany(file => Regions(file).Select(span => (Tree: file.Key, Span: span)))
             .Concat(changes.Reframed.Select(outline => (outline.Tree, Span: new TextSpan(0, outline.Tree.Length)))).ToList();
-        IEnumerable<Diagnostic> Bind((SyntaxTree Tree, TextSpan Span) region) => compilation.GetSemanticModel(region.Tree).GetMethodBodyDiagnostics(region.Span, cancellation);
-        return regions is [var only] ? [.. Bind(only)] : [.. regions.AsParallel().WithCancellation(cancellation).SelectMany(Bind)];
+        IEnumerable<Diagnostic> BindRegion((SyntaxTree Tree, TextSpan Span) region) => compilation.GetSemanticModel(region.Tree).GetMethodBodyDiagnostics(region.Span, cancellation);
+        return regions is [var only] ? [.. BindRegion(only)] : [.. regions.AsParallel().WithCancellation(cancellation).SelectMany(BindRegion)];
     }
 
     private List<TextSpan> Regions(IEnumerable<Part> parts)

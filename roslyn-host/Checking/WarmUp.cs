@@ -6,7 +6,7 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 namespace Fuse.Host.Checking;
 
-/// <summary>Does ahead of time what a first check would have to: the ledgers of the files on disk, and just-in-time compilation.</summary>
+/// <summary>Does ahead of time what a first check would have to: the diagnostic caches of the files on disk, and just-in-time compilation.</summary>
 internal sealed class WarmUp(Solution solution)
 {
     private const int MethodsPerRehearsal = 25;
@@ -22,8 +22,8 @@ internal sealed class WarmUp(Solution solution)
     {
         var (began, disk) = (DateTime.UtcNow, new SolutionView(solution, cancellation));
         var targets = solution.Owned.Where(project => Diagnosis.MissingFor(project, disk).Length == 0).SelectMany(project => project.Targets).ToList();
-        var work = targets.Where(target => disk.Get(target).Ledger is null).Select(target => (Action)(() => Compile(disk, target)))
-            .Concat(targets.Where(target => disk.Get(target).AnalyzerLedger is null).Select(target => (Action)(() => Diagnosis.Analyzers(disk, target))))
+        var work = targets.Where(target => disk.Get(target).CompilerCache is null).Select(target => (Action)(() => Compile(disk, target)))
+            .Concat(targets.Where(target => disk.Get(target).AnalyzerCache is null).Select(target => (Action)(() => Diagnosis.Analyzers(disk, target))))
             .Concat(Rehearsals(disk, targets, cancellation));
         foreach (var step in work)
         {

@@ -57,9 +57,9 @@ internal sealed class Compiled
 
     public Shape Shape => shape ??= new Shape(this);
 
-    public CompilerLedger? Ledger { get; set; }
+    public CompilerCache? CompilerCache { get; set; }
 
-    public AnalyzerLedger? AnalyzerLedger { get; set; }
+    public AnalyzerCache? AnalyzerCache { get; set; }
 
     /// <summary>Where this compilation was saved as a plug-in of other targets; empty if it does not compile.</summary>
     public string? PluginPath { get; set; }

@@ -28,20 +28,18 @@ internal sealed class Plan
     /// <summary>Whether an initializer is among the parts while a constructor that runs it is in another file.</summary>
     public bool SplitsInitializers { get; private set; }
 
-    /// <summary>Null when everything is reached.</summary>
-    public static Plan? Since(Shape before, Compiled after)
+    /// <summary>Set when the edit reaches everything. The plan's other members then say nothing.</summary>
+    public FullCompilationReason? ReachesEverything { get; private set; }
+
+    public static Plan Since(Shape before, Compiled after)
     {
         var plan = new Plan(new Changes(before, after), after.Shape);
-        if (!before.HasSettingsOf(after.Shape) || plan.Changes.ReachEverything || !before.Plugins.SequenceEqual(after.Plugins) || before.Upstream.Length != after.Upstream.Length)
-        {
-            return null;
-        }
-
-        var upstream = before.Upstream.Zip(after.Upstream, (old, now) => new Changes(old, now)).Where(changes => changes.ReachOtherProjects).ToList();
-        return upstream.Any(changes => changes.ReachEverything) || (upstream.Count > 0 && PackagesUseProjects(after)) || !plan.Fill(upstream) ? null : plan;
+        plan.ReachesEverything = plan.Fill(before, after);
+        return plan;
     }
 
-    // Then a value of a changed type can come from a signature that is in no source.
+    public IEnumerable<Part> PartsOf(HashSet<string> types) => shape.Outlines.SelectMany(outline => outline.Parts).Where(part => types.Contains(part.TypePath));
+
     private static bool PackagesUseProjects(Compiled compiled)
     {
         var projects = compiled.Upstream.Select(each => each.Compilation.AssemblyName).ToHashSet();
@@ -49,29 +47,62 @@ internal sealed class Plan
             .Any(assembly => assembly.Modules.First().ReferencedAssemblies.Any(used => projects.Contains(used.Name)));
     }
 
-    private bool Fill(List<Changes> upstream)
+    private FullCompilationReason? Fill(Shape before, Compiled after)
     {
-        var own = Changes.Removed.Concat(Changes.Added).Where(part => part.Kind != PartKind.TopLevelStatement).ToList();
-        Parts.UnionWith(Changes.Added.Concat(Changes.Edited.Select(pair => pair.New)).Concat(Changes.Reframed.SelectMany(outline => outline.Parts)));
-        ChecksDeclarations = own.Count > 0 || Changes.NewOrGone.Count > 0 || Changes.Reframed.Count > 0 || Changes.Paths.Any(path => !shape.Trees.ContainsKey(path));
-        if (own.Count > 0 || upstream.Count > 0 || Changes.NewOrGone.Count > 0)
+        if (!before.HasSettingsOf(shape) || !before.Plugins.SequenceEqual(after.Plugins) || before.Upstream.Length != after.Upstream.Length)
         {
-            var reach = new Reach(shape, own.Concat(upstream.SelectMany(changes => changes.Visible)), upstream.Append(Changes).SelectMany(changes => changes.NewOrGone));
-            if (reach.IsEverything)
-            {
-                return false;
-            }
-
-            Parts.UnionWith(shape.Outlines.SelectMany(reach.PartsOf));
-            Inheriting.AddRange(shape.Outlines.Where(outline => outline.Parts.Any(reach.Inherits)));
-            ChecksDeclarations |= Parts.Count > 0 || Inheriting.Count > 0 || shape.Outlines.Any(reach.IsSpelledIn);
+            return FullCompilationReason.OtherSettings;
         }
 
-        WholeTypes.UnionWith(own.Where(part => part.Kind != PartKind.Code || part.Has(SyntaxKind.PartialKeyword)).Concat(Parts.Where(IsTiedToItsType))
-            .Concat(Changes.Edited.Where(pair => CapturesOtherParameters(pair.Old, pair.New)).Select(pair => pair.New))
-            .Concat(own.Where(part => part.Enclosing().Take(1).Any(MayHavePrimaryParameters))).Select(part => part.TypePath));
-        Widen();
-        return true;
+        if (Changes.ReachEverything)
+        {
+            return FullCompilationReason.GlobalDeclaration;
+        }
+
+        var upstream = before.Upstream.Zip(after.Upstream, (old, now) => new Changes(old, now)).Where(changes => changes.ReachOtherProjects).ToList();
+        if (upstream.Any(changes => changes.ReachEverything))
+        {
+            return FullCompilationReason.GlobalDeclaration;
+        }
+
+        if (upstream.Count > 0 && PackagesUseProjects(after))
+        {
+            return FullCompilationReason.PackageUsesProject;
+        }
+
+        var signatures = Changes.Removed.Concat(Changes.Added).Where(part => part.Kind != PartKind.TopLevelStatement).ToList();
+        AddEdited(signatures);
+        if (signatures.Count > 0 || upstream.Count > 0 || Changes.NewOrGone.Count > 0)
+        {
+            var changed = signatures.Concat(upstream.SelectMany(changes => changes.Visible));
+            var reach = new Reach(shape, changed, upstream.Append(Changes).SelectMany(changes => changes.NewOrGone));
+            if (reach.IsEverything)
+            {
+                return FullCompilationReason.UsedWithoutItsName;
+            }
+
+            AddReached(reach);
+        }
+
+        AddWholeTypes(signatures);
+        AddTopLevelStatements();
+        return null;
+    }
+
+    private void AddEdited(List<Part> signatures)
+    {
+        Parts.UnionWith(Changes.Added);
+        Parts.UnionWith(Changes.Edited.Select(pair => pair.New));
+        Parts.UnionWith(Changes.Reframed.SelectMany(outline => outline.Parts));
+        var losesFile = Changes.Paths.Any(path => !shape.Trees.ContainsKey(path));
+        ChecksDeclarations = signatures.Count > 0 || Changes.NewOrGone.Count > 0 || Changes.Reframed.Count > 0 || losesFile;
+    }
+
+    private void AddReached(Reach reach)
+    {
+        Parts.UnionWith(shape.Outlines.SelectMany(reach.PartsOf));
+        Inheriting.AddRange(shape.Outlines.Where(outline => outline.Parts.Any(reach.Inherits)));
+        ChecksDeclarations |= Parts.Count > 0 || Inheriting.Count > 0 || shape.Outlines.Any(reach.IsSpelledIn);
     }
 
     private static bool IsTiedToItsType(Part part) =>
@@ -83,22 +114,43 @@ internal sealed class Plan
         && PartsOf([now.TypePath]).SelectMany(part => part.PrimaryParameters?.Parameters ?? default)
             .Any(parameter => old.Names.Has(parameter.Identifier.ValueText) || now.Names.Has(parameter.Identifier.ValueText));
 
-    private void Widen()
+    private void AddWholeTypes(List<Part> signatures)
     {
-        foreach (var type in WholeTypes.Count == 0 ? [] : PartsOf(WholeTypes).GroupBy(part => part.TypePath))
+        var reshaping = signatures.Where(part => part.Kind != PartKind.Code || part.Has(SyntaxKind.PartialKeyword));
+        var capturing = Changes.Edited.Where(pair => CapturesOtherParameters(pair.Old, pair.New)).Select(pair => pair.New);
+        var besideParameters = signatures.Where(part => part.Enclosing().Take(1).Any(MayHavePrimaryParameters));
+        WholeTypes.UnionWith(reshaping.Concat(Parts.Where(IsTiedToItsType)).Concat(capturing).Concat(besideParameters).Select(part => part.TypePath));
+        if (WholeTypes.Count == 0)
         {
-            var constructors = type.Where(part => part.Kind == PartKind.Constructor || part.PrimaryParameters is not null).ToList();
-            // The compiler analyses an initializer only with a constructor, and reports only in the file that it was asked about.
-            bool IsApart(Part part) => part is { Kind: PartKind.State, IsConstant: false } && constructors.Any(constructor =>
-                constructor.Node.SyntaxTree != part.Node.SyntaxTree && (constructor.PrimaryParameters is not null || part.Node.DescendantNodes().OfType<EqualsValueClauseSyntax>().Any()));
-            SplitsInitializers |= type.Any(part => IsApart(part) && (Parts.Contains(part) || constructors.Any(Changes.Added.Contains) || Changes.Removed.Any(gone => gone.TypePath == type.Key && gone.Kind != PartKind.Code)));
-            Parts.UnionWith(type.Where(part => !IsApart(part)));
+            return;
         }
 
-        // Top-level statements are bound all or none.
-        Parts.UnionWith([.. Parts.Where(part => part.Kind == PartKind.TopLevelStatement).DistinctBy(part => part.Node.SyntaxTree)
-            .SelectMany(part => Outline.Of(part.Node.SyntaxTree).Parts).Where(part => part.Kind == PartKind.TopLevelStatement)]);
+        foreach (var type in PartsOf(WholeTypes).GroupBy(part => part.TypePath))
+        {
+            var constructors = type.Where(part => part.Kind == PartKind.Constructor || part.PrimaryParameters is not null).ToList();
+            var apart = type.Where(part => constructors.Any(constructor => IsInitializedElsewhere(part, constructor))).ToList();
+            var isReshaped = constructors.Any(Changes.Added.Contains) || Changes.Removed.Any(gone => gone.TypePath == type.Key && gone.Kind != PartKind.Code);
+            SplitsInitializers |= apart.Any(part => isReshaped || Parts.Contains(part));
+            Parts.UnionWith(type.Except(apart));
+        }
     }
 
-    public IEnumerable<Part> PartsOf(HashSet<string> types) => shape.Outlines.SelectMany(outline => outline.Parts).Where(part => types.Contains(part.TypePath));
+    // The compiler analyses an initializer only with a constructor, and reports only in the file that it was asked about.
+    private static bool IsInitializedElsewhere(Part part, Part constructor)
+    {
+        if (part is not { Kind: PartKind.State, IsConstant: false } || constructor.Node.SyntaxTree == part.Node.SyntaxTree)
+        {
+            return false;
+        }
+
+        return constructor.PrimaryParameters is not null || part.Node.DescendantNodes().OfType<EqualsValueClauseSyntax>().Any();
+    }
+
+    // They are one method, and so are bound all or none.
+    private void AddTopLevelStatements()
+    {
+        static bool IsStatement(Part part) => part.Kind == PartKind.TopLevelStatement;
+        var files = Parts.Where(IsStatement).Select(part => part.Node.SyntaxTree).Distinct().ToList();
+        Parts.UnionWith(files.SelectMany(tree => Outline.Of(tree).Parts).Where(IsStatement));
+    }
 }

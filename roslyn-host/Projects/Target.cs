@@ -25,7 +25,7 @@ internal sealed class Target
         sources = new(() => new FileMatcher(folder, model.Sources.Patterns));
         others = new(() => new FileMatcher(folder, model.Others.Patterns));
         generated = model.Generated.ToDictionary(file => file.Key, file => Texts.From(file.Value), Places.PathComparer);
-        (Resident, Ledger, AnalyzerLedger) = (previous?.Resident, previous?.Ledger, previous?.AnalyzerLedger);
+        (Resident, CompilerCache, AnalyzerCache) = (previous?.Resident, previous?.CompilerCache, previous?.AnalyzerCache);
     }
 
     public LoadedProject Project { get; }
@@ -37,10 +37,10 @@ internal sealed class Target
     /// <summary>The compilation of the files as they last stood on disk; in a target that edits brought about, as last proposed.</summary>
     public Compiled? Resident { get; set; }
 
-    /// <summary>The last ledgers of those files, which may be of an earlier state than <see cref="Resident"/>.</summary>
-    public CompilerLedger? Ledger { get; set; }
+    /// <summary>The last diagnostic caches of those files, which may be of an earlier state than <see cref="Resident"/>.</summary>
+    public CompilerCache? CompilerCache { get; set; }
 
-    public AnalyzerLedger? AnalyzerLedger { get; set; }
+    public AnalyzerCache? AnalyzerCache { get; set; }
 
     /// <summary>The sources that the project names one by one, and whether or not they exist.</summary>
     public string[] NamedSources => named ??=

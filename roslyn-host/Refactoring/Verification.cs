@@ -25,7 +25,7 @@ internal sealed class Verification(Job job, FileText[] files)
             }
         }
 
-        Require(targets.SelectMany(NewIssues), "the compiler would report new diagnostics");
+        Require(targets.SelectMany(NewDiagnostics), "the compiler would report new diagnostics");
         Require(targets.SelectMany(Rebound), "a name would silently mean something else");
         NoteInactiveCode(targets);
         job.Unfollowed.UnionWith(job.Request.Operation is "rename" or "safe-delete" ? targets.SelectMany(OtherwiseGenerated) : []);
@@ -40,11 +40,11 @@ internal sealed class Verification(Job job, FileText[] files)
     }
 
     // An old diagnostic reads differently once the names in it change, so only a rule that fires more often counts.
-    private IEnumerable<Site> NewIssues(Target target)
+    private IEnumerable<Site> NewDiagnostics(Target target)
     {
         var (before, now) = (Diagnosis.Of(job.Disk, target, analyzers: true).ToList(), Diagnosis.Of(after, target, analyzers: true).ToList());
-        return Issue.Compare(before, now).Introduced.Where(issue => now.Count(each => each.Id == issue.Id) > before.Count(each => each.Id == issue.Id))
-            .Select(issue => new Site(job.Disk.Solution.Places.Display(issue.Shown.Path ?? target.Project.Model.Path), issue.Shown.StartLinePosition.Line + 1, $"{issue.Id}: {issue.Message}"));
+        return DiagnosticData.Compare(before, now).Introduced.Where(diagnostic => now.Count(each => each.Id == diagnostic.Id) > before.Count(each => each.Id == diagnostic.Id))
+            .Select(diagnostic => new Site(job.Disk.Solution.Places.Display(diagnostic.Shown.Path ?? target.Project.Model.Path), diagnostic.Shown.StartLinePosition.Line + 1, $"{diagnostic.Id}: {diagnostic.Message}"));
     }
 
     private IEnumerable<Site> Rebound(Target target)

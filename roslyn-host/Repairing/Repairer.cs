@@ -21,16 +21,16 @@ internal sealed class Repairer(SolutionView proposed)
     private readonly HashSet<(string, TextChange)> offered = [];
     private int repaired;
 
-    public Repair[] For(Issue issue, Target target)
+    public Repair[] For(DiagnosticData diagnostic, Target target)
     {
         var (compiled, places) = (proposed.Get(target), proposed.Solution.Places);
-        if (repaired >= MostRepairedErrors || issue is not { IsError: true, File: { } path } || !Places.IsUnder(path, places.Root) || !compiled.Sources.TryGetValue(path, out var source))
+        if (repaired >= MostRepairedErrors || diagnostic is not { IsError: true, File: { } path } || !Places.IsUnder(path, places.Root) || !compiled.Sources.TryGetValue(path, out var source))
         {
             return [];
         }
 
-        var (model, node) = (compiled.Compilation.GetSemanticModel(source.Tree), source.Tree.GetRoot().FindNode(issue.Span, getInnermostNodeForTie: true));
-        var (fixes, listsAll) = issue.Id switch
+        var (model, node) = (compiled.Compilation.GetSemanticModel(source.Tree), source.Tree.GetRoot().FindNode(diagnostic.Span, getInnermostNodeForTie: true));
+        var (fixes, listsAll) = diagnostic.Id switch
         {
             "CS1061" or "CS0117" or "CS0103" or "CS0246" or "CS0234" or "CS0426" => (NameFixes.For(node, model), false),
             "CS1501" or "CS7036" or "CS1729" => (OverloadFixes.For(node, model), true),
@@ -62,10 +62,10 @@ internal sealed class Repairer(SolutionView proposed)
         verifying.Start();
         var mended = proposed.With([new FileText(source.Tree.FilePath, source.Text.WithChanges(fix.Change).ToString())]);
         // Without their places, since the fix rewrites a statement that may hold a second error.
-        List<Issue> Errors(SolutionView view) => [.. Diagnosis.Of(view, target, analyzers: false).Where(issue => issue.IsError).Select(issue => issue with { Place = "" })];
+        List<DiagnosticData> Errors(SolutionView view) => [.. Diagnosis.Of(view, target, analyzers: false).Where(diagnostic => diagnostic.IsError).Select(diagnostic => diagnostic with { Context = "" })];
         var (before, after) = (Errors(proposed), Errors(mended));
         verifying.Stop();
-        return after.Count < before.Count && Issue.Compare(before, after).Introduced.Count == 0;
+        return after.Count < before.Count && DiagnosticData.Compare(before, after).Introduced.Count == 0;
     }
 
     /// <summary>Widens the change, by whole words, until its old text occurs once.</summary>

@@ -34,7 +34,7 @@ internal sealed class PackageUpgrade(Solution solution, UpgradeParams request, C
         {
             var (path, missing) = (solution.Places.Display(project.Key.Model.Path), Diagnosis.MissingFor(project.Key, disk));
             var before = project.ToDictionary(target => target, target => Errors(target, from).ToList());
-            var broken = project.SelectMany(target => Issue.Compare(before[target], Errors(target, request.ToVersion)).Introduced.Select(issue => (issue, target)));
+            var broken = project.SelectMany(target => DiagnosticData.Compare(before[target], Errors(target, request.ToVersion)).Introduced.Select(diagnostic => (diagnostic, target)));
             projects.Add(new ProjectVerdict(path, project.Key.TierGiven(missing), missing, Diagnosis.Findings(project.Key, solution.Places, broken), [], []));
             // The compiler says no more about code in which it has found an error.
             if (missing.Length == 0 && before.Values.SelectMany(errors => errors).FirstOrDefault() is { } earlier)
@@ -68,7 +68,7 @@ internal sealed class PackageUpgrade(Solution solution, UpgradeParams request, C
         return [.. (nearest is null ? [] : Directory.GetFiles(nearest, "*.dll")).Select(path => solution.Assemblies.Reference(path, MetadataReferenceProperties.Assembly))];
     }
 
-    private IEnumerable<Issue> Errors(Target target, string version) => Issue.From(With(disk.Get(target), version).GetDiagnostics(cancellation), Phase.Body).Where(issue => issue.IsError);
+    private IEnumerable<DiagnosticData> Errors(Target target, string version) => DiagnosticData.From(With(disk.Get(target), version).GetDiagnostics(cancellation), Phase.Body).Where(diagnostic => diagnostic.IsError);
 
     private CSharpCompilation With(Compiled compiled, string version)
     {

@@ -7,26 +7,26 @@ using Microsoft.CodeAnalysis.Diagnostics;
 namespace Fuse.Host.Checking;
 
 /// <summary>Every warning and error that analyzers have for one state of a target.</summary>
-internal sealed record AnalyzerLedger(Shape Shape, AnalyzerSelection Selection, ImmutableArray<Issue> ByFile, ImmutableArray<Issue> ByProject)
+internal sealed record AnalyzerCache(Shape Shape, AnalyzerSelection Selection, ImmutableArray<DiagnosticData> ByFile, ImmutableArray<DiagnosticData> ByProject)
 {
     // These follow calls, so an edited body can change what they say of its callers.
     private static readonly string[] FlowRules = ["CA1062", "CA1508", "CA2000", "CA2100", "CA2213", "CA2215", "CA30"];
 
-    public static AnalyzerLedger Of(Compiled compiled, AnalyzerLedger? basis, CancellationToken cancellation) =>
-        compiled.AnalyzerLedger ??= basis?.Updated(compiled, cancellation) ?? FromWholeCompilation(compiled, cancellation);
+    public static AnalyzerCache Of(Compiled compiled, AnalyzerCache? basis, CancellationToken cancellation) =>
+        compiled.AnalyzerCache ??= basis?.Updated(compiled, cancellation) ?? FromWholeCompilation(compiled, cancellation);
 
-    private static AnalyzerLedger FromWholeCompilation(Compiled compiled, CancellationToken cancellation)
+    private static AnalyzerCache FromWholeCompilation(Compiled compiled, CancellationToken cancellation)
     {
         var selection = AnalyzerSelection.For(compiled, cancellation);
         var projectRules = selection.ByProject.SelectMany(analyzer => analyzer.SupportedDiagnostics).Select(rule => rule.Id).ToHashSet();
-        var all = OnProject(compiled, [.. selection.ByFile, .. selection.ByProject], cancellation).ToLookup(issue => projectRules.Contains(issue.Id));
-        return new AnalyzerLedger(compiled.Shape, selection, [.. all[false]], [.. all[true]]);
+        var all = OnProject(compiled, [.. selection.ByFile, .. selection.ByProject], cancellation).ToLookup(diagnostic => projectRules.Contains(diagnostic.Id));
+        return new AnalyzerCache(compiled.Shape, selection, [.. all[false]], [.. all[true]]);
     }
 
-    private AnalyzerLedger? Updated(Compiled compiled, CancellationToken cancellation)
+    private AnalyzerCache? Updated(Compiled compiled, CancellationToken cancellation)
     {
         static IEnumerable<AdditionalText> Data(Shape shape) => shape.AdditionalFiles.Where(file => Path.GetExtension(file.Path) is not (".razor" or ".cshtml"));
-        if (!Data(Shape).SequenceEqual(Data(compiled.Shape)) || Plan.Since(Shape, compiled) is not { } plan)
+        if (!Data(Shape).SequenceEqual(Data(compiled.Shape)) || Plan.Since(Shape, compiled) is not { ReachesEverything: null } plan)
         {
             return null;
         }
@@ -44,8 +44,8 @@ internal sealed record AnalyzerLedger(Shape Shape, AnalyzerSelection Selection, 
             return this with { Shape = compiled.Shape };
         }
 
-        var kept = ByFile.Where(issue => issue.File is null || !(files.Contains(issue.File) || plan.Changes.Paths.Contains(issue.File)));
-        return files.Count > Math.Max(8, compiled.Shape.Trees.Count / 3) ? null : new AnalyzerLedger(
+        var kept = ByFile.Where(diagnostic => diagnostic.File is null || !(files.Contains(diagnostic.File) || plan.Changes.Paths.Contains(diagnostic.File)));
+        return files.Count > Math.Max(8, compiled.Shape.Trees.Count / 3) ? null : new AnalyzerCache(
             compiled.Shape, Selection, [.. kept.Concat(OnFiles(compiled, files, cancellation)).Distinct()], [.. OnProject(compiled, Selection.ByProject, cancellation)]);
     }
 
@@ -60,7 +60,7 @@ internal sealed record AnalyzerLedger(Shape Shape, AnalyzerSelection Selection, 
             .Concat(plan.Inheriting.Concat(compiled.Shape.Outlines.Where(outline => outline.Names.Meets(called))).Select(outline => outline.Tree.FilePath))];
     }
 
-    private List<Issue> OnFiles(Compiled compiled, HashSet<string> files, CancellationToken cancellation)
+    private List<DiagnosticData> OnFiles(Compiled compiled, HashSet<string> files, CancellationToken cancellation)
     {
         if (Selection.ByFile.Length == 0)
         {
@@ -73,12 +73,12 @@ internal sealed record AnalyzerLedger(Shape Shape, AnalyzerSelection Selection, 
             analysis.GetAnalysisResultAsync(tree, cancellation).GetAwaiter().GetResult(),
             analysis.GetAnalysisResultAsync(analysis.Compilation.GetSemanticModel(tree), null, cancellation).GetAwaiter().GetResult(),
         });
-        return [.. Issue.From(results.SelectMany(result => result.GetAllDiagnostics()), Phase.Plugin)];
+        return [.. DiagnosticData.From(results.SelectMany(result => result.GetAllDiagnostics()), Phase.Plugin)];
     }
 
-    private static IEnumerable<Issue> OnProject(Compiled compiled, DiagnosticAnalyzer[] analyzers, CancellationToken cancellation) => analyzers.Length == 0
+    private static IEnumerable<DiagnosticData> OnProject(Compiled compiled, DiagnosticAnalyzer[] analyzers, CancellationToken cancellation) => analyzers.Length == 0
         ? []
-        : Issue.From(WithSuppressors(compiled, analyzers).GetAnalyzerDiagnosticsAsync(cancellation).GetAwaiter().GetResult(), Phase.Plugin).Distinct();
+        : DiagnosticData.From(WithSuppressors(compiled, analyzers).GetAnalyzerDiagnosticsAsync(cancellation).GetAwaiter().GetResult(), Phase.Plugin).Distinct();
 
     private static CompilationWithAnalyzers WithSuppressors(Compiled compiled, DiagnosticAnalyzer[] analyzers) =>
         Analysis.With(compiled, [.. analyzers, .. Analysis.SuppressorsOf(compiled, analyzers.SelectMany(analyzer => analyzer.SupportedDiagnostics).Select(rule => rule.Id))]);

@@ -7,7 +7,7 @@ using Microsoft.CodeAnalysis.Text;
 
 namespace Fuse.Host.Checking;
 
-/// <summary>The step of a build that reports an issue, which decides when it must be looked for again.</summary>
+/// <summary>The step of a build that reports a diagnostic, which decides when it must be looked for again.</summary>
 internal enum Phase
 {
     Syntax,
@@ -24,15 +24,15 @@ internal enum Phase
 /// <summary>A diagnostic that does not keep its compilation alive.</summary>
 /// <param name="File">The path of its syntax tree, if it has one.</param>
 /// <param name="Shown">Where the compiler prints it, after <c>#line</c> directives.</param>
-/// <param name="Place">Its members and statement, so that mending one error and making the same one elsewhere still counts as new.</param>
-internal sealed record Issue(Phase Phase, string Id, bool IsError, string Message, string? File, TextSpan Span, FileLinePositionSpan Shown, string Place)
+/// <param name="Context">Its members and statement, so that mending one error and making the same one elsewhere still counts as new.</param>
+internal sealed record DiagnosticData(Phase Phase, string Id, bool IsError, string Message, string? File, TextSpan Span, FileLinePositionSpan Shown, string Context)
 {
     /// <summary>The same wherever its lines move.</summary>
-    public (string Id, bool IsError, string Path, string Message, string Place) Identity => (Id, IsError, Shown.Path ?? "", Message, Place);
+    public (string Id, bool IsError, string Path, string Message, string Context) Identity => (Id, IsError, Shown.Path ?? "", Message, Context);
 
     public static bool IsPrinted(Diagnostic diagnostic) => diagnostic is { Severity: >= DiagnosticSeverity.Warning, IsSuppressed: false };
 
-    public static IEnumerable<Issue> From(IEnumerable<Diagnostic> diagnostics, Phase phase) => diagnostics.Where(IsPrinted).Select(diagnostic => new Issue(
+    public static IEnumerable<DiagnosticData> From(IEnumerable<Diagnostic> diagnostics, Phase phase) => diagnostics.Where(IsPrinted).Select(diagnostic => new DiagnosticData(
         phase == Phase.Body && UnusedState.Ids.Contains(diagnostic.Id) ? Phase.Unused : phase,
         diagnostic.Id,
         diagnostic.Severity == DiagnosticSeverity.Error,
@@ -40,18 +40,18 @@ internal sealed record Issue(Phase Phase, string Id, bool IsError, string Messag
         diagnostic.Location.SourceTree?.FilePath,
         diagnostic.Location.SourceSpan,
         diagnostic.Location.GetMappedLineSpan(),
-        PlaceOf(diagnostic.Location)));
+        ContextOf(diagnostic.Location)));
 
-    /// <summary>Tells the issues that an edit introduces from those that were there.</summary>
-    public static (List<Issue> Introduced, List<Issue> Kept) Compare(IEnumerable<Issue> before, IEnumerable<Issue> after)
+    /// <summary>Tells the diagnostics that an edit introduces from those that were there.</summary>
+    public static (List<DiagnosticData> Introduced, List<DiagnosticData> Kept) Compare(IEnumerable<DiagnosticData> before, IEnumerable<DiagnosticData> after)
     {
-        var unmatched = before.GroupBy(issue => issue.Identity).ToDictionary(group => group.Key, group => group.Count());
-        var (introduced, kept) = (new List<Issue>(), new List<Issue>());
-        foreach (var issue in after.OrderBy(issue => issue.Span.Start))
+        var unmatched = before.GroupBy(diagnostic => diagnostic.Identity).ToDictionary(group => group.Key, group => group.Count());
+        var (introduced, kept) = (new List<DiagnosticData>(), new List<DiagnosticData>());
+        foreach (var diagnostic in after.OrderBy(diagnostic => diagnostic.Span.Start))
         {
-            var left = unmatched.GetValueOrDefault(issue.Identity);
-            unmatched[issue.Identity] = left - 1;
-            (left > 0 ? kept : introduced).Add(issue);
+            var left = unmatched.GetValueOrDefault(diagnostic.Identity);
+            unmatched[diagnostic.Identity] = left - 1;
+            (left > 0 ? kept : introduced).Add(diagnostic);
         }
 
         return (introduced, kept);
@@ -65,16 +65,16 @@ internal sealed record Issue(Phase Phase, string Id, bool IsError, string Messag
         Shown.StartLinePosition.Character + 1,
         Message,
         frameworks,
-        Places.Digest(Place),
+        Places.Digest(Context),
         repairs);
 
-    public Issue MovedBy(int distance, SyntaxTree tree)
+    public DiagnosticData MovedBy(int distance, SyntaxTree tree)
     {
         var span = new TextSpan(Span.Start + distance, Span.Length);
         return this with { Span = span, Shown = tree.GetMappedLineSpan(span) };
     }
 
-    private static string PlaceOf(Location location)
+    private static string ContextOf(Location location)
     {
         var token = location.SourceTree?.GetRoot().FindToken(location.SourceSpan.Start);
         var around = token?.Parent?.AncestorsAndSelf().ToList() ?? [];
