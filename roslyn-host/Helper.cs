@@ -3,17 +3,24 @@ using Fuse.Host.Protocol;
 
 namespace Fuse.Host;
 
-/// <summary>Both ends of a short-lived second process of this program: one request goes in, and any number of replies come out.</summary>
+/// <summary>
+/// Both ends of a short-lived second process of this program: one request goes in, and any number of replies come out.
+/// </summary>
 internal static class Helper
 {
-    public static ProcessStartInfo Command(string mode, Places places) => new(places.Dotnet, [typeof(Helper).Assembly.Location, mode, places.Sdk, places.Root, places.Cache])
-    {
-        RedirectStandardInput = true,
-        RedirectStandardOutput = true,
-        WorkingDirectory = places.Cache,
-    };
+    public static ProcessStartInfo Command(string mode, Places places) =>
+        new(places.Dotnet, [typeof(Helper).Assembly.Location, mode, places.Sdk, places.Root, places.Cache])
+        {
+            RedirectStandardInput = true,
+            RedirectStandardOutput = true,
+            WorkingDirectory = places.Cache,
+        };
 
-    public static void Ask<TRequest, TReply>(ProcessStartInfo command, TRequest request, Action<TReply> replied, CancellationToken cancellation) where TReply : class
+    public static void Ask<TRequest, TReply>(
+        ProcessStartInfo command,
+        TRequest request,
+        Action<TReply> replied,
+        CancellationToken cancellation) where TReply : class
     {
         using var process = Process.Start(command) ?? throw new IOException("a helper process did not start");
         using var ending = cancellation.Register(() => process.Kill(entireProcessTree: true));
@@ -28,7 +35,8 @@ internal static class Helper
         cancellation.ThrowIfCancellationRequested();
     }
 
-    public static void Serve<TRequest, TReply>(FrameStream frames, Func<TRequest, IEnumerable<TReply>> answer) where TRequest : class
+    public static void Serve<TRequest, TReply>(FrameStream frames, Func<TRequest, IEnumerable<TReply>> answer)
+        where TRequest : class
     {
         var request = frames.Read<TRequest>();
         new Thread(() => EndWithParent(frames)) { IsBackground = true }.Start();

@@ -31,13 +31,16 @@ internal sealed class Methods(Places places)
             "sync" => Sync(Parse<SyncParams>(parameters)),
             "load" => Load(Parse<LoadParams>(parameters), cancellation),
             "check" => StagedCheck.Run(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation),
-            "diagnose" => new Checker(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation).DiagnoseAll(),
+            "diagnose" =>
+                new Checker(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation).DiagnoseAll(),
             "reach" => Reach(Parse<CheckParams>(parameters), cancellation),
             "refactor" => Refactorer.Run(Confirmed(cancellation), Parse<RefactorParams>(parameters), cancellation),
-            "upgrade" => new PackageUpgrade(Confirmed(cancellation), Parse<UpgradeParams>(parameters), cancellation).Run(),
+            "upgrade" =>
+                new PackageUpgrade(Confirmed(cancellation), Parse<UpgradeParams>(parameters), cancellation).Run(),
             "warm" => Warm(cancellation),
             "bind" => Bind(Parse<BindParams>(parameters), cancellation),
-            "signatures" => SignatureSearch.Find(Confirmed(cancellation), Parse<SignaturesParams>(parameters).Query, cancellation),
+            "signatures" =>
+                SignatureSearch.Find(Confirmed(cancellation), Parse<SignaturesParams>(parameters).Query, cancellation),
             _ => throw new InvalidOperationException($"unknown method {method}"),
         };
     }
@@ -59,7 +62,8 @@ internal sealed class Methods(Places places)
     }
 
     private static T Parse<T>(JsonElement parameters) =>
-        parameters.Deserialize<T>(FrameStream.Json) ?? throw new InvalidOperationException("the request has no parameters");
+        parameters.Deserialize<T>(FrameStream.Json)
+            ?? throw new InvalidOperationException("the request has no parameters");
 
     private bool Sync(SyncParams sync)
     {
@@ -91,11 +95,20 @@ internal sealed class Methods(Places places)
         }
 
         var compiled = new SolutionView(solution, cancellation).Get(target);
-        var trees = bind.Files.Select(file => compiled.Sources.GetValueOrDefault(places.Absolute(file))?.Tree).OfType<SyntaxTree>();
+        var trees = bind.Files.Select(file => compiled.Sources.GetValueOrDefault(places.Absolute(file))?.Tree)
+            .OfType<SyntaxTree>();
         var declared = new DeclaredNames(compiled.Compilation);
         // Largest first and one at a time, so that no core waits for another's last file.
-        var work = Partitioner.Create(trees.OrderByDescending(tree => tree.Length), EnumerablePartitionerOptions.NoBuffering);
-        return [.. work.AsParallel().WithCancellation(cancellation).Select(tree => new FileBinder(FileBinder.ModelOf(compiled.Compilation, tree), declared, places, cancellation).Bind())];
+        var work =
+            Partitioner.Create(trees.OrderByDescending(tree => tree.Length), EnumerablePartitionerOptions.NoBuffering);
+        return
+        [
+            .. work.AsParallel()
+                .WithCancellation(cancellation)
+                .Select(tree =>
+                    new FileBinder(FileBinder.ModelOf(compiled.Compilation, tree), declared, places, cancellation)
+                        .Bind()),
+        ];
     }
 
     private bool Warm(CancellationToken cancellation)

@@ -30,7 +30,8 @@ internal sealed record Places(string Sdk, string Root, string Cache)
         return mirror with { Root = mirror.Mirrored(Root) };
     }
 
-    public string Mirrored(string path) => Top == "" ? path : Path.Join(Top, path[(Path.GetPathRoot(path) ?? "").Length..]);
+    public string Mirrored(string path) =>
+        Top == "" ? path : Path.Join(Top, path[(Path.GetPathRoot(path) ?? "").Length..]);
 
     /// <summary>A path or text from a load, as it would read had the workspace itself been loaded.</summary>
     public string Real(string text) => Top == ""
@@ -38,7 +39,8 @@ internal sealed record Places(string Sdk, string Root, string Cache)
         : text.Replace(Top + Path.DirectorySeparatorChar, Drive).Replace(Output, Path.Combine(Cache, "tree"));
 
     /// <summary>A path as answers show it: relative to the workspace where it lies inside.</summary>
-    public string Display(string path) => IsUnder(path, Root) ? Path.GetRelativePath(Root, path).Replace('\\', '/') : path;
+    public string Display(string path) =>
+        IsUnder(path, Root) ? Path.GetRelativePath(Root, path).Replace('\\', '/') : path;
 
     public string Absolute(string path) => Path.GetFullPath(path, Root);
 

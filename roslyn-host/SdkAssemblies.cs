@@ -7,7 +7,9 @@ internal static class SdkAssemblies
 {
     public static void Install(Places places, bool withWorkspaces)
     {
-        var compiler = withWorkspaces ? Path.Combine(places.Sdk, "DotnetTools", "dotnet-format") : Path.Combine(places.Sdk, "Roslyn", "bincore");
+        var compiler = withWorkspaces
+            ? Path.Combine(places.Sdk, "DotnetTools", "dotnet-format")
+            : Path.Combine(places.Sdk, "Roslyn", "bincore");
         var msbuild = new AssemblyDependencyResolver(Path.Combine(places.Sdk, "MSBuild.dll"));
         AssemblyLoadContext.Default.Resolving += (context, name) =>
         {

@@ -6,7 +6,9 @@ using Fuse.Host.Protocol;
 
 namespace Fuse.Host;
 
-/// <summary>Runs requests one at a time, in order, with background ones last. A background one that is running gives way.</summary>
+/// <summary>
+/// Runs requests one at a time, in order, with background ones last. A background one that is running gives way.
+/// </summary>
 internal sealed class Server(FrameStream frames, Methods methods)
 {
     // The compiler recurses over syntax, and real files nest deeply.
@@ -33,7 +35,9 @@ internal sealed class Server(FrameStream frames, Methods methods)
             lock (queue)
             {
                 queue.Enqueue(request, (request.Background, request.Id));
-                if (!request.Background && running is { Background: true } && open.TryGetValue(running.Id, out var background))
+                if (!request.Background
+                    && running is { Background: true }
+                    && open.TryGetValue(running.Id, out var background))
                 {
                     background.Cancel();
                 }
@@ -48,7 +52,8 @@ internal sealed class Server(FrameStream frames, Methods methods)
 
     private void Cancel(Request request)
     {
-        if (request.Params.Deserialize<CancelParams>(FrameStream.Json) is { } which && open.TryGetValue(which.Id, out var source))
+        if (request.Params.Deserialize<CancelParams>(FrameStream.Json) is { } which
+            && open.TryGetValue(which.Id, out var source))
         {
             source.Cancel();
             // A generator that hangs heeds no cancellation, and would keep every later request waiting.

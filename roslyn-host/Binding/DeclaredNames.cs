@@ -19,8 +19,11 @@ internal sealed class DeclaredNames
 
     public DeclaredNames(Compilation compilation)
     {
-        var compilations = compilation.References.OfType<CompilationReference>().Select(reference => reference.Compilation).Append(compilation);
-        foreach (var (name, isMethod) in compilations.SelectMany(each => each.SyntaxTrees).SelectMany(tree => ByTree.GetValue(tree, Read)))
+        var compilations = compilation.References.OfType<CompilationReference>()
+            .Select(reference => reference.Compilation)
+            .Append(compilation);
+        foreach (var (name, isMethod) in compilations.SelectMany(each => each.SyntaxTrees)
+            .SelectMany(tree => ByTree.GetValue(tree, Read)))
         {
             all.Add(name);
             if (isMethod)
@@ -36,11 +39,13 @@ internal sealed class DeclaredNames
 
     private static (string Name, bool IsMethod)[] Read(SyntaxTree tree) =>
     [
-        .. from node in tree.GetRoot().DescendantNodes(node => node is not (StatementSyntax or ExpressionSyntax or AttributeListSyntax))
+        .. from node in tree.GetRoot()
+            .DescendantNodes(node => node is not (StatementSyntax or ExpressionSyntax or AttributeListSyntax))
            let name = node switch
            {
                UsingDirectiveSyntax { Alias: { } alias } => alias.Name.Identifier,
-               MemberDeclarationSyntax or VariableDeclaratorSyntax or ParameterSyntax { Parent.Parent: RecordDeclarationSyntax } =>
+               MemberDeclarationSyntax or VariableDeclaratorSyntax
+                   or ParameterSyntax { Parent.Parent: RecordDeclarationSyntax } =>
                    node.ChildTokens().FirstOrDefault(token => token.IsKind(SyntaxKind.IdentifierToken)),
                _ => default,
            }

@@ -7,22 +7,34 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 namespace Fuse.Host.Binding;
 
 /// <summary>Says what each name, <c>new</c>, operator and indexer in one file refers to.</summary>
-internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Places places, CancellationToken cancellation)
+internal sealed class FileBinder(
+    SemanticModel model,
+    DeclaredNames declared,
+    Places places,
+    CancellationToken cancellation)
 {
     private const int DeepestTypeArgument = 8;
     private const int DeepestNode = 500;
 
     private static readonly System.Reflection.MethodInfo? WithOptions = typeof(Compilation).GetMethods()
-        .FirstOrDefault(method => method.Name == nameof(Compilation.GetSemanticModel) && method.GetParameters() is [_, { ParameterType.IsEnum: true }]);
+        .FirstOrDefault(method =>
+            method.Name == nameof(Compilation.GetSemanticModel)
+                && method.GetParameters() is [_, { ParameterType.IsEnum: true }]);
 
     private static readonly string[] WiringVerbs = ["Map", "Keyed", "Section", "Configuration"];
 
     private readonly Dictionary<ISymbol, int> known = new(SymbolEqualityComparer.Default);
     private readonly List<BoundSymbol> symbols = [];
 
-    /// <summary>A model without nullable analysis, which changes no binding and doubles the work. Older SDKs have no such option.</summary>
+    /// <summary>
+    /// A model without nullable analysis, which changes no binding and doubles the work. Older SDKs have no such
+    /// option.
+    /// </summary>
     public static SemanticModel ModelOf(Compilation compilation, SyntaxTree tree) =>
-        WithOptions?.Invoke(compilation, [tree, Enum.Parse(WithOptions.GetParameters()[1].ParameterType, "DisableNullableAnalysis")]) as SemanticModel
+        WithOptions?.Invoke(
+            compilation,
+            [tree, Enum.Parse(WithOptions.GetParameters()[1].ParameterType, "DisableNullableAnalysis")])
+            as SemanticModel
         ?? compilation.GetSemanticModel(tree);
 
     public BoundFile Bind()
@@ -33,17 +45,24 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
         foreach (var node in nodes)
         {
             // A third of all names are variables, which the daemon resolves by itself.
-            var isVariable = node is IdentifierNameSyntax name && variables.Contains(name.Identifier.ValueText) && (node.Parent as MemberAccessExpressionSyntax)?.Name != node;
+            var isVariable = node is IdentifierNameSyntax name
+                && variables.Contains(name.Identifier.ValueText)
+                && (node.Parent as MemberAccessExpressionSyntax)?.Name != node;
             if (!isVariable && OffsetOf(node) is { } offset && IsWorthBinding(node) && Meaning(node) is { } symbol)
             {
                 uses[offset] = Describe(symbol, 0);
             }
         }
 
-        return new BoundFile(places.Display(model.SyntaxTree.FilePath), [.. uses.SelectMany(use => new[] { use.Key, use.Value })], [.. symbols]);
+        return new BoundFile(
+            places.Display(model.SyntaxTree.FilePath),
+            [.. uses.SelectMany(use => new[] { use.Key, use.Value })],
+            [.. symbols]);
     }
 
-    /// <summary>Each question about a node walks up from it, so very deep code is left to the daemon's own guesses.</summary>
+    /// <summary>
+    /// Each question about a node walks up from it, so very deep code is left to the daemon's own guesses.
+    /// </summary>
     private static List<SyntaxNode> Nodes(SyntaxNode root)
     {
         var found = new List<SyntaxNode>();
@@ -51,7 +70,8 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
         while (pending.TryPop(out var next))
         {
             found.Add(next.Node);
-            if (next.Depth < DeepestNode && next.Node is not UsingDirectiveSyntax { Alias: null, StaticKeyword.RawKind: 0 })
+            if (next.Depth < DeepestNode
+                && next.Node is not UsingDirectiveSyntax { Alias: null, StaticKeyword.RawKind: 0 })
             {
                 next.Node.ChildNodes().Reverse().ToList().ForEach(child => pending.Push((child, next.Depth + 1)));
             }
@@ -65,19 +85,28 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
     {
         if (node is not SimpleNameSyntax { Identifier.ValueText: var name })
         {
-            return node is not ObjectCreationExpressionSyntax creation || creation.Type.DescendantTokens().Any(token => declared.Has(token.ValueText));
+            return node is not ObjectCreationExpressionSyntax creation
+                || creation.Type.DescendantTokens().Any(token => declared.Has(token.ValueText));
         }
 
         var whole = Naming.WithReceiver(node);
         if (whole.Parent is InvocationExpressionSyntax)
         {
             // A registration may leave its service type to inference.
-            return declared.HasMethod(name) || name.EndsWith("Singleton", StringComparison.Ordinal) || name.EndsWith("Scoped", StringComparison.Ordinal) || name.EndsWith("Transient", StringComparison.Ordinal);
+            return declared.HasMethod(name)
+                || name.EndsWith("Singleton", StringComparison.Ordinal)
+                || name.EndsWith("Scoped", StringComparison.Ordinal)
+                || name.EndsWith("Transient", StringComparison.Ordinal);
         }
 
         // A route, key or section may be another assembly's constant.
-        var receiver = (whole.Parent as ArgumentSyntax)?.Parent?.Parent is InvocationExpressionSyntax { Expression: MemberAccessExpressionSyntax called } ? called.Name.Identifier.ValueText : "";
-        return declared.Has(name) || whole.Parent is AttributeArgumentSyntax || WiringVerbs.Any(verb => receiver.Contains(verb, StringComparison.Ordinal));
+        var receiver = (whole.Parent as ArgumentSyntax)?.Parent?.Parent is InvocationExpressionSyntax
+        {
+            Expression: MemberAccessExpressionSyntax called
+        } ? called.Name.Identifier.ValueText : "";
+        return declared.Has(name)
+            || whole.Parent is AttributeArgumentSyntax
+            || WiringVerbs.Any(verb => receiver.Contains(verb, StringComparison.Ordinal));
     }
 
     private static string? VariableDeclaredBy(SyntaxNode node) => node switch
@@ -96,9 +125,12 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
         BaseObjectCreationExpressionSyntax creation => creation.NewKeyword.SpanStart,
         ConstructorInitializerSyntax initializer => initializer.ThisOrBaseKeyword.SpanStart,
         ElementAccessExpressionSyntax access => access.ArgumentList.SpanStart,
-        BinaryExpressionSyntax binary when binary.Kind() is not (SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression or SyntaxKind.CoalesceExpression) => binary.OperatorToken.SpanStart,
+        BinaryExpressionSyntax binary
+            when binary.Kind() is not (SyntaxKind.LogicalAndExpression or SyntaxKind.LogicalOrExpression
+                or SyntaxKind.CoalesceExpression) => binary.OperatorToken.SpanStart,
         PrefixUnaryExpressionSyntax unary => unary.OperatorToken.SpanStart,
-        AssignmentExpressionSyntax assignment when !assignment.IsKind(SyntaxKind.SimpleAssignmentExpression) => assignment.OperatorToken.SpanStart,
+        AssignmentExpressionSyntax assignment when !assignment.IsKind(SyntaxKind.SimpleAssignmentExpression) =>
+            assignment.OperatorToken.SpanStart,
         _ => null,
     };
 
@@ -106,11 +138,20 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
     {
         var info = model.GetSymbolInfo(node, cancellation);
         // With a package missing an argument may not bind, but a lone candidate of the right shape is still the one.
-        var symbol = info.Symbol ?? (info is { CandidateSymbols: [var only], CandidateReason: CandidateReason.OverloadResolutionFailure or CandidateReason.MemberGroup } && FailsForMissingTypes(node) ? only : null);
+        var symbol = info.Symbol
+            ?? (info is
+            {
+                CandidateSymbols: [var only],
+                CandidateReason: CandidateReason.OverloadResolutionFailure or CandidateReason.MemberGroup
+            } && FailsForMissingTypes(node) ? only : null);
         return symbol switch
         {
-            IMethodSymbol { MethodKind: MethodKind.Constructor } constructor when node is SimpleNameSyntax => constructor.ContainingType,
-            IMethodSymbol { MethodKind: MethodKind.BuiltinOperator or MethodKind.LocalFunction or MethodKind.AnonymousFunction } => null,
+            IMethodSymbol { MethodKind: MethodKind.Constructor } constructor when node is SimpleNameSyntax =>
+                constructor.ContainingType,
+            IMethodSymbol
+            {
+                MethodKind: MethodKind.BuiltinOperator or MethodKind.LocalFunction or MethodKind.AnonymousFunction
+            } => null,
             INamedTypeSymbol { TypeKind: TypeKind.Error } => null,
             INamedTypeSymbol or IMethodSymbol or IPropertySymbol or IFieldSymbol or IEventSymbol => symbol,
             _ => null,
@@ -121,9 +162,11 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
     private bool FailsForMissingTypes(SyntaxNode node)
     {
         var callee = node.Parent is MemberAccessExpressionSyntax access && access.Name == node ? access : node;
-        var arguments = (callee.Parent as InvocationExpressionSyntax)?.ArgumentList ?? (node as BaseObjectCreationExpressionSyntax)?.ArgumentList;
+        var arguments = (callee.Parent as InvocationExpressionSyntax)?.ArgumentList
+            ?? (node as BaseObjectCreationExpressionSyntax)?.ArgumentList;
         return arguments is null || (node is BaseObjectCreationExpressionSyntax)
-            || arguments.Arguments.Any(argument => model.GetTypeInfo(argument.Expression, cancellation).Type?.TypeKind == TypeKind.Error);
+            || arguments.Arguments.Any(argument =>
+                model.GetTypeInfo(argument.Expression, cancellation).Type?.TypeKind == TypeKind.Error);
     }
 
     private int Describe(ISymbol symbol, int depth)
@@ -144,9 +187,20 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
         };
         int[] described = [.. arguments.Select(argument => Describe(argument, depth + 1))];
         var definition = ((symbol as IMethodSymbol)?.ReducedFrom ?? symbol).OriginalDefinition;
-        var location = symbol is ITypeParameterSymbol || definition.IsImplicitlyDeclared ? null : definition.Locations.FirstOrDefault(each => each.IsInSource);
-        var path = location?.SourceTree?.FilePath is { } file && Places.IsUnder(file, places.Root) ? places.Display(file) : null;
-        symbols.Add(new BoundSymbol(NameOf(symbol), symbol is ITypeSymbol, path, path is null ? null : location?.SourceSpan.Start, described, (symbol as IFieldSymbol)?.ConstantValue as string));
+        var location = symbol is ITypeParameterSymbol || definition.IsImplicitlyDeclared
+            ? null
+            : definition.Locations.FirstOrDefault(each => each.IsInSource);
+        var path = location?.SourceTree?.FilePath is { } file && Places.IsUnder(file, places.Root)
+            ? places.Display(file)
+            : null;
+        symbols.Add(
+            new BoundSymbol(
+                NameOf(symbol),
+                symbol is ITypeSymbol,
+                path,
+                path is null ? null : location?.SourceSpan.Start,
+                described,
+                (symbol as IFieldSymbol)?.ConstantValue as string));
         return known[symbol] = symbols.Count - 1;
     }
 
@@ -155,7 +209,8 @@ internal sealed class FileBinder(SemanticModel model, DeclaredNames declared, Pl
     {
         ITypeParameterSymbol => "`" + symbol.Name,
         IArrayTypeSymbol => "[]",
-        INamedTypeSymbol { SpecialType: >= SpecialType.System_Object and <= SpecialType.System_String } type => type.ToDisplayString(SymbolDisplayFormat.MinimallyQualifiedFormat).TrimEnd('?'),
+        INamedTypeSymbol { SpecialType: >= SpecialType.System_Object and <= SpecialType.System_String } type =>
+            type.ToDisplayString(SymbolDisplayFormat.MinimallyQualifiedFormat).TrimEnd('?'),
         _ => symbol.Name,
     };
 }

@@ -44,11 +44,19 @@ internal sealed class Checker
         var impact = new Impact(disk.Solution, solution, edits);
         var reshaped = new HashSet<Target>();
         // Like a build, stop at the first step that fails: what follows from a broken file is noise.
-        var verdicts = solution.All.Where(project => project != disk.Solution.Find(project.Model.Path)).Select(NewlyStopped).OfType<ProjectVerdict>().ToList();
+        var verdicts = solution.All.Where(project => project != disk.Solution.Find(project.Model.Path))
+            .Select(NewlyStopped)
+            .OfType<ProjectVerdict>()
+            .ToList();
         if (verdicts.Count == 0)
         {
-            var unparsed = impact.Readers.Where(target => solution.Owned.Contains(target.Project) && NewSyntaxErrors(target).Count > 0);
-            verdicts = [.. unparsed.GroupBy(target => target.Project).Select(project => Judge(project.Key, [.. project], Depth.Syntax))];
+            var unparsed = impact.Readers.Where(target =>
+                solution.Owned.Contains(target.Project) && NewSyntaxErrors(target).Count > 0);
+            verdicts =
+            [
+                .. unparsed.GroupBy(target => target.Project)
+                    .Select(project => Judge(project.Key, [.. project], Depth.Syntax)),
+            ];
         }
 
         if (verdicts.Count == 0)
@@ -60,7 +68,12 @@ internal sealed class Checker
         return new CheckResult(
             [.. verdicts],
             [.. impact.Unread.Select(Places.Display)],
-            [.. reshaped.Select(target => target.Project).Concat(impact.Unsure.Keys).Select(project => Places.Display(project.Model.Path)).Distinct()],
+            [
+                .. reshaped.Select(target => target.Project)
+                    .Concat(impact.Unsure.Keys)
+                    .Select(project => Places.Display(project.Model.Path))
+                    .Distinct(),
+            ],
             [.. unloaded.Select(project => Unjudged(project, null))]);
     }
 
@@ -69,39 +82,65 @@ internal sealed class Checker
     [
         .. from project in solution.Owned
            where !project.IsAbandonedIn(solution)
-           let missing = Diagnosis.MissingFor(project, proposed).Select(each => each with { Buildable = each.Buildable || project.IsStopped }).ToArray()
-           let found = project.Targets.Where(_ => missing.Length == 0).SelectMany(target => Diagnosis.Of(proposed, target, check.Analyzers).Select(diagnostic => (diagnostic, target)))
-           select new ProjectVerdict(Places.Display(project.Model.Path), project.TierGiven(missing), missing, Diagnosis.Findings(project, Places, found), [], Skipped(project.Targets, missing)),
+           let missing = Diagnosis.MissingFor(project, proposed)
+               .Select(each => each with { Buildable = each.Buildable || project.IsStopped })
+               .ToArray()
+           let found = project.Targets.Where(_ => missing.Length == 0)
+               .SelectMany(target =>
+                   Diagnosis.Of(proposed, target, check.Analyzers).Select(diagnostic => (diagnostic, target)))
+           select new ProjectVerdict(
+               Places.Display(project.Model.Path),
+               project.TierGiven(missing),
+               missing,
+               Diagnosis.Findings(project, Places, found),
+               [],
+               Skipped(project.Targets, missing)),
     ];
 
     private ProjectVerdict? NewlyStopped(LoadedProject project)
     {
         var path = project.Model.Path;
-        var (introduced, kept) = DiagnosticData.Compare(Diagnosis.OfMSBuild(disk.Solution.Find(path)), Diagnosis.OfMSBuild(project));
-        Finding[] Findings(IEnumerable<DiagnosticData> diagnostics) => [.. diagnostics.Select(diagnostic => diagnostic.ToFinding(path, [], [], Places))];
+        var (introduced, kept) =
+            DiagnosticData.Compare(Diagnosis.OfMSBuild(disk.Solution.Find(path)), Diagnosis.OfMSBuild(project));
+        Finding[] Findings(IEnumerable<DiagnosticData> diagnostics) =>
+            [.. diagnostics.Select(diagnostic => diagnostic.ToFinding(path, [], [], Places))];
         return introduced.Any(diagnostic => diagnostic.IsError)
-            ? new ProjectVerdict(Places.Display(path), "exact", [], Findings(introduced), Findings(kept.Where(diagnostic => diagnostic.IsError)), [])
+            ? new ProjectVerdict(
+                Places.Display(path),
+                "exact",
+                [],
+                Findings(introduced),
+                Findings(kept.Where(diagnostic => diagnostic.IsError)),
+                [])
             : null;
     }
 
     private bool IsReshaped(Target target) =>
-        disk.Solution.Counterpart(target) is not { } old || new Changes(disk.Get(old).Shape, proposed.Get(target)).ReachOtherProjects;
+        disk.Solution.Counterpart(target) is not { } old
+            || new Changes(disk.Get(old).Shape, proposed.Get(target)).ReachOtherProjects;
 
     /// <summary>Goes from the lowest project up, and notes the targets whose declarations change.</summary>
     private List<ProjectVerdict> JudgeAll(Impact impact, HashSet<Target> reshaped)
     {
         var (verdicts, owned) = (new List<ProjectVerdict>(), solution.Owned.ToHashSet());
-        foreach (var project in solution.All.Where(project => !impact.IsAbandoned(project)).OrderBy(project => project.WithUpstream(solution).Count()))
+        foreach (var project in solution.All.Where(project => !impact.IsAbandoned(project))
+            .OrderBy(project => project.WithUpstream(solution).Count()))
         {
-            if (impact.DoubtAbout(project) is var doubt && (doubt is not null || (project.Targets.Length == 0 && impact.Reloaded.Contains(project))))
+            if (impact.DoubtAbout(project) is var doubt
+                && (doubt is not null || (project.Targets.Length == 0 && impact.Reloaded.Contains(project))))
             {
                 verdicts.Add(Unjudged(project, doubt));
                 continue;
             }
 
-            var affected = project.Targets.Where(target => impact.Edited.Contains(target) || (reshaped.Count > 0 && target.Upstream(solution).Any(reshaped.Contains))).ToArray();
+            var affected = project.Targets.Where(target =>
+                impact.Edited.Contains(target)
+                    || (reshaped.Count > 0 && target.Upstream(solution).Any(reshaped.Contains))).ToArray();
             // No verdict can change any more, and a build would not come this far.
-            if (affected.Length == 0 || (verdicts.Any(verdict => verdict.HasNewError()) && !affected.Any(impact.Readers.Contains) && affected.Any(IsCompiledAnew)))
+            if (affected.Length == 0
+                || (verdicts.Any(verdict => verdict.HasNewError())
+                    && !affected.Any(impact.Readers.Contains)
+                    && affected.Any(IsCompiledAnew)))
             {
                 continue;
             }
@@ -109,8 +148,13 @@ internal sealed class Checker
             reshaped.UnionWith(affected.Where(target => impact.Edited.Contains(target) && IsReshaped(target)));
             if (owned.Contains(project))
             {
-                var verdict = Judge(project, affected, check.Analyzers && !affected.Any(FailsAnew) ? Depth.Analyzers : Depth.Compiler);
-                var late = verdict.Missing.Length > 0 || verdict.HasNewError() ? null : LateSteps.DoubtAbout(project, disk, proposed, impact.Edited.Contains);
+                var verdict = Judge(
+                    project,
+                    affected,
+                    check.Analyzers && !affected.Any(FailsAnew) ? Depth.Analyzers : Depth.Compiler);
+                var late = verdict.Missing.Length > 0 || verdict.HasNewError()
+                    ? null
+                    : LateSteps.DoubtAbout(project, disk, proposed, impact.Edited.Contains);
                 verdicts.Add(late is null ? verdict : Unjudged(project, late));
             }
         }
@@ -118,15 +162,22 @@ internal sealed class Checker
         return [.. verdicts.Where(verdict => owned.Contains(solution.Find(Places.Absolute(verdict.Path))!))];
     }
 
-    private bool IsCompiledAnew(Target target) => proposed.BasisOf(target) is not { } old || Plan.Since(disk.Get(old).Shape, proposed.Get(target)).ReachesEverything is not null;
+    private bool IsCompiledAnew(Target target) =>
+        proposed.BasisOf(target) is not { } old
+            || Plan.Since(disk.Get(old).Shape, proposed.Get(target)).ReachesEverything is not null;
 
-    /// <summary>Whether it has a new error after being compiled whole. Analyzers would then take as long again, to no purpose.</summary>
+    /// <summary>
+    /// Whether it has a new error after being compiled whole. Analyzers would then take as long again, to no purpose.
+    /// </summary>
     private bool FailsAnew(Target target) => target.Project.MissingIn(solution).Length == 0 && IsCompiledAnew(target)
-        && DiagnosticData.Compare(DiagnosticsBefore(target, isExact: true, analyzers: false), Diagnosis.Of(proposed, target, analyzers: false)).Introduced.Any(diagnostic => diagnostic.IsError);
+        && DiagnosticData.Compare(
+            DiagnosticsBefore(target, isExact: true, analyzers: false),
+            Diagnosis.Of(proposed, target, analyzers: false)).Introduced.Any(diagnostic => diagnostic.IsError);
 
     private ProjectVerdict Unjudged(LoadedProject project, Missing? doubt)
     {
-        var missing = Remedied(project, doubt is null ? project.MissingIn(solution) : [.. project.MissingIn(solution), doubt]);
+        var missing =
+            Remedied(project, doubt is null ? project.MissingIn(solution) : [.. project.MissingIn(solution), doubt]);
         return new ProjectVerdict(Places.Display(project.Model.Path), project.TierGiven(missing), missing, [], [], []);
     }
 
@@ -139,9 +190,12 @@ internal sealed class Checker
         {
             var before = DiagnosticsBefore(target, isExact: missing.Length == 0, analyzers);
             var (added, kept) = depth == Depth.Syntax ? (NewSyntaxErrors(target), [.. before])
-                : DiagnosticData.Compare(before, missing.Length == 0 ? Diagnosis.Of(proposed, target, analyzers) : Advise(proposed.Get(target)));
+                : DiagnosticData.Compare(
+                    before,
+                    missing.Length == 0 ? Diagnosis.Of(proposed, target, analyzers) : Advise(proposed.Get(target)));
             introduced.AddRange(added.Select(diagnostic => (diagnostic, target)));
-            preexisting.AddRange(kept.Where(diagnostic => diagnostic.IsError).Select(diagnostic => (diagnostic, target)));
+            preexisting.AddRange(
+                kept.Where(diagnostic => diagnostic.IsError).Select(diagnostic => (diagnostic, target)));
         }
 
         return new ProjectVerdict(
@@ -171,23 +225,37 @@ internal sealed class Checker
     private Missing[] Remedied(LoadedProject project, Missing[] missing)
     {
         var known = disk.Solution.Find(project.Model.Path)?.MissingIn(disk.Solution) ?? [];
-        bool IsNew(Missing each) => each.Remedy.StartsWith("dotnet restore", StringComparison.Ordinal) && !known.Contains(each);
+        bool IsNew(Missing each) =>
+            each.Remedy.StartsWith("dotnet restore", StringComparison.Ordinal) && !known.Contains(each);
         return [.. missing.Select(each => IsNew(each) ? each with { Remedy = FetchPackages } : each)];
     }
 
     private string[] Skipped(Target[] targets, Missing[] missing) =>
-        [.. targets.Where(_ => check.Analyzers && missing.Length == 0).SelectMany(target => Diagnosis.Analyzers(proposed, target).Selection.Skipped).Distinct()];
+        [
+            .. targets.Where(_ => check.Analyzers && missing.Length == 0)
+                .SelectMany(target => Diagnosis.Analyzers(proposed, target).Selection.Skipped)
+                .Distinct(),
+        ];
 
     private List<DiagnosticData> NewSyntaxErrors(Target target)
     {
         // Without the compilation's options, only true errors have that severity.
-        IEnumerable<DiagnosticData> Errors(Compiled compiled) => EditedTrees(compiled).SelectMany(tree => DiagnosticData.From(tree.GetDiagnostics(), Phase.Syntax)).Where(diagnostic => diagnostic.IsError);
-        return DiagnosticData.Compare(disk.Solution.Counterpart(target) is { } old ? Errors(disk.Get(old)) : [], Errors(proposed.Get(target))).Introduced;
+        IEnumerable<DiagnosticData> Errors(Compiled compiled) =>
+            EditedTrees(compiled)
+                .SelectMany(tree => DiagnosticData.From(tree.GetDiagnostics(), Phase.Syntax))
+                .Where(diagnostic => diagnostic.IsError);
+        return DiagnosticData.Compare(
+            disk.Solution.Counterpart(target) is { } old ? Errors(disk.Get(old)) : [],
+            Errors(proposed.Get(target))).Introduced;
     }
 
     /// <summary>An approximate compilation can only advise, so it is asked about the edited files alone.</summary>
     private IEnumerable<DiagnosticData> Advise(Compiled compiled) => EditedTrees(compiled)
-        .SelectMany(tree => DiagnosticData.From(compiled.Compilation.GetSemanticModel(tree).GetDiagnostics(cancellationToken: disk.Cancellation), Phase.Body)).Where(diagnostic => diagnostic.IsError);
+        .SelectMany(tree =>
+            DiagnosticData.From(
+                compiled.Compilation.GetSemanticModel(tree).GetDiagnostics(cancellationToken: disk.Cancellation),
+                Phase.Body)).Where(diagnostic => diagnostic.IsError);
 
-    private IEnumerable<SyntaxTree> EditedTrees(Compiled compiled) => proposed.EditedPaths.Select(path => compiled.Sources.GetValueOrDefault(path)?.Tree).OfType<SyntaxTree>();
+    private IEnumerable<SyntaxTree> EditedTrees(Compiled compiled) =>
+        proposed.EditedPaths.Select(path => compiled.Sources.GetValueOrDefault(path)?.Tree).OfType<SyntaxTree>();
 }

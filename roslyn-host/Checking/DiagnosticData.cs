@@ -24,28 +24,44 @@ internal enum Phase
 /// <summary>A diagnostic that does not keep its compilation alive.</summary>
 /// <param name="File">The path of its syntax tree, if it has one.</param>
 /// <param name="Shown">Where the compiler prints it, after <c>#line</c> directives.</param>
-/// <param name="Context">Its members and statement, so that mending one error and making the same one elsewhere still counts as new.</param>
-internal sealed record DiagnosticData(Phase Phase, string Id, bool IsError, string Message, string? File, TextSpan Span, FileLinePositionSpan Shown, string Context)
+/// <param name="Context">
+/// Its members and statement, so that mending one error and making the same one elsewhere still counts as new.
+/// </param>
+internal sealed record DiagnosticData(
+    Phase Phase,
+    string Id,
+    bool IsError,
+    string Message,
+    string? File,
+    TextSpan Span,
+    FileLinePositionSpan Shown,
+    string Context)
 {
     /// <summary>The same wherever its lines move.</summary>
-    public (string Id, bool IsError, string Path, string Message, string Context) Identity => (Id, IsError, Shown.Path ?? "", Message, Context);
+    public (string Id, bool IsError, string Path, string Message, string Context) Identity =>
+        (Id, IsError, Shown.Path ?? "", Message, Context);
 
-    public static bool IsPrinted(Diagnostic diagnostic) => diagnostic is { Severity: >= DiagnosticSeverity.Warning, IsSuppressed: false };
+    public static bool IsPrinted(Diagnostic diagnostic) =>
+        diagnostic is { Severity: >= DiagnosticSeverity.Warning, IsSuppressed: false };
 
-    public static IEnumerable<DiagnosticData> From(IEnumerable<Diagnostic> diagnostics, Phase phase) => diagnostics.Where(IsPrinted).Select(diagnostic => new DiagnosticData(
-        phase == Phase.Body && UnusedState.Ids.Contains(diagnostic.Id) ? Phase.Unused : phase,
-        diagnostic.Id,
-        diagnostic.Severity == DiagnosticSeverity.Error,
-        diagnostic.GetMessage(CultureInfo.InvariantCulture),
-        diagnostic.Location.SourceTree?.FilePath,
-        diagnostic.Location.SourceSpan,
-        diagnostic.Location.GetMappedLineSpan(),
-        ContextOf(diagnostic.Location)));
+    public static IEnumerable<DiagnosticData> From(IEnumerable<Diagnostic> diagnostics, Phase phase) =>
+        diagnostics.Where(IsPrinted).Select(diagnostic => new DiagnosticData(
+            phase == Phase.Body && UnusedState.Ids.Contains(diagnostic.Id) ? Phase.Unused : phase,
+            diagnostic.Id,
+            diagnostic.Severity == DiagnosticSeverity.Error,
+            diagnostic.GetMessage(CultureInfo.InvariantCulture),
+            diagnostic.Location.SourceTree?.FilePath,
+            diagnostic.Location.SourceSpan,
+            diagnostic.Location.GetMappedLineSpan(),
+            ContextOf(diagnostic.Location)));
 
     /// <summary>Tells the diagnostics that an edit introduces from those that were there.</summary>
-    public static (List<DiagnosticData> Introduced, List<DiagnosticData> Kept) Compare(IEnumerable<DiagnosticData> before, IEnumerable<DiagnosticData> after)
+    public static (List<DiagnosticData> Introduced, List<DiagnosticData> Kept) Compare(
+        IEnumerable<DiagnosticData> before,
+        IEnumerable<DiagnosticData> after)
     {
-        var unmatched = before.GroupBy(diagnostic => diagnostic.Identity).ToDictionary(group => group.Key, group => group.Count());
+        var unmatched =
+            before.GroupBy(diagnostic => diagnostic.Identity).ToDictionary(group => group.Key, group => group.Count());
         var (introduced, kept) = (new List<DiagnosticData>(), new List<DiagnosticData>());
         foreach (var diagnostic in after.OrderBy(diagnostic => diagnostic.Span.Start))
         {
@@ -78,8 +94,11 @@ internal sealed record DiagnosticData(Phase Phase, string Id, bool IsError, stri
     {
         var token = location.SourceTree?.GetRoot().FindToken(location.SourceSpan.Start);
         var around = token?.Parent?.AncestorsAndSelf().ToList() ?? [];
-        var members = around.OfType<MemberDeclarationSyntax>().Select(member => member.ChildTokens().FirstOrDefault(name => name.IsKind(SyntaxKind.IdentifierToken)).Text);
-        var statement = around.OfType<StatementSyntax>().FirstOrDefault()?.DescendantTokens(child => child is not BlockSyntax).Select(each => each.Text) ?? [];
+        var members = around.OfType<MemberDeclarationSyntax>()
+            .Select(member =>
+                member.ChildTokens().FirstOrDefault(name => name.IsKind(SyntaxKind.IdentifierToken)).Text);
+        var statement = around.OfType<StatementSyntax>()
+            .FirstOrDefault()?.DescendantTokens(child => child is not BlockSyntax).Select(each => each.Text) ?? [];
         return string.Join(' ', members.Concat(statement));
     }
 }

@@ -4,7 +4,9 @@ using Fuse.Host.Protocol;
 
 namespace Fuse.Host.Checking;
 
-/// <summary>What the build does with each edited file, as MSBuild's evaluation tells, and so who must judge it.</summary>
+/// <summary>
+/// What the build does with each edited file, as MSBuild's evaluation tells, and so who must judge it.
+/// </summary>
 internal sealed class Impact
 {
     private readonly Solution before;
@@ -12,13 +14,23 @@ internal sealed class Impact
     private readonly Overlay edits;
     private readonly HashSet<LoadedProject> plugins;
 
-    /// <param name="after">The solution with the edits; or the same as <paramref name="before"/>, to ask without loading anything.</param>
+    /// <param name="after">
+    /// The solution with the edits; or the same as <paramref name="before"/>, to ask without loading anything.
+    /// </param>
     public Impact(Solution before, Solution after, Overlay edits)
     {
         (this.before, this.after, this.edits) = (before, after, edits);
         var targets = after.All.SelectMany(project => project.Targets);
-        var analyzers = targets.SelectMany(target => target.Model.Links).Where(link => link.IsAnalyzer).Select(after.Find).OfType<Target>();
-        plugins = [.. analyzers.Distinct().SelectMany(plugin => plugin.Upstream(after).Append(plugin)).Select(target => target.Project)];
+        var analyzers = targets.SelectMany(target => target.Model.Links)
+            .Where(link => link.IsAnalyzer)
+            .Select(after.Find)
+            .OfType<Target>();
+        plugins =
+        [
+            .. analyzers.Distinct()
+                .SelectMany(plugin => plugin.Upstream(after).Append(plugin))
+                .Select(target => target.Project),
+        ];
         Unread = [.. edits.Paths];
         foreach (var project in after.All.Where(project => !IsAbandoned(project)))
         {
@@ -26,8 +38,11 @@ internal sealed class Impact
         }
 
         // Any change to a generator, also in a body, can change what it makes.
-        bool IsEdited(Target? plugin) => plugin is not null && plugin.Upstream(after).Append(plugin).Any(Edited.Contains);
-        Edited.UnionWith([.. targets.Where(target => target.Model.Links.Any(link => link.IsAnalyzer && IsEdited(after.Find(link))))]);
+        bool IsEdited(Target? plugin) =>
+            plugin is not null && plugin.Upstream(after).Append(plugin).Any(Edited.Contains);
+        Edited.UnionWith([
+            .. targets.Where(target => target.Model.Links.Any(link => link.IsAnalyzer && IsEdited(after.Find(link)))),
+        ]);
     }
 
     /// <summary>The targets whose own inputs change, and which the resident compiler can judge.</summary>
@@ -50,21 +65,30 @@ internal sealed class Impact
         ? null
         : project.WithUpstream(after).Select(Unsure.GetValueOrDefault).FirstOrDefault(doubt => doubt is not null);
 
-    /// <summary>Every project that a real build must compile, which includes those that merely hold an edited file.</summary>
+    /// <summary>
+    /// Every project that a real build must compile, which includes those that merely hold an edited file.
+    /// </summary>
     /// <param name="hasLateDoubt">Whether a step after the compiler may fail in a project that the edits reach.</param>
     public ReachResult Reach(Func<LoadedProject, bool> hasLateDoubt)
     {
         var edited = Edited.Select(target => target.Project).Concat(Reloaded).Concat(Unsure.Keys).ToHashSet();
-        bool IsReached(LoadedProject project) => project.WithUpstream(after).Any(each => edited.Contains(each) || edits.Paths.Any(each.Holds));
+        bool IsReached(LoadedProject project) =>
+            project.WithUpstream(after).Any(each => edited.Contains(each) || edits.Paths.Any(each.Holds));
         bool IsUnsure(LoadedProject project) => DoubtAbout(project) is not null
-            || (project.WithUpstream(after).Any(edited.Contains) && project.MissingIn(after) is [_, ..] missing && missing.All(each => each.Buildable))
+            || (project.WithUpstream(after).Any(edited.Contains)
+                && project.MissingIn(after) is [_, ..] missing
+                && missing.All(each => each.Buildable))
             || (project.MissingIn(after).Length == 0 && hasLateDoubt(project));
-        string[] Paths(Func<LoadedProject, bool> wanted) => [.. after.Owned.Where(wanted).Select(project => after.Places.Display(project.Model.Path))];
+        string[] Paths(Func<LoadedProject, bool> wanted) =>
+            [.. after.Owned.Where(wanted).Select(project => after.Places.Display(project.Model.Path))];
         return new ReachResult(Paths(project => !IsAbandoned(project) && IsReached(project)), Paths(IsUnsure));
     }
 
-    /// <summary>No build compiles a project that is in no solution, and that loads neither with the edits nor without.</summary>
-    public bool IsAbandoned(LoadedProject project) => project.IsAbandonedIn(after) && before.Find(project.Model.Path)?.IsAbandonedIn(before) == true;
+    /// <summary>
+    /// No build compiles a project that is in no solution, and that loads neither with the edits nor without.
+    /// </summary>
+    public bool IsAbandoned(LoadedProject project) =>
+        project.IsAbandonedIn(after) && before.Find(project.Model.Path)?.IsAbandonedIn(before) == true;
 
     private void Judge(LoadedProject project)
     {
@@ -77,7 +101,8 @@ internal sealed class Impact
             Unread.ExceptWith(inputs.Concat(edits.Paths.Where(project.Holds)));
             if (UnseenStep(project, old) is { } step)
             {
-                Unsure[project] = Missing.UntilBuilt($"only a real build runs the step {step} of {Path.GetFileName(project.Model.Path)}");
+                Unsure[project] = Missing.UntilBuilt(
+                    $"only a real build runs the step {step} of {Path.GetFileName(project.Model.Path)}");
             }
         }
 
@@ -103,15 +128,18 @@ internal sealed class Impact
     /// <summary>A step that edited MSBuild files may break, and that the design-time build leaves out.</summary>
     private string? UnseenStep(LoadedProject project, LoadedProject? old)
     {
-        var editsMSBuild = project.Model.Inputs.Any(stamp => edits.Paths.Contains(stamp.Path) && OutwardState.IsMSBuildFile(stamp.Path));
+        var editsMSBuild = project.Model.Inputs.Any(stamp =>
+            edits.Paths.Contains(stamp.Path) && OutwardState.IsMSBuildFile(stamp.Path));
         var known = old?.Model.Targets.SelectMany(target => target.Steps.Packaged) ?? [];
-        var steps = project.Model.Targets.SelectMany(target => target.Steps.Own.Concat(target.Steps.Packaged.Except(known)));
+        var steps =
+            project.Model.Targets.SelectMany(target => target.Steps.Own.Concat(target.Steps.Packaged.Except(known)));
         return editsMSBuild ? steps.FirstOrDefault() : null;
     }
 
     // An import is all that the rewriting of scoped CSS refuses.
     private bool IsScopedStyleWithImport(string path) =>
-        (path.EndsWith(".razor.css", StringComparison.Ordinal) || path.EndsWith(".cshtml.css", StringComparison.Ordinal))
+        (path.EndsWith(".razor.css", StringComparison.Ordinal)
+            || path.EndsWith(".cshtml.css", StringComparison.Ordinal))
         && $"{edits.TextOf(path)}{after.Texts.Get(path)}".Contains("@import", StringComparison.OrdinalIgnoreCase);
 
     private string? WhyBuilt(LoadedProject project, string path)
@@ -135,8 +163,12 @@ internal sealed class Impact
             return "is a resource of a generator or analyzer";
         }
 
-        bool MayRead(CustomSteps steps) => (steps.RunsProgram && isInFolder && (steps.HasOwnTargets || extension != ".md"))
-            || (steps.FileNames.Contains(Path.GetFileName(path), StringComparer.OrdinalIgnoreCase) && (isInFolder || !after.All.Any(other => other.Holds(path))));
-        return use != Use.Read && project.Model.Targets.Any(target => MayRead(target.Steps)) ? "may be read by a custom target" : null;
+        bool MayRead(CustomSteps steps) =>
+            (steps.RunsProgram && isInFolder && (steps.HasOwnTargets || extension != ".md"))
+                || (steps.FileNames.Contains(Path.GetFileName(path), StringComparer.OrdinalIgnoreCase)
+                    && (isInFolder || !after.All.Any(other => other.Holds(path))));
+        return use != Use.Read && project.Model.Targets.Any(target => MayRead(target.Steps))
+            ? "may be read by a custom target"
+            : null;
     }
 }

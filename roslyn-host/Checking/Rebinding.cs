@@ -62,7 +62,9 @@ internal sealed class Rebinding
 
         var checksDeclarations = MustCheckDeclarations();
         var found = Bind(checksDeclarations);
-        var kept = basis.Diagnostics.Select(Moved).OfType<DiagnosticData>().Where(old => StillHolds(old, checksDeclarations, used, found));
+        var kept = basis.Diagnostics.Select(Moved)
+            .OfType<DiagnosticData>()
+            .Where(old => StillHolds(old, checksDeclarations, used, found));
         ImmutableArray<DiagnosticData> all = [.. kept, .. found];
 
         var needsLowering = !basis.WasLowered || Lowering.MayFail(compiled, plan.Parts, cancellation);
@@ -87,7 +89,9 @@ internal sealed class Rebinding
         }
 
         // Lowering that was put off is due once no error stands in its way.
-        return basis.WasLowered || basis.Diagnostics.Any(diagnostic => diagnostic.IsError) || CompilerCache.BuildsOnErrors(compiled, cancellation);
+        return basis.WasLowered
+            || basis.Diagnostics.Any(diagnostic => diagnostic.IsError)
+            || CompilerCache.BuildsOnErrors(compiled, cancellation);
     }
 
     private FullCompilationReason? ReasonNotToBind()
@@ -123,15 +127,34 @@ internal sealed class Rebinding
 
     private List<DiagnosticData> Bind(bool checksDeclarations)
     {
-        IEnumerable<Diagnostic> DeclarationsOf(Part part) => ModelOf(part).GetDeclarationDiagnostics(part.Span, cancellation).Where(diagnostic => part.Span.Contains(diagnostic.Location.SourceSpan.Start));
-        var syntax = changes.Paths.Select(trees.GetValueOrDefault).OfType<SyntaxTree>().SelectMany(tree => compilation.GetSemanticModel(tree).GetSyntaxDiagnostics(null, cancellation));
-        var declarations = checksDeclarations ? compilation.GetDeclarationDiagnostics(cancellation) : changes.Edited.SelectMany(pair => DeclarationsOf(pair.New));
-        return [.. DiagnosticData.From(syntax, Phase.Syntax), .. DiagnosticData.From(declarations, Phase.Declaration), .. DiagnosticData.From(BindBodies(), Phase.Body).Where(IsRebound).Distinct()];
+        IEnumerable<Diagnostic> DeclarationsOf(Part part) =>
+            ModelOf(part)
+                .GetDeclarationDiagnostics(part.Span, cancellation)
+                .Where(diagnostic => part.Span.Contains(diagnostic.Location.SourceSpan.Start));
+        var syntax = changes.Paths.Select(trees.GetValueOrDefault)
+            .OfType<SyntaxTree>()
+            .SelectMany(tree => compilation.GetSemanticModel(tree).GetSyntaxDiagnostics(null, cancellation));
+        var declarations = checksDeclarations
+            ? compilation.GetDeclarationDiagnostics(cancellation)
+            : changes.Edited.SelectMany(pair => DeclarationsOf(pair.New));
+        return
+        [
+            .. DiagnosticData.From(syntax, Phase.Syntax),
+            .. DiagnosticData.From(declarations, Phase.Declaration),
+            .. DiagnosticData.From(BindBodies(), Phase.Body).Where(IsRebound).Distinct(),
+        ];
     }
 
-    private bool IsRebound(DiagnosticData diagnostic) => PartOf(diagnostic, trees) is { } part ? plan.Parts.Contains(part) : reframedFiles.Contains(diagnostic.File ?? "");
+    private bool IsRebound(DiagnosticData diagnostic) =>
+        PartOf(diagnostic, trees) is { } part
+            ? plan.Parts.Contains(part)
+            : reframedFiles.Contains(diagnostic.File ?? "");
 
-    private bool StillHolds(DiagnosticData old, bool checksDeclarations, HashSet<(string?, int)> used, List<DiagnosticData> found)
+    private bool StillHolds(
+        DiagnosticData old,
+        bool checksDeclarations,
+        HashSet<(string?, int)> used,
+        List<DiagnosticData> found)
     {
         // Binding a primary constructor reports its unread parameters again.
         bool IsFoundAgain() => found.Any(again => (again.File, again.Span, again.Id) == (old.File, old.Span, old.Id));
@@ -147,7 +170,9 @@ internal sealed class Rebinding
     // Beside a new error, or behind errors in declarations, what lowering would add changes no verdict.
     private bool MayPutOffLowering(ImmutableArray<DiagnosticData> all, List<DiagnosticData> found)
     {
-        var decisive = basis.WasLowered ? DiagnosticData.Compare(basis.Diagnostics, all).Introduced : all.Where(each => each.Phase is Phase.Syntax or Phase.Declaration || found.Contains(each));
+        var decisive = basis.WasLowered
+            ? DiagnosticData.Compare(basis.Diagnostics, all).Introduced
+            : all.Where(each => each.Phase is Phase.Syntax or Phase.Declaration || found.Contains(each));
         return decisive.Any(diagnostic => diagnostic.IsError) || CompilerCache.BuildsOnErrors(compiled, cancellation);
     }
 
@@ -163,32 +188,44 @@ internal sealed class Rebinding
             || compilation.GetEntryPoint(cancellation) is null;
     }
 
-    private bool HasTopLevelStatements(Shape shape) => changes.Paths.Select(shape.Trees.GetValueOrDefault).OfType<SyntaxTree>()
-        .Any(tree => Outline.Of(tree).Parts.Any(part => part.Kind == PartKind.TopLevelStatement));
+    private bool HasTopLevelStatements(Shape shape) =>
+        changes.Paths.Select(shape.Trees.GetValueOrDefault).OfType<SyntaxTree>()
+            .Any(tree => Outline.Of(tree).Parts.Any(part => part.Kind == PartKind.TopLevelStatement));
 
     /// <summary>The diagnostic where it now stands; null if the text that it is in changed.</summary>
     private DiagnosticData? Moved(DiagnosticData diagnostic) =>
         diagnostic.File is null || !changes.Paths.Contains(diagnostic.File) ? diagnostic
-        : PartOf(diagnostic, basis.Shape.Trees) is { } old && changes.Moved.TryGetValue(old, out var now) ? diagnostic.MovedBy(now.Span.Start - old.Span.Start, now.Node.SyntaxTree)
+        : PartOf(diagnostic, basis.Shape.Trees) is { } old && changes.Moved.TryGetValue(old, out var now)
+            ? diagnostic.MovedBy(now.Span.Start - old.Span.Start, now.Node.SyntaxTree)
         : null;
 
     private static Part? PartOf(DiagnosticData diagnostic, Dictionary<string, SyntaxTree> trees) =>
-        diagnostic.File is not null && trees.TryGetValue(diagnostic.File, out var tree) ? Outline.Of(tree).PartAt(diagnostic.Span.Start) : null;
+        diagnostic.File is not null && trees.TryGetValue(diagnostic.File, out var tree)
+            ? Outline.Of(tree).PartAt(diagnostic.Span.Start)
+            : null;
 
     private SemanticModel ModelOf(Part part) => compilation.GetSemanticModel(part.Node.SyntaxTree);
 
     private List<Diagnostic> BindBodies()
     {
-        var regions = plan.Parts.GroupBy(part => part.Node.SyntaxTree).Where(file => !changes.Reframed.Contains(Outline.Of(file.Key)))
+        var regions = plan.Parts.GroupBy(part => part.Node.SyntaxTree)
+            .Where(file => !changes.Reframed.Contains(Outline.Of(file.Key)))
             .SelectMany(file => Regions(file).Select(span => (Tree: file.Key, Span: span)))
-            .Concat(changes.Reframed.Select(outline => (outline.Tree, Span: new TextSpan(0, outline.Tree.Length)))).ToList();
-        IEnumerable<Diagnostic> BindRegion((SyntaxTree Tree, TextSpan Span) region) => compilation.GetSemanticModel(region.Tree).GetMethodBodyDiagnostics(region.Span, cancellation);
-        return regions is [var only] ? [.. BindRegion(only)] : [.. regions.AsParallel().WithCancellation(cancellation).SelectMany(BindRegion)];
+            .Concat(changes.Reframed.Select(outline => (outline.Tree, Span: new TextSpan(0, outline.Tree.Length))))
+            .ToList();
+        IEnumerable<Diagnostic> BindRegion((SyntaxTree Tree, TextSpan Span) region) =>
+            compilation.GetSemanticModel(region.Tree).GetMethodBodyDiagnostics(region.Span, cancellation);
+        return regions is [var only]
+            ? [.. BindRegion(only)]
+            : [.. regions.AsParallel().WithCancellation(cancellation).SelectMany(BindRegion)];
     }
 
     private List<TextSpan> Regions(IEnumerable<Part> parts)
     {
-        var pieces = parts.GroupBy(part => plan.WholeTypes.Contains(part.TypePath) || part.Kind == PartKind.TopLevelStatement ? part.TypePath : (object)part)
+        var pieces = parts.GroupBy(part =>
+            plan.WholeTypes.Contains(part.TypePath) || part.Kind == PartKind.TopLevelStatement
+                ? part.TypePath
+                : (object)part)
             .Select(piece => TextSpan.FromBounds(piece.Min(part => part.Span.Start), piece.Max(part => part.Span.End)));
         var regions = new List<TextSpan>();
         foreach (var span in pieces.OrderBy(span => span.Start))

@@ -6,7 +6,10 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 namespace Fuse.Host.Checking;
 
-/// <summary>Does ahead of time what a first check would have to: the diagnostic caches of the files on disk, and just-in-time compilation.</summary>
+/// <summary>
+/// Does ahead of time what a first check would have to: the diagnostic caches of the files on disk, and just-in-time
+/// compilation.
+/// </summary>
 internal sealed class WarmUp(Solution solution)
 {
     private const int MethodsPerRehearsal = 25;
@@ -21,9 +24,14 @@ internal sealed class WarmUp(Solution solution)
     public bool Step(CancellationToken cancellation)
     {
         var (began, disk) = (DateTime.UtcNow, new SolutionView(solution, cancellation));
-        var targets = solution.Owned.Where(project => Diagnosis.MissingFor(project, disk).Length == 0).SelectMany(project => project.Targets).ToList();
-        var work = targets.Where(target => disk.Get(target).CompilerCache is null).Select(target => (Action)(() => Compile(disk, target)))
-            .Concat(targets.Where(target => disk.Get(target).AnalyzerCache is null).Select(target => (Action)(() => Diagnosis.Analyzers(disk, target))))
+        var targets = solution.Owned.Where(project => Diagnosis.MissingFor(project, disk).Length == 0)
+            .SelectMany(project => project.Targets)
+            .ToList();
+        var work = targets.Where(target => disk.Get(target).CompilerCache is null)
+            .Select(target => (Action)(() => Compile(disk, target)))
+            .Concat(
+                targets.Where(target => disk.Get(target).AnalyzerCache is null)
+                    .Select(target => (Action)(() => Diagnosis.Analyzers(disk, target))))
             .Concat(Rehearsals(disk, targets, cancellation));
         foreach (var step in work)
         {
@@ -40,14 +48,22 @@ internal sealed class WarmUp(Solution solution)
     private static void Compile(SolutionView disk, Target target)
     {
         Diagnosis.Compiler(disk, target);
-        disk.Get(target).Shape.Trees.Values.AsParallel().WithCancellation(disk.Cancellation).Select(Outline.Of).ForAll(outline => _ = (outline.Names, outline.SignatureNames));
+        disk.Get(target).Shape.Trees.Values
+            .AsParallel()
+            .WithCancellation(disk.Cancellation)
+            .Select(Outline.Of)
+            .ForAll(outline => _ = (outline.Names, outline.SignatureNames));
     }
 
     /// <summary>Checks of made-up edits, whose results are dropped.</summary>
     private IEnumerable<Action> Rehearsals(SolutionView disk, List<Target> targets, CancellationToken cancellation)
     {
-        var sources = rehearsals >= MostRehearsals ? null : targets.Select(disk.Get).MaxBy(compiled => compiled.Sources.Count)?.Sources.Values;
-        var methods = sources?.SelectMany(source => Outline.Of(source.Tree).Parts).Select(part => part.Node).OfType<MethodDeclarationSyntax>()
+        var sources = rehearsals >= MostRehearsals
+            ? null
+            : targets.Select(disk.Get).MaxBy(compiled => compiled.Sources.Count)?.Sources.Values;
+        var methods = sources?.SelectMany(source => Outline.Of(source.Tree).Parts)
+            .Select(part => part.Node)
+            .OfType<MethodDeclarationSyntax>()
             .Where(method => method is { Body: not null, Parent: not InterfaceDeclarationSyntax }).ToList() ?? [];
         var planned = Math.Min(MostRehearsals, (methods.Count + MethodsPerRehearsal - 1) / MethodsPerRehearsal);
         while (rehearsals < planned && rehearsedFor < RehearsalTime)
@@ -60,11 +76,16 @@ internal sealed class WarmUp(Solution solution)
                 1 => (method.FullSpan.Start, "private void Rehearsed() { }\n"),
                 _ => (inside, " "),
             };
-            var edit = new FileText(method.SyntaxTree.FilePath, method.SyntaxTree.GetText().ToString().Insert(position, insertion));
+            var edit = new FileText(
+                method.SyntaxTree.FilePath,
+                method.SyntaxTree.GetText().ToString().Insert(position, insertion));
             yield return () =>
             {
                 var began = DateTime.UtcNow;
-                new Checker(solution, new CheckParams([edit], Analyzers: rehearsals % 8 == 2, Repairs: true), cancellation).Check();
+                new Checker(
+                    solution,
+                    new CheckParams([edit], Analyzers: rehearsals % 8 == 2, Repairs: true),
+                    cancellation).Check();
                 (rehearsals, rehearsedFor) = (rehearsals + 1, rehearsedFor + (DateTime.UtcNow - began));
             };
         }

@@ -21,12 +21,18 @@ internal static class DormantGenerators
 
     /// <summary>A bit for each of those generators that a text wakes.</summary>
     public static int WokenBy(string text) =>
-        Triggers.Select((trigger, bit) => trigger.Words.Any(word => text.Contains(word, StringComparison.Ordinal)) ? 1 << bit : 0).Sum();
+        Triggers.Select((trigger, bit) =>
+            trigger.Words.Any(word => text.Contains(word, StringComparison.Ordinal)) ? 1 << bit : 0).Sum();
 
     public static ISourceGenerator[] Without(IEnumerable<ISourceGenerator> generators, IEnumerable<SourceFile> sources)
     {
         var woken = sources.Aggregate(0, (bits, source) => bits | source.WokenGenerators);
-        var dormant = Triggers.Where((_, bit) => (woken & (1 << bit)) == 0).Select(trigger => trigger.Assembly).ToList();
-        return [.. generators.Where(generator => !dormant.Contains(generator.GetGeneratorType().Assembly.GetName().Name ?? ""))];
+        var dormant =
+            Triggers.Where((_, bit) => (woken & (1 << bit)) == 0).Select(trigger => trigger.Assembly).ToList();
+        return
+        [
+            .. generators.Where(generator =>
+                !dormant.Contains(generator.GetGeneratorType().Assembly.GetName().Name ?? "")),
+        ];
     }
 }

@@ -7,17 +7,21 @@ using Microsoft.CodeAnalysis.Text;
 
 namespace Fuse.Host.Compiling;
 
-/// <summary>Compiles targets on demand, for the length of one request: as on disk, or with proposed edits on top.</summary>
+/// <summary>
+/// Compiles targets on demand, for the length of one request: as on disk, or with proposed edits on top.
+/// </summary>
 internal sealed class SolutionView
 {
     private readonly Solution solution;
     private readonly CancellationToken cancellation;
 
     // New text by path; null deletes the file.
-    private readonly ImmutableDictionary<string, SourceText?> edits = ImmutableDictionary.Create<string, SourceText?>(Places.PathComparer);
+    private readonly ImmutableDictionary<string, SourceText?> edits =
+        ImmutableDictionary.Create<string, SourceText?>(Places.PathComparer);
     private readonly Dictionary<Target, Compiled?> compiled = [];
 
-    public SolutionView(Solution solution, CancellationToken cancellation) => (this.solution, this.cancellation) = (solution, cancellation);
+    public SolutionView(Solution solution, CancellationToken cancellation) =>
+        (this.solution, this.cancellation) = (solution, cancellation);
 
     private SolutionView(SolutionView beneath, Solution solution, ImmutableDictionary<string, SourceText?> edits)
         : this(solution, beneath.cancellation) => (Beneath, this.edits) = (beneath, edits);
@@ -33,17 +37,30 @@ internal sealed class SolutionView
 
     /// <param name="reloaded">The projects as the edits leave them, if they may differ from this view's.</param>
     public SolutionView With(IEnumerable<FileText> more, Solution? reloaded = null) =>
-        new(this, reloaded ?? solution, edits.SetItems(more.Select(edit => KeyValuePair.Create(solution.Places.Absolute(edit.Path), edit.Text is null ? null : Texts.From(edit.Text)))));
+        new(
+            this,
+            reloaded ?? solution,
+            edits.SetItems(
+                more.Select(edit =>
+                    KeyValuePair.Create(
+                        solution.Places.Absolute(edit.Path),
+                        edit.Text is null ? null : Texts.From(edit.Text)))));
 
-    /// <summary>Whether the target first appears in this view, which then keeps its state in the target for the next request.</summary>
+    /// <summary>
+    /// Whether the target first appears in this view, which then keeps its state in the target for the next request.
+    /// </summary>
     public bool Introduces(Target target) => Beneath?.solution.Counterpart(target) != target;
 
     /// <summary>The same target in the view beneath, if there is one to start from.</summary>
-    public Target? BasisOf(Target target) => Beneath?.solution.Counterpart(target) is { } basis && basis.Model.Settings == target.Model.Settings ? basis : null;
+    public Target? BasisOf(Target target) =>
+        Beneath?.solution.Counterpart(target) is { } basis && basis.Model.Settings == target.Model.Settings
+            ? basis
+            : null;
 
     public bool Exists(string path) => edits.TryGetValue(path, out var edited) ? edited is not null : File.Exists(path);
 
-    public Compiled Get(Target target) => TryGet(target) ?? throw new InvalidOperationException($"{target.Project.Model.Path} references itself");
+    public Compiled Get(Target target) =>
+        TryGet(target) ?? throw new InvalidOperationException($"{target.Project.Model.Path} references itself");
 
     // Null while the target is being compiled, which cuts a cycle of references.
     private Compiled? TryGet(Target target)
@@ -54,7 +71,9 @@ internal sealed class SolutionView
         }
 
         var earlier = Introduces(target) ? target.Resident : null;
-        var result = Compile(target, earlier ?? (Beneath?.solution.Counterpart(target) is { } beneath ? Beneath.TryGet(beneath) : null));
+        var result = Compile(
+            target,
+            earlier ?? (Beneath?.solution.Counterpart(target) is { } beneath ? Beneath.TryGet(beneath) : null));
         if (Introduces(target))
         {
             target.Resident = result;
@@ -72,26 +91,47 @@ internal sealed class SolutionView
         var additional = AdditionalFiles(target, last);
         var projects = ProjectReferences(target, last);
         var (plugins, failures) = Plugins(target);
-        var samePlugins = last is not null && plugins.SequenceEqual(last.Plugins) && failures.SequenceEqual(last.PluginFailures);
+        var samePlugins =
+            last is not null && plugins.SequenceEqual(last.Plugins) && failures.SequenceEqual(last.PluginFailures);
         var trees = sources.Values.Select(source => source.Tree).ToList();
-        var config = last?.Target == target && !edits.Keys.Any(target.IsConfiguredBy) ? last.Config : Config(target, last?.Config);
+        var config = last?.Target == target && !edits.Keys.Any(target.IsConfiguredBy)
+            ? last.Config
+            : Config(target, last?.Config);
         // A new configuration runs every generator again, so one that changes nothing here is passed over.
-        if (last is not null && !Introduces(target) && last.Config.AgreesWith(config, sources.Keys.Concat(additional.Select(file => file.Path))))
+        if (last is not null
+            && !Introduces(target)
+            && last.Config.AgreesWith(config, sources.Keys.Concat(additional.Select(file => file.Path))))
         {
             config = last.Config;
         }
 
-        if (last?.Target == target && config == last.Config && samePlugins && trees.SequenceEqual(last.WithoutGenerated.SyntaxTrees)
+        if (last?.Target == target
+            && config == last.Config
+            && samePlugins
+            && trees.SequenceEqual(last.WithoutGenerated.SyntaxTrees)
             && additional.SequenceEqual(last.AdditionalFiles) && projects.SequenceEqual(last.Projects))
         {
             return last;
         }
 
         var assemblies = last?.Assemblies
-            ?? [.. arguments.MetadataReferences.Select(reference => solution.Assemblies.Reference(Path.GetFullPath(reference.Reference, arguments.BaseDirectory ?? ""), reference.Properties))];
+            ?? [
+                .. arguments.MetadataReferences.Select(reference =>
+                    solution.Assemblies.Reference(
+                        Path.GetFullPath(reference.Reference, arguments.BaseDirectory ?? ""),
+                        reference.Properties)),
+            ];
         var compilation = last is null
-            ? CSharpCompilation.Create(arguments.CompilationName, trees, [.. assemblies, .. projects], Options(arguments, config))
-            : WithTrees(projects.SequenceEqual(last.Projects) ? last.WithoutGenerated : last.WithoutGenerated.WithReferences([.. assemblies, .. projects]), trees);
+            ? CSharpCompilation.Create(
+                arguments.CompilationName,
+                trees,
+                [.. assemblies, .. projects],
+                Options(arguments, config))
+            : WithTrees(
+                projects.SequenceEqual(last.Projects)
+                    ? last.WithoutGenerated
+                    : last.WithoutGenerated.WithReferences([.. assemblies, .. projects]),
+                trees);
         if (last is not null && config != last.Config)
         {
             compilation = compilation.WithOptions(compilation.Options.WithSyntaxTreeOptionsProvider(config.Severities));
@@ -99,12 +139,18 @@ internal sealed class SolutionView
 
         var generators = DormantGenerators.Without(plugins.SelectMany(plugin => plugin.Generators), sources.Values);
         var driver = generators.Length == 0 ? null
-            : last?.Driver is { } kept && generators.SequenceEqual(last.Generators) ? Updated(kept, additional, config == last.Config ? null : config)
+            : last?.Driver is { } kept && generators.SequenceEqual(last.Generators)
+                ? Updated(kept, additional, config == last.Config ? null : config)
             : CSharpGeneratorDriver.Create(generators, additional, arguments.ParseOptions, config.Options);
         Compilation generated = compilation;
         ImmutableArray<Diagnostic> diagnostics = [];
         driver = driver?.RunGeneratorsAndUpdateCompilation(compilation, out generated, out diagnostics, cancellation);
-        var direct = target.Model.Links.Where(link => !link.IsAnalyzer).Select(solution.Find).OfType<Target>().Select(TryGet).OfType<Compiled>().ToList();
+        var direct = target.Model.Links.Where(link => !link.IsAnalyzer)
+            .Select(solution.Find)
+            .OfType<Target>()
+            .Select(TryGet)
+            .OfType<Compiled>()
+            .ToList();
         return new Compiled
         {
             Target = target,
@@ -128,17 +174,24 @@ internal sealed class SolutionView
         edits.TryGetValue(path, out var edited) ? edited : target.GeneratedText(path) ?? solution.Texts.Get(path);
 
     // Each load makes its own copy of what it generates.
-    private static bool IsSame(SourceText? known, SourceText? text) => known == text || (known is not null && text is not null && known.ContentEquals(text));
+    private static bool IsSame(SourceText? known, SourceText? text) =>
+        known == text || (known is not null && text is not null && known.ContentEquals(text));
 
     private EditorConfig Config(Target target, EditorConfig? last)
     {
-        var paths = target.Arguments.AnalyzerConfigPaths.Select(Path.GetFullPath).Concat(edits.Keys.Where(target.IsConfiguredBy)).Distinct(Places.PathComparer);
+        var paths = target.Arguments.AnalyzerConfigPaths.Select(Path.GetFullPath)
+            .Concat(edits.Keys.Where(target.IsConfiguredBy))
+            .Distinct(Places.PathComparer);
         var files = paths.Select(path => (path, TextOf(target, path)?.ToString() ?? "")).ToList();
         return last is not null && last.Files.SequenceEqual(files) ? last : new EditorConfig(files);
     }
 
-    private static GeneratorDriver Updated(GeneratorDriver driver, ImmutableArray<AdditionalText> additional, EditorConfig? newConfig) =>
-        (newConfig is null ? driver : driver.WithUpdatedAnalyzerConfigOptions(newConfig.Options)).ReplaceAdditionalTexts(additional);
+    private static GeneratorDriver Updated(
+        GeneratorDriver driver,
+        ImmutableArray<AdditionalText> additional,
+        EditorConfig? newConfig) =>
+            (newConfig is null ? driver : driver.WithUpdatedAnalyzerConfigOptions(newConfig.Options))
+                .ReplaceAdditionalTexts(additional);
 
     private Dictionary<string, SourceFile> Parse(Target target, Compiled? earlier)
     {
@@ -146,11 +199,16 @@ internal sealed class SolutionView
         var texts = target.Sources(solution).Concat(edits.Keys.Where(target.WouldCompile)).Distinct(Places.PathComparer)
             .Select(path => (Path: path, Text: TextOf(target, path))).ToList();
         SourceFile? Known(string path, SourceText? text) =>
-            earlier?.Sources.GetValueOrDefault(path) is { } known && IsSame(known.Text, text) && known.Tree.Options == options ? known : null;
+            earlier?.Sources.GetValueOrDefault(path) is { } known
+                && IsSame(known.Text, text)
+                && known.Tree.Options == options ? known : null;
         var files = texts.Select(file => Known(file.Path, file.Text)).ToArray();
-        var changed = Enumerable.Range(0, files.Length).Where(at => files[at] is null && texts[at].Text is not null).ToList();
+        var changed =
+            Enumerable.Range(0, files.Length).Where(at => files[at] is null && texts[at].Text is not null).ToList();
         Parallel.ForEach(changed, new ParallelOptions { CancellationToken = cancellation }, at =>
-            files[at] = new SourceFile(texts[at].Text!, CSharpSyntaxTree.ParseText(texts[at].Text!, options, texts[at].Path, cancellation)));
+            files[at] = new SourceFile(
+                texts[at].Text!,
+                CSharpSyntaxTree.ParseText(texts[at].Text!, options, texts[at].Path, cancellation)));
         return files.OfType<SourceFile>().ToDictionary(source => source.Tree.FilePath, Places.PathComparer);
     }
 
@@ -162,7 +220,9 @@ internal sealed class SolutionView
             .. from path in target.Arguments.AdditionalFiles.Select(file => Path.GetFullPath(file.Path)).Distinct()
                let text = TextOf(target, path)
                where text is not null
-               select known.TryGetValue(path, out var file) && IsSame(file.GetText(), text) ? file : new AdditionalFile(path, text),
+               select known.TryGetValue(path, out var file) && IsSame(file.GetText(), text)
+                   ? file
+                   : new AdditionalFile(path, text),
         ];
     }
 
@@ -172,17 +232,21 @@ internal sealed class SolutionView
            where !link.IsAnalyzer
            let upstream = solution.Find(link) is { } found ? TryGet(found) : null
            where upstream is not null
-           select last?.Projects.FirstOrDefault(known => known.Compilation == upstream.Compilation && known.Properties.Aliases.SequenceEqual(link.Aliases))
+           select last?.Projects.FirstOrDefault(known =>
+               known.Compilation == upstream.Compilation && known.Properties.Aliases.SequenceEqual(link.Aliases))
                ?? upstream.Compilation.ToMetadataReference([.. link.Aliases]),
     ];
 
     private (Plugin[] Plugins, string[] Failures) Plugins(Target target)
     {
-        var paths = target.Arguments.AnalyzerReferences.Select(reference => Path.GetFullPath(reference.FilePath, target.Arguments.BaseDirectory ?? "")).ToList();
+        var paths = target.Arguments.AnalyzerReferences.Select(reference =>
+            Path.GetFullPath(reference.FilePath, target.Arguments.BaseDirectory ?? "")).ToList();
         var failures = new List<string>();
         foreach (var link in target.Model.Links.Where(link => link.IsAnalyzer))
         {
-            if (solution.Find(link) is { } found && TryGet(found) is { } plugin && (plugin.PluginPath ??= Emit(plugin)) != "")
+            if (solution.Find(link) is { } found
+                && TryGet(found) is { } plugin
+                && (plugin.PluginPath ??= Emit(plugin)) != "")
             {
                 paths.Add(plugin.PluginPath);
             }
@@ -199,8 +263,13 @@ internal sealed class SolutionView
     private string Emit(Compiled plugin)
     {
         using var image = new MemoryStream();
-        var result = plugin.Compilation.Emit(image, manifestResources: plugin.Target.Arguments.ManifestResources, cancellationToken: cancellation);
-        return result.Success ? solution.Assemblies.Save(plugin.Compilation.AssemblyName ?? "plugin", image.ToArray()) : "";
+        var result = plugin.Compilation.Emit(
+            image,
+            manifestResources: plugin.Target.Arguments.ManifestResources,
+            cancellationToken: cancellation);
+        return result.Success
+            ? solution.Assemblies.Save(plugin.Compilation.AssemblyName ?? "plugin", image.ToArray())
+            : "";
     }
 
     private static CSharpCompilation WithTrees(CSharpCompilation compilation, List<SyntaxTree> trees)
@@ -211,14 +280,17 @@ internal sealed class SolutionView
             return compilation.RemoveAllSyntaxTrees().AddSyntaxTrees(trees);
         }
 
-        return old.Zip(trees).Where(pair => pair.First != pair.Second).Aggregate(compilation, (current, pair) => current.ReplaceSyntaxTree(pair.First, pair.Second));
+        return old.Zip(trees)
+            .Where(pair => pair.First != pair.Second)
+            .Aggregate(compilation, (current, pair) => current.ReplaceSyntaxTree(pair.First, pair.Second));
     }
 
     // What csc adds to the options that it parses from its command line.
-    private static CSharpCompilationOptions Options(CSharpCommandLineArguments arguments, EditorConfig config) => arguments.CompilationOptions
-        .WithSyntaxTreeOptionsProvider(config.Severities)
-        .WithAssemblyIdentityComparer(DesktopAssemblyIdentityComparer.Default)
-        .WithStrongNameProvider(new DesktopStrongNameProvider(arguments.KeyFileSearchPaths))
-        .WithXmlReferenceResolver(new XmlFileResolver(arguments.BaseDirectory))
-        .WithSourceReferenceResolver(new SourceFileResolver([], arguments.BaseDirectory, arguments.PathMap));
+    private static CSharpCompilationOptions Options(CSharpCommandLineArguments arguments, EditorConfig config) =>
+        arguments.CompilationOptions
+            .WithSyntaxTreeOptionsProvider(config.Severities)
+            .WithAssemblyIdentityComparer(DesktopAssemblyIdentityComparer.Default)
+            .WithStrongNameProvider(new DesktopStrongNameProvider(arguments.KeyFileSearchPaths))
+            .WithXmlReferenceResolver(new XmlFileResolver(arguments.BaseDirectory))
+            .WithSourceReferenceResolver(new SourceFileResolver([], arguments.BaseDirectory, arguments.PathMap));
 }

@@ -22,7 +22,9 @@ internal sealed class Assets(JsonNode json)
     /// <summary>Whether the restore succeeded, and every package that it chose is still there.</summary>
     public bool IsUsable => !Logs.Any(log => (string?)log["level"] == "Error") && Entries(json["libraries"])
         .Where(library => (string?)library.Value?["type"] == "package")
-        .All(library => Entries(json["packageFolders"]).Any(folder => Directory.Exists(Path.Combine(folder.Key, (string?)library.Value?["path"] ?? ""))));
+        .All(library =>
+            Entries(json["packageFolders"])
+                .Any(folder => Directory.Exists(Path.Combine(folder.Key, (string?)library.Value?["path"] ?? ""))));
 
     public static Assets? Read(string path) => ReadJson(path) is { } json ? new Assets(json) : null;
 

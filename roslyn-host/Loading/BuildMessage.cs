@@ -11,12 +11,26 @@ internal sealed record BuildMessage(string Code, bool IsError, string File, int 
     public static BuildMessage Of(BuildErrorEventArgs error)
     {
         var project = error.ProjectFile ?? "";
-        var file = string.IsNullOrEmpty(error.File) || project == "" ? project : Path.GetFullPath(error.File, Places.FolderOf(project));
-        return new BuildMessage(error.Code ?? "", true, file, error.LineNumber, error.ColumnNumber, error.Message ?? "");
+        var file = string.IsNullOrEmpty(error.File) || project == ""
+            ? project
+            : Path.GetFullPath(error.File, Places.FolderOf(project));
+        return new BuildMessage(
+            error.Code ?? "",
+            true,
+            file,
+            error.LineNumber,
+            error.ColumnNumber,
+            error.Message ?? "");
     }
 
     public static BuildMessage Of(Exception error, string project) => error is InvalidProjectFileException invalid
-        ? new(invalid.ErrorCode ?? "", true, invalid.ProjectFile is { Length: > 0 } file ? file : project, invalid.LineNumber, invalid.ColumnNumber, invalid.BaseMessage)
+        ? new(
+            invalid.ErrorCode ?? "",
+            true,
+            invalid.ProjectFile is { Length: > 0 } file ? file : project,
+            invalid.LineNumber,
+            invalid.ColumnNumber,
+            invalid.BaseMessage)
         : new("", true, project, 0, 0, error.Message);
 
     /// <summary>The files that the text quotes, such as an import that was not found.</summary>
@@ -26,5 +40,9 @@ internal sealed record BuildMessage(string Code, bool IsError, string File, int 
     public string Summary() => $"{Code} {OneLine()}".Trim();
 
     /// <summary>The text without the stack trace that some tasks add.</summary>
-    public string OneLine() => string.Join(' ', Text.Split('\n', StringSplitOptions.TrimEntries).TakeWhile(line => !line.StartsWith("at ", StringComparison.Ordinal)));
+    public string OneLine() =>
+        string.Join(
+            ' ',
+            Text.Split('\n', StringSplitOptions.TrimEntries)
+                .TakeWhile(line => !line.StartsWith("at ", StringComparison.Ordinal)));
 }

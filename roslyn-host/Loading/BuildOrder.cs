@@ -10,7 +10,8 @@ namespace Fuse.Host.Loading;
 internal sealed class BuildOrder
 {
     private static readonly StringComparer Names = StringComparer.OrdinalIgnoreCase;
-    private static readonly Regex KindOfBuild = new("DesignTimeBuild|BuildingProject|SkipCompilerExecution|ProvideCommandLineArgs", RegexOptions.IgnoreCase);
+    private static readonly Regex KindOfBuild =
+        new("DesignTimeBuild|BuildingProject|SkipCompilerExecution|ProvideCommandLineArgs", RegexOptions.IgnoreCase);
 
     private readonly Project project;
     private readonly Lazy<ProjectInstance> state;
@@ -24,14 +25,16 @@ internal sealed class BuildOrder
         this.project = project;
         state = new(project.CreateProjectInstance);
         var files = project.Imports.Select(import => import.ImportedProject).Append(project.Xml)
-            .Where(file => !Places.IsUnder(file.FullPath, places.DotnetRoot) && !Places.IsUnder(file.FullPath, places.Cache));
+            .Where(file =>
+                !Places.IsUnder(file.FullPath, places.DotnetRoot) && !Places.IsUnder(file.FullPath, places.Cache));
         foreach (var target in files.SelectMany(file => file.Targets))
         {
             Custom[target.Name] = target;
         }
 
         var elements = Custom.Values.SelectMany(target => target.AllChildren);
-        assignedByTargets = elements.Select(element => (element as ProjectPropertyElement)?.Name ?? (element as ProjectOutputElement)?.PropertyName)
+        assignedByTargets = elements.Select(element =>
+            (element as ProjectPropertyElement)?.Name ?? (element as ProjectOutputElement)?.PropertyName)
             .OfType<string>().ToHashSet(Names);
         before = Hooks(target => target.BeforeTargets);
         after = Hooks(target => target.AfterTargets);
@@ -40,11 +43,14 @@ internal sealed class BuildOrder
     /// <summary>By name, the targets of the repository and of its packages, as opposed to the SDK's.</summary>
     public Dictionary<string, ProjectTargetElement> Custom { get; } = new(Names);
 
-    /// <summary>The targets that a real build runs for these. A condition that evaluation cannot settle counts as true.</summary>
+    /// <summary>
+    /// The targets that a real build runs for these. A condition that evaluation cannot settle counts as true.
+    /// </summary>
     public List<string> Of(params string[] goals) => Of(goals, MayHold);
 
     /// <summary>Those of them that no condition reserves for one kind of build.</summary>
-    public List<string> InAnyBuild(string[] goals) => Of(goals, condition => MayHold(condition) && !KindOfBuild.IsMatch(condition));
+    public List<string> InAnyBuild(string[] goals) =>
+        Of(goals, condition => MayHold(condition) && !KindOfBuild.IsMatch(condition));
 
     private List<string> Of(string[] goals, Func<string, bool> holds)
     {
@@ -63,7 +69,9 @@ internal sealed class BuildOrder
             {
                 order.Add(target.Name);
                 target.Tasks.Where(task => task.Name == "CallTarget" && holds(task.Condition))
-                    .SelectMany(task => Listed(task.Parameters.TryGetValue("Targets", out var called) ? called : "")).ToList().ForEach(Visit);
+                    .SelectMany(task => Listed(task.Parameters.TryGetValue("Targets", out var called) ? called : ""))
+                    .ToList()
+                    .ForEach(Visit);
             }
 
             after[name].ToList().ForEach(Visit);
@@ -88,15 +96,26 @@ internal sealed class BuildOrder
         return holds;
     }
 
-    private bool IsUnsettled(string condition) => Regex.IsMatch(condition, @"[@%]\(|\bExists\s*\(", RegexOptions.IgnoreCase)
-        || Regex.Matches(condition, @"\$\((\w+)").Any(property => assignedByTargets.Contains(property.Groups[1].Value));
+    private bool IsUnsettled(string condition) =>
+        Regex.IsMatch(condition, @"[@%]\(|\bExists\s*\(", RegexOptions.IgnoreCase)
+            || Regex.Matches(condition, @"\$\((\w+)")
+                .Any(property => assignedByTargets.Contains(property.Groups[1].Value));
 
     private bool Evaluate(string condition)
     {
-        var real = Regex.Replace(condition, @"\$\((DesignTimeBuild|SkipCompilerExecution|ProvideCommandLineArgs)\)", "$(FuseUnset)", RegexOptions.IgnoreCase);
+        var real = Regex.Replace(
+            condition,
+            @"\$\((DesignTimeBuild|SkipCompilerExecution|ProvideCommandLineArgs)\)",
+            "$(FuseUnset)",
+            RegexOptions.IgnoreCase);
         try
         {
-            return state.Value.EvaluateCondition(Regex.Replace(real, @"\$\((BuildingProject|BuildProjectReferences)\)", "true", RegexOptions.IgnoreCase));
+            return state.Value.EvaluateCondition(
+                Regex.Replace(
+                    real,
+                    @"\$\((BuildingProject|BuildProjectReferences)\)",
+                    "true",
+                    RegexOptions.IgnoreCase));
         }
         catch (InvalidProjectFileException)
         {
@@ -104,9 +123,11 @@ internal sealed class BuildOrder
         }
     }
 
-    private string[] Listed(string targets) => targets == "" ? [] : EvaluatedProject.Split(project.ExpandString(targets));
+    private string[] Listed(string targets) =>
+        targets == "" ? [] : EvaluatedProject.Split(project.ExpandString(targets));
 
     private ILookup<string, string> Hooks(Func<ProjectTargetInstance, string> hooks) => project.Targets.Values
-        .SelectMany(target => Listed(Custom.Count > 0 ? hooks(target) : "").Select(hooked => (Hooked: hooked, target.Name)))
+        .SelectMany(target =>
+            Listed(Custom.Count > 0 ? hooks(target) : "").Select(hooked => (Hooked: hooked, target.Name)))
         .ToLookup(hook => hook.Hooked, hook => hook.Name, Names);
 }

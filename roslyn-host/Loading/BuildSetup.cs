@@ -12,8 +12,10 @@ internal static class BuildSetup
           <Import Project="offline.props" />
           <PropertyGroup>
             <FuseRealPath>$(MSBuildProjectFullPath)</FuseRealPath>
-            <FuseRealPath Condition="'$(FuseMirror)' != ''">$(FuseRealPath.Replace('$(FuseMirror)', '$(FuseDrive)'))</FuseRealPath>
-            <FuseProjectCache>$(FuseCache)/$(MSBuildProjectName)-$([MSBuild]::StableStringHash($(FuseRealPath)))/</FuseProjectCache>
+            <FuseRealPath Condition="'$(FuseMirror)' != ''"
+              >$(FuseRealPath.Replace('$(FuseMirror)', '$(FuseDrive)'))</FuseRealPath>
+            <FusePathHash>$([MSBuild]::StableStringHash($(FuseRealPath)))</FusePathHash>
+            <FuseProjectCache>$(FuseCache)/$(MSBuildProjectName)-$(FusePathHash)/</FuseProjectCache>
             <MSBuildProjectExtensionsPath>$(FuseProjectCache)</MSBuildProjectExtensionsPath>
             <NuGetLockFilePath>$(FuseProjectCache)packages.lock.json</NuGetLockFilePath>
           </PropertyGroup>
@@ -33,8 +35,10 @@ internal static class BuildSetup
             <OutputPath>$(FuseOutput)bin/</OutputPath>
             <OutDir>$(OutputPath)</OutDir>
             <TargetDir>$(OutputPath)</TargetDir>
-            <DocumentationFile Condition="'$(DocumentationFile)' != ''">$(IntermediateOutputPath)documentation.xml</DocumentationFile>
-            <CompilerGeneratedFilesOutputPath Condition="'$(CompilerGeneratedFilesOutputPath)' != ''">$(IntermediateOutputPath)generated</CompilerGeneratedFilesOutputPath>
+            <DocumentationFile Condition="'$(DocumentationFile)' != ''"
+              >$(IntermediateOutputPath)documentation.xml</DocumentationFile>
+            <CompilerGeneratedFilesOutputPath Condition="'$(CompilerGeneratedFilesOutputPath)' != ''"
+              >$(IntermediateOutputPath)generated</CompilerGeneratedFilesOutputPath>
             <RestoreOutputPath>$(FuseProjectCache)</RestoreOutputPath>
             <NuGetLockFilePath>$(FuseProjectCache)packages.lock.json</NuGetLockFilePath>
           </PropertyGroup>

@@ -12,16 +12,27 @@ namespace Fuse.Host.Loading;
 internal sealed class Builds(Places places, Dictionary<string, string> solutions) : ILogger, IDisposable
 {
     private const ProjectLoadSettings Lenient =
-        ProjectLoadSettings.IgnoreMissingImports | ProjectLoadSettings.IgnoreInvalidImports | ProjectLoadSettings.IgnoreEmptyImports;
+        ProjectLoadSettings.IgnoreMissingImports
+            | ProjectLoadSettings.IgnoreInvalidImports
+            | ProjectLoadSettings.IgnoreEmptyImports;
 
     // Parsing the SDK's files takes longer than evaluating them, so they are kept from one load to the next.
     private static readonly HashSet<ProjectRootElement> Kept = [];
 
     private readonly ProjectCollection collection = new(
-        null, null, null, ToolsetDefinitionLocations.Default, 1, false, loadProjectsReadOnly: true, useAsynchronousLogging: false, reuseProjectRootElementCache: true);
+        null,
+        null,
+        null,
+        ToolsetDefinitionLocations.Default,
+        1,
+        false,
+        loadProjectsReadOnly: true,
+        useAsynchronousLogging: false,
+        reuseProjectRootElementCache: true);
 
     // It remembers where each SDK is, and what each wildcard found.
-    private readonly EvaluationContext context = EvaluationContext.Create(EvaluationContext.SharingPolicy.Shared, new ProbedFileSystem());
+    private readonly EvaluationContext context =
+        EvaluationContext.Create(EvaluationContext.SharingPolicy.Shared, new ProbedFileSystem());
     private readonly BuildManager manager = new();
     private readonly List<BuildMessage> errors = [];
     private readonly HashSet<(string Project, string Target)> started = [];
@@ -42,7 +53,8 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
 
         if (solutions.TryGetValue(project, out var solution))
         {
-            properties["SolutionDir"] = ProjectCollection.Escape(Places.FolderOf(solution) + Path.DirectorySeparatorChar);
+            properties["SolutionDir"] =
+                ProjectCollection.Escape(Places.FolderOf(solution) + Path.DirectorySeparatorChar);
             properties["SolutionPath"] = ProjectCollection.Escape(solution);
             properties["SolutionName"] = ProjectCollection.Escape(Path.GetFileNameWithoutExtension(solution));
             properties["SolutionFileName"] = ProjectCollection.Escape(Path.GetFileName(solution));
@@ -65,7 +77,9 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
         return properties;
     }
 
-    /// <summary>Evaluates a project as a design-time build sees it, for one framework or for none in particular.</summary>
+    /// <summary>
+    /// Evaluates a project as a design-time build sees it, for one framework or for none in particular.
+    /// </summary>
     public Project Evaluate(string path, string? framework, Inputs inputs, bool ignoresBadImports)
     {
         var properties = Properties(path);
@@ -97,7 +111,14 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
     {
         if (!begun)
         {
-            manager.BeginBuild(new BuildParameters(collection) { Loggers = [this], MaxNodeCount = 1, EnableNodeReuse = false, UseSynchronousLogging = true });
+            manager.BeginBuild(
+                new BuildParameters(collection)
+                {
+                    Loggers = [this],
+                    MaxNodeCount = 1,
+                    EnableNodeReuse = false,
+                    UseSynchronousLogging = true,
+                });
             begun = true;
         }
 
@@ -106,7 +127,14 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
         var result = manager.BuildRequest(request);
         if (result.OverallResult != BuildResultCode.Success && errors.Count == 0)
         {
-            errors.Add(new BuildMessage("", true, request.ProjectFullPath ?? "", 0, 0, result.Exception?.Message ?? "MSBuild failed"));
+            errors.Add(
+                new BuildMessage(
+                    "",
+                    true,
+                    request.ProjectFullPath ?? "",
+                    0,
+                    0,
+                    result.Exception?.Message ?? "MSBuild failed"));
         }
 
         return (result, [.. errors]);
@@ -116,15 +144,29 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
     public (BuildResult Result, BuildMessage[] Errors) Run(Project project, string[] goals)
     {
         submitted.Add(project);
-        return Run(new BuildRequestData(project.CreateProjectInstance(), goals, null, BuildRequestDataFlags.ProvideProjectStateAfterBuild));
+        return Run(
+            new BuildRequestData(
+                project.CreateProjectInstance(),
+                goals,
+                null,
+                BuildRequestDataFlags.ProvideProjectStateAfterBuild));
     }
 
-    /// <summary>Hands over the evaluations of a project that others reference, which MSBuild would otherwise repeat.</summary>
+    /// <summary>
+    /// Hands over the evaluations of a project that others reference, which MSBuild would otherwise repeat.
+    /// </summary>
     public void Share(EvaluatedProject referenced)
     {
-        foreach (var project in referenced.Targets.Append(referenced.Outer).OfType<Project>().Where(project => referenced.Failure is null && submitted.Add(project)))
+        foreach (var project in referenced.Targets.Append(referenced.Outer)
+            .OfType<Project>()
+            .Where(project => referenced.Failure is null && submitted.Add(project)))
         {
-            Run(new BuildRequestData(project.CreateProjectInstance(), ["FuseNoTarget"], null, BuildRequestDataFlags.SkipNonexistentTargets));
+            Run(
+                new BuildRequestData(
+                    project.CreateProjectInstance(),
+                    ["FuseNoTarget"],
+                    null,
+                    BuildRequestDataFlags.SkipNonexistentTargets));
         }
     }
 
@@ -141,7 +183,10 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
     {
     }
 
-    /// <summary>Ends building, and has the next evaluation read every file outside the SDK again. Evaluated projects stay readable.</summary>
+    /// <summary>
+    /// Ends building, and has the next evaluation read every file outside the SDK again. Evaluated projects stay
+    /// readable.
+    /// </summary>
     public void End()
     {
         if (begun)
@@ -151,7 +196,8 @@ internal sealed class Builds(Places places, Dictionary<string, string> solutions
         }
 
         manager.Dispose();
-        var files = collection.LoadedProjects.SelectMany(project => project.Imports.Select(import => import.ImportedProject).Append(project.Xml)).ToHashSet();
+        var files = collection.LoadedProjects.SelectMany(project =>
+            project.Imports.Select(import => import.ImportedProject).Append(project.Xml)).ToHashSet();
         Kept.UnionWith(files.Where(file => Places.IsUnder(file.FullPath, places.DotnetRoot)));
         collection.UnloadAllProjects();
         // MSBuild would trust the time stamp, which an edit can keep.

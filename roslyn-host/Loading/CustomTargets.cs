@@ -10,7 +10,13 @@ namespace Fuse.Host.Loading;
 /// <param name="Weavers">The steps of either kind that may rewrite the assembly.</param>
 /// <param name="FileNames">The names of the files that custom targets mention.</param>
 /// <param name="RunsProgram">A program or task runs that may read any file of the project.</param>
-internal sealed record CustomSteps(string[] Own, string[] Packaged, string[] Weavers, string[] FileNames, bool RunsProgram, bool HasOwnTargets);
+internal sealed record CustomSteps(
+    string[] Own,
+    string[] Packaged,
+    string[] Weavers,
+    string[] FileNames,
+    bool RunsProgram,
+    bool HasOwnTargets);
 
 /// <summary>The part that the targets of the repository and of its packages have in one project's build.</summary>
 internal sealed class CustomTargets
@@ -18,24 +24,45 @@ internal sealed class CustomTargets
     // The properties and items that change what the compiler accepts.
     private static readonly HashSet<string> CompilerInputs = new(StringComparer.OrdinalIgnoreCase)
     {
-        "DefineConstants", "TreatWarningsAsErrors", "WarningsAsErrors", "WarningsNotAsErrors", "NoWarn", "WarningLevel", "Nullable", "LangVersion",
-        "AllowUnsafeBlocks", "RunAnalyzers", "Compile", "Reference", "Analyzer", "AdditionalFiles", "Using", "InternalsVisibleTo",
+        "DefineConstants",
+        "TreatWarningsAsErrors",
+        "WarningsAsErrors",
+        "WarningsNotAsErrors",
+        "NoWarn",
+        "WarningLevel",
+        "Nullable",
+        "LangVersion",
+        "AllowUnsafeBlocks",
+        "RunAnalyzers",
+        "Compile",
+        "Reference",
+        "Analyzer",
+        "AdditionalFiles",
+        "Using",
+        "InternalsVisibleTo",
     };
 
     private static readonly string[] Reporting = ["Message", "Warning", "CallTarget"];
     private static readonly string[] Housekeeping = ["MakeDir", "RemoveDir", "Delete", "Touch", "WriteLinesToFile"];
-    private static readonly string[] ReadingNamedFiles = ["Error", "Copy", "Move", "ReadLinesFromFile", "XmlPeek", "WriteCodeFragment", "CreateItem", "CreateProperty"];
+    private static readonly string[] ReadingNamedFiles =
+    [
+        "Error", "Copy", "Move", "ReadLinesFromFile", "XmlPeek", "WriteCodeFragment", "CreateItem", "CreateProperty",
+    ];
     private static readonly string[] BuildEvents = ["PreBuildEvent", "PostBuildEvent"];
     private static readonly Regex PlainCommand = new(@"^\s*(git|echo|copy|xcopy|cp|mkdir|chmod)\s[^&|;\n]*$");
 
-    // The tasks of these packages read only the project's items and the files that their targets name, and write only output.
-    private const string Tidy = @"microsoft\.(testing|net|codecoverage|codeanalysis|sourcelink|build\.tasks\.git|aspnetcore|entityframeworkcore|extensions\.(?!apidescription))"
+    // The tasks of these packages read only the project's items and the files that their targets name, and write only
+    // output.
+    private const string Tidy = @"microsoft\.(testing|net|codecoverage|codeanalysis|sourcelink|build\.tasks\.git"
+        + @"|aspnetcore|entityframeworkcore|extensions\.(?!apidescription))"
         + @"|mstest|xunit|nunit|tunit|coverlet|verify|minver|netstandard\.library";
 
     private static readonly Regex TidyPackages = new($"^({Tidy})", RegexOptions.IgnoreCase);
 
-    // The others among these may write beside the sources. One that is in neither list may look for its own inputs, as a Sass compiler does.
-    private static readonly Regex KnownPackages = new($@"^({Tidy}|reqnroll|grpc\.tools|fody|nerdbank\.gitversioning)", RegexOptions.IgnoreCase);
+    // The others among these may write beside the sources. One that is in neither list may look for its own inputs, as
+    // a Sass compiler does.
+    private static readonly Regex KnownPackages =
+        new($@"^({Tidy}|reqnroll|grpc\.tools|fody|nerdbank\.gitversioning)", RegexOptions.IgnoreCase);
 
     private readonly Project project;
     private readonly Places places;
@@ -50,7 +77,12 @@ internal sealed class CustomTargets
         (this.project, this.places) = (project, places);
         order = new BuildOrder(project, places);
         build = order.Of("Build");
-        shaping = [.. Elements(build.TakeWhile(name => name != "CoreCompile")).Where(ShapesCompilation).Select(target => target.Name)];
+        shaping =
+        [
+            .. Elements(build.TakeWhile(name => name != "CoreCompile"))
+                .Where(ShapesCompilation)
+                .Select(target => target.Name),
+        ];
     }
 
     public static bool IsCompilerInput(ProjectElement element) =>
@@ -60,14 +92,20 @@ internal sealed class CustomTargets
     public string[] Before(string[] goals) => [.. shaping.Except(order.Of(goals)), .. goals];
 
     /// <summary>Whether reaching the goals runs a task that may write where it likes.</summary>
-    public bool Writes(string[] goals) => Elements(order.Of(goals)).Where(target => !IsOf(TidyPackages, target)).SelectMany(Tasks)
-        .Any(task => !Reporting.Contains(task.Name) && task.Name is not ("Error" or "ReadLinesFromFile" or "XmlPeek"));
+    public bool Writes(string[] goals) =>
+        Elements(order.Of(goals)).Where(target => !IsOf(TidyPackages, target)).SelectMany(Tasks)
+            .Any(task =>
+                !Reporting.Contains(task.Name) && task.Name is not ("Error" or "ReadLinesFromFile" or "XmlPeek"));
 
-    /// <summary>The shaping targets that a design-time build of the goals left out, or in which it did something else than a real one.</summary>
+    /// <summary>
+    /// The shaping targets that a design-time build of the goals left out, or in which it did something else than a
+    /// real one.
+    /// </summary>
     public IEnumerable<string> Missed(string[] goals, Func<string, bool> ran)
     {
         var reached = order.InAnyBuild(goals);
-        bool Differs(string name) => order.Custom[name].AllChildren.Where(IsCompilerInput).Any(Prerequisites.DependsOnDesignTime);
+        bool Differs(string name) =>
+            order.Custom[name].AllChildren.Where(IsCompilerInput).Any(Prerequisites.DependsOnDesignTime);
         return shaping.Where(name => Differs(name) || !(ran(name) || reached.Contains(name)));
     }
 
@@ -77,15 +115,29 @@ internal sealed class CustomTargets
         var late = Elements(build).Where(target => !ran(target.Name) && Tasks(target).Any(CanFail)).ToLookup(IsOwn);
         var afterCompiling = build.SkipWhile(name => name != "CoreCompile").ToHashSet();
         var events = BuildEvents.Where(name => project.GetPropertyValue(name).Trim() != "").ToList();
-        var packs = project.GetPropertyValue("GeneratePackageOnBuild").Equals("true", StringComparison.OrdinalIgnoreCase);
+        var packs =
+            project.GetPropertyValue("GeneratePackageOnBuild").Equals("true", StringComparison.OrdinalIgnoreCase);
         var restoring = order.Of("Restore").ToHashSet();
         var building = Elements(build).Where(target => !restoring.Contains(target.Name)).ToList();
         return new CustomSteps(
             [.. late[true].Select(target => target.Name), .. events, .. packs ? ["Pack"] : Array.Empty<string>()],
-            [.. late[false].Where(target => afterCompiling.Contains(target.Name) && WorksOnAssembly(target)).Select(target => target.Name)],
-            [.. late.SelectMany(targets => targets).Where(target => afterCompiling.Contains(target.Name) && IsWeaver(target)).Select(target => target.Name)],
-            [.. Mentions().SelectMany(text => Regex.Matches(text, @"[\w.-]+\.[A-Za-z]\w*")).Select(name => name.Value).Distinct()],
-            building.Where(target => !IsOf(KnownPackages, target)).SelectMany(Tasks).Any(MayReadAnything) || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
+            [
+                .. late[false].Where(target => afterCompiling.Contains(target.Name) && WorksOnAssembly(target))
+                    .Select(target => target.Name),
+            ],
+            [
+                .. late.SelectMany(targets => targets)
+                    .Where(target => afterCompiling.Contains(target.Name) && IsWeaver(target))
+                    .Select(target => target.Name),
+            ],
+            [
+                .. Mentions()
+                    .SelectMany(text => Regex.Matches(text, @"[\w.-]+\.[A-Za-z]\w*"))
+                    .Select(name => name.Value)
+                    .Distinct(),
+            ],
+            building.Where(target => !IsOf(KnownPackages, target)).SelectMany(Tasks).Any(MayReadAnything)
+                || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
             building.Where(IsOwn).SelectMany(Tasks).Any() || events.Count > 0);
     }
 
@@ -93,8 +145,11 @@ internal sealed class CustomTargets
     public IEnumerable<FilePattern> AddInputs(Inputs inputs)
     {
         // An earlier target may make what a shaping one takes.
-        var early = Elements(shaping.Length > 0 ? build.TakeWhile(name => name != "CoreCompile") : []).Where(target => !IsOf(KnownPackages, target)).ToList();
-        var runsProgram = early.Any(target => shaping.Contains(target.Name)) && early.SelectMany(Tasks).Any(MayReadAnything);
+        var early = Elements(shaping.Length > 0 ? build.TakeWhile(name => name != "CoreCompile") : [])
+            .Where(target => !IsOf(KnownPackages, target))
+            .ToList();
+        var runsProgram =
+            early.Any(target => shaping.Contains(target.Name)) && early.SelectMany(Tasks).Any(MayReadAnything);
         return TargetInputs.Find(project, early, runsProgram, inputs, places);
     }
 
@@ -103,11 +158,15 @@ internal sealed class CustomTargets
     {
         var working = Elements(build).Where(target => Tasks(target).Any(CanFail)).ToList();
         var own = working.Where(IsOwn).Select(target => target.OuterElement);
-        var properties = own.SelectMany(text => Regex.Matches(text, @"\$\((\w+)\)")).Select(name => project.GetPropertyValue(name.Groups[1].Value));
+        var properties = own.SelectMany(text => Regex.Matches(text, @"\$\((\w+)\)"))
+            .Select(name => project.GetPropertyValue(name.Groups[1].Value));
         // A package names its configuration file anywhere, and its tasks do the reading.
         var packaged = working.Where(target => !IsOwn(target)).Select(target => target.ContainingProject).Distinct()
-            .SelectMany(file => Regex.Matches(File.ReadAllText(file.FullPath), @"[\w.-]+\.(json|xml|config|ya?ml)\b")).Select(name => name.Value);
-        var reading = Prerequisites.OwnFiles(project, places).SelectMany(file => file.Properties).Select(property => property.Value)
+            .SelectMany(file => Regex.Matches(File.ReadAllText(file.FullPath), @"[\w.-]+\.(json|xml|config|ya?ml)\b"))
+            .Select(name => name.Value);
+        var reading = Prerequisites.OwnFiles(project, places)
+            .SelectMany(file => file.Properties)
+            .Select(property => property.Value)
             .Where(value => value.Contains("ReadAllText", StringComparison.OrdinalIgnoreCase));
         return own.Concat(properties).Concat(packaged).Concat(reading);
     }
@@ -115,27 +174,39 @@ internal sealed class CustomTargets
     private IEnumerable<ProjectTargetElement> Elements(IEnumerable<string> names) =>
         names.Select(order.Custom.GetValueOrDefault).OfType<ProjectTargetElement>();
 
-    private IEnumerable<ProjectTaskElement> Tasks(ProjectTargetElement target) => target.Tasks.Where(task => order.MayHold(task.Condition));
+    private IEnumerable<ProjectTaskElement> Tasks(ProjectTargetElement target) =>
+        target.Tasks.Where(task => order.MayHold(task.Condition));
 
     private bool IsOwn(ProjectTargetElement target) =>
         !Places.IsUnder(places.Real(target.ContainingProject.FullPath), places.Real(Packages.Folder(project)));
 
     private bool IsWeaver(ProjectTargetElement target) =>
-        !IsOf(TidyPackages, target) && Tasks(target).Any(MayReadAnything) && Regex.IsMatch(target.OuterElement, @"\(IntermediateAssembly\b");
+        !IsOf(TidyPackages, target)
+            && Tasks(target).Any(MayReadAnything)
+            && Regex.IsMatch(target.OuterElement, @"\(IntermediateAssembly\b");
 
     private bool IsOf(Regex packages, ProjectTargetElement target) =>
-        packages.IsMatch(Path.GetRelativePath(places.Real(Packages.Folder(project)), places.Real(target.ContainingProject.FullPath)));
+        packages.IsMatch(
+            Path.GetRelativePath(
+                places.Real(Packages.Folder(project)),
+                places.Real(target.ContainingProject.FullPath)));
 
     private bool WorksOnAssembly(ProjectTargetElement target) =>
-        Tasks(target).Any(MayReadAnything) && Regex.IsMatch(target.OuterElement, @"\((IntermediateAssembly|TargetPath)\b");
+        Tasks(target).Any(MayReadAnything)
+            && Regex.IsMatch(target.OuterElement, @"\((IntermediateAssembly|TargetPath)\b");
 
-    private static bool CanFail(ProjectTaskElement task) => !Reporting.Contains(task.Name) && !Housekeeping.Contains(task.Name);
+    private static bool CanFail(ProjectTaskElement task) =>
+        !Reporting.Contains(task.Name) && !Housekeeping.Contains(task.Name);
 
     private static bool MayReadAnything(ProjectTaskElement task) =>
-        task.Name == "Exec" ? !PlainCommand.IsMatch(task.GetParameter("Command")) : CanFail(task) && !ReadingNamedFiles.Contains(task.Name);
+        task.Name == "Exec"
+            ? !PlainCommand.IsMatch(task.GetParameter("Command"))
+            : CanFail(task) && !ReadingNamedFiles.Contains(task.Name);
 
     private bool ShapesCompilation(ProjectTargetElement target) =>
-        target.AllChildren.Any(element => IsCompilerInput(element) && order.MayHold(element.Condition) && order.MayHold(element.Parent.Condition))
+        target.AllChildren.Any(element =>
+            IsCompilerInput(element) && order.MayHold(element.Condition) && order.MayHold(element.Parent.Condition))
         || Tasks(target).Any(task => task.Outputs.Any(output => output.ItemType == "Compile")
-            || (task.Name == "WriteLinesToFile" && task.GetParameter("File").EndsWith(".cs", StringComparison.OrdinalIgnoreCase)));
+            || (task.Name == "WriteLinesToFile"
+                && task.GetParameter("File").EndsWith(".cs", StringComparison.OrdinalIgnoreCase)));
 }

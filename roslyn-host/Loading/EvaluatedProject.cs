@@ -15,7 +15,9 @@ internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs I
     {
         inputs.Read(path);
         var strict = Evaluate(path, builds, inputs, ignoresBadImports: false);
-        return strict.Failure is null ? strict : Evaluate(path, builds, inputs, ignoresBadImports: true) with { Failure = strict.Failure };
+        return strict.Failure is null
+            ? strict
+            : Evaluate(path, builds, inputs, ignoresBadImports: true) with { Failure = strict.Failure };
     }
 
     private static EvaluatedProject Evaluate(string path, Builds builds, Inputs inputs, bool ignoresBadImports)
@@ -26,12 +28,25 @@ internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs I
             var frameworks = Split(outer.GetPropertyValue("TargetFrameworks")).Distinct().ToList();
             return outer.GetPropertyValue("TargetFramework") != "" || frameworks.Count == 0
                 ? new(path, [outer], inputs, null)
-                : new(path, [.. frameworks.Select(framework => builds.Evaluate(path, framework, inputs, ignoresBadImports))], inputs, null) { Outer = outer };
+                : new(
+                    path,
+                    [.. frameworks.Select(framework => builds.Evaluate(path, framework, inputs, ignoresBadImports))],
+                    inputs,
+                    null)
+                { Outer = outer };
         }
-        catch (Exception error) when (error is InvalidProjectFileException or IOException or UnauthorizedAccessException)
+        catch (Exception error) when (error is InvalidProjectFileException or IOException
+            or UnauthorizedAccessException)
         {
             // The fault may lie in an import, which no finished evaluation lists.
-            foreach (var name in new[] { "Directory.Build.props", "Directory.Build.targets", "Directory.Packages.props", "global.json", ResponseFile.Name })
+            foreach (var name in new[]
+            {
+                "Directory.Build.props",
+                "Directory.Build.targets",
+                "Directory.Packages.props",
+                "global.json",
+                ResponseFile.Name,
+            })
             {
                 Inputs.InEveryParent(Places.FolderOf(path), name).ToList().ForEach(inputs.Read);
             }
@@ -44,20 +59,28 @@ internal sealed record EvaluatedProject(string Path, Project[] Targets, Inputs I
     }
 
     /// <summary>The entries of one of MSBuild's lists.</summary>
-    public static string[] Split(string list) => list.Split(';', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries);
+    public static string[] Split(string list) =>
+        list.Split(';', StringSplitOptions.RemoveEmptyEntries | StringSplitOptions.TrimEntries);
 
-    public IEnumerable<string> References => Targets.SelectMany(target => target.GetItems("ProjectReference")).Select(PathOf).Distinct();
+    public IEnumerable<string> References =>
+        Targets.SelectMany(target => target.GetItems("ProjectReference")).Select(PathOf).Distinct();
 
     /// <summary>The project file, and its imports apart from those of the SDK and of packages.</summary>
-    public IEnumerable<string> UsersFiles(Places places) => Targets.SelectMany(target => target.Imports.Select(import => import.ImportedProject.FullPath)
-        .Where(path => !Places.IsUnder(path, places.Cache) && !Places.IsUnder(path, places.DotnetRoot) && !Places.IsUnder(path, places.Real(Packages.Folder(target)))))
-        .Append(Path).Distinct();
+    public IEnumerable<string> UsersFiles(Places places) =>
+        Targets.SelectMany(target => target.Imports.Select(import => import.ImportedProject.FullPath)
+            .Where(path =>
+                !Places.IsUnder(path, places.Cache)
+                    && !Places.IsUnder(path, places.DotnetRoot)
+                    && !Places.IsUnder(path, places.Real(Packages.Folder(target)))))
+            .Append(Path).Distinct();
 
-    public static string PathOf(ProjectItem item) => System.IO.Path.GetFullPath(item.EvaluatedInclude.Replace('\\', '/'), item.Project.DirectoryPath);
+    public static string PathOf(ProjectItem item) =>
+        System.IO.Path.GetFullPath(item.EvaluatedInclude.Replace('\\', '/'), item.Project.DirectoryPath);
 
-    public static string FrameworkOf(Project target) => target.GetPropertyValue("TargetFramework") is { Length: > 0 } name
-        ? name
-        : "net" + target.GetPropertyValue("TargetFrameworkVersion").Replace("v", "").Replace(".", "");
+    public static string FrameworkOf(Project target) =>
+        target.GetPropertyValue("TargetFramework") is { Length: > 0 } name
+            ? name
+            : "net" + target.GetPropertyValue("TargetFrameworkVersion").Replace("v", "").Replace(".", "");
 
     public static bool IsCSharp(string path) => path.EndsWith(".csproj", StringComparison.OrdinalIgnoreCase);
 }

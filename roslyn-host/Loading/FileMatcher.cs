@@ -4,7 +4,12 @@ namespace Fuse.Host.Loading;
 internal sealed class FileMatcher(string projectFolder, FilePattern[] patterns)
 {
     private readonly (Glob Include, Glob[] Excludes)[] globs =
-        [.. patterns.Select(pattern => (new Glob(projectFolder, pattern.Include), pattern.Excludes.Select(exclude => new Glob(projectFolder, exclude)).ToArray()))];
+        [
+            .. patterns.Select(pattern =>
+                (
+                    new Glob(projectFolder, pattern.Include),
+                    pattern.Excludes.Select(exclude => new Glob(projectFolder, exclude)).ToArray())),
+        ];
 
     private readonly Dictionary<string, bool> files = new(Places.PathComparer);
     private readonly Dictionary<string, bool> folders = new(Places.PathComparer);
@@ -13,12 +18,14 @@ internal sealed class FileMatcher(string projectFolder, FilePattern[] patterns)
 
     public bool Matches(string path) => files.TryGetValue(path, out var known)
         ? known
-        : files[path] = globs.Any(glob => glob.Include.IsMatch(path) && !glob.Excludes.Any(exclude => exclude.IsMatch(path)));
+        : files[path] =
+            globs.Any(glob => glob.Include.IsMatch(path) && !glob.Excludes.Any(exclude => exclude.IsMatch(path)));
 
     /// <summary>The same object for as long as no folder changes.</summary>
     public SortedSet<string> Find(FolderListings listings)
     {
-        if (lastFound is not null && searched.TrueForAll(each => ReferenceEquals(listings.Of(each.Folder), each.Listing)))
+        if (lastFound is not null
+            && searched.TrueForAll(each => ReferenceEquals(listings.Of(each.Folder), each.Listing)))
         {
             return lastFound;
         }
@@ -45,7 +52,8 @@ internal sealed class FileMatcher(string projectFolder, FilePattern[] patterns)
         if (!folders.TryGetValue(folder, out var may))
         {
             var anyFile = Path.Combine(folder, "any", "any");
-            folders[folder] = may = globs.Any(glob => glob.Include.ReachesSubfolders && !glob.Excludes.Any(exclude => exclude.IsMatch(anyFile)));
+            folders[folder] = may = globs.Any(glob =>
+                glob.Include.ReachesSubfolders && !glob.Excludes.Any(exclude => exclude.IsMatch(anyFile)));
         }
 
         return may;

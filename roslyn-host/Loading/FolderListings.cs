@@ -15,7 +15,8 @@ internal sealed class FolderListings
     /// <summary>Within one request, each folder is looked at once.</summary>
     public void BeginRequest() => current.Clear();
 
-    public Listing Of(string folder) => current.TryGetValue(folder, out var listing) ? listing : current[folder] = Read(folder);
+    public Listing Of(string folder) =>
+        current.TryGetValue(folder, out var listing) ? listing : current[folder] = Read(folder);
 
     private Listing Read(string folder)
     {
@@ -47,7 +48,8 @@ internal sealed class FolderListings
         try
         {
             return folder.LinkTarget is not null
-                && (folder.ResolveLinkTarget(returnFinalTarget: true) is not { } target || Places.IsUnder(folder.FullName, target.FullName));
+                && (folder.ResolveLinkTarget(returnFinalTarget: true) is not { } target
+                    || Places.IsUnder(folder.FullName, target.FullName));
         }
         catch (IOException)
         {

@@ -23,14 +23,16 @@ internal sealed class ForeignProjects(Places places, ProjectGraph graph)
 
             var properties = graph.Builds.Properties(project.Path);
             properties["TargetFramework"] = EvaluatedProject.FrameworkOf(target);
-            var (result, errors) = graph.Builds.Run(new BuildRequestData(project.Path, properties!, null, ["Build"], null));
+            var (result, errors) =
+                graph.Builds.Run(new BuildRequestData(project.Path, properties!, null, ["Build"], null));
             if (errors.Length == 0 && result["Build"].Items is [var output, ..])
             {
                 assemblies[project.Path] = Keep(output.ItemSpec);
             }
             else
             {
-                notes.Missing.Add(Missing.UntilBuilt($"it references {places.Display(project.Path)}, which does not build"));
+                notes.Missing.Add(
+                    Missing.UntilBuilt($"it references {places.Display(project.Path)}, which does not build"));
             }
         }
 
@@ -42,11 +44,15 @@ internal sealed class ForeignProjects(Places places, ProjectGraph graph)
         from target in graph.Closure(consumer.FullPath).Where(IsForeign).SelectMany(project => project.Targets)
         from glob in target.GetAllGlobs("Compile")
         from include in glob.IncludeGlobs
-        select new FilePattern(Path.Combine(target.DirectoryPath, include), [.. glob.Excludes.Concat(glob.Removes).Select(exclude => Path.Combine(target.DirectoryPath, exclude))]);
+        select new FilePattern(
+            Path.Combine(target.DirectoryPath, include),
+            [.. glob.Excludes.Concat(glob.Removes).Select(exclude => Path.Combine(target.DirectoryPath, exclude))]);
 
     private void AddSources(EvaluatedProject project, Inputs inputs)
     {
-        var sources = graph.Closure(project.Path).SelectMany(member => member.Targets).SelectMany(target => target.GetItems("Compile"));
+        var sources = graph.Closure(project.Path)
+            .SelectMany(member => member.Targets)
+            .SelectMany(target => target.GetItems("Compile"));
         foreach (var source in sources)
         {
             inputs.Add(EvaluatedProject.PathOf(source), Use.Built);

@@ -17,7 +17,11 @@ internal sealed class Glob
         var fixedCount = firstWild < 0 ? parts.Length - 1 : firstWild;
         var start = Uri.UnescapeDataString(string.Concat(parts[..fixedCount].Select(part => part + "/")));
         Root = Path.TrimEndingDirectorySeparator(Path.GetFullPath(Path.Combine(projectFolder, start)));
-        wild = [.. parts[fixedCount..].Where(part => part != "").Select(part => part == "*.*" ? "*" : Uri.UnescapeDataString(part))];
+        wild =
+        [
+            .. parts[fixedCount..].Where(part => part != "")
+                .Select(part => part == "*.*" ? "*" : Uri.UnescapeDataString(part)),
+        ];
     }
 
     /// <summary>The folder that every match lies in.</summary>
@@ -38,6 +42,7 @@ internal sealed class Glob
         var below = end < 0 ? [] : rest[(end + 1)..];
         return wild[position] == "**"
             ? position == wild.Length - 1 || Matches(position + 1, rest) || Matches(position, below)
-            : FileSystemName.MatchesSimpleExpression(wild[position], end < 0 ? rest : rest[..end]) && Matches(position + 1, below);
+            : FileSystemName.MatchesSimpleExpression(wild[position], end < 0 ? rest : rest[..end])
+                && Matches(position + 1, below);
     }
 }

@@ -6,7 +6,10 @@ namespace Fuse.Host.Loading;
 /// <summary>Collects one project's manifest: everything that loading it read or looked for.</summary>
 internal sealed class Inputs(Places places)
 {
-    public static readonly string[] RestoreSettings = ["global.json", ResponseFile.Name, "nuget.config", "NuGet.Config", "NuGet.config"];
+    public static readonly string[] RestoreSettings =
+    [
+        "global.json", ResponseFile.Name, "nuget.config", "NuGet.Config", "NuGet.config",
+    ];
 
     private readonly ConcurrentDictionary<string, Use> uses = new(Places.PathComparer);
 
@@ -18,7 +21,8 @@ internal sealed class Inputs(Places places)
         }
     }
 
-    public static IEnumerable<string> InEveryParent(string folder, string name) => WithParents(folder).Select(parent => Path.Combine(parent, name));
+    public static IEnumerable<string> InEveryParent(string folder, string name) =>
+        WithParents(folder).Select(parent => Path.Combine(parent, name));
 
     public string Probe(string path)
     {
@@ -33,7 +37,10 @@ internal sealed class Inputs(Places places)
     public void Read(string path) => Add(path, Use.Read);
 
     public void Add(string path, Use use) =>
-        uses.AddOrUpdate(Path.TrimEndingDirectorySeparator(Path.GetFullPath(path)), use, (_, known) => known > use ? known : use);
+        uses.AddOrUpdate(
+            Path.TrimEndingDirectorySeparator(Path.GetFullPath(path)),
+            use,
+            (_, known) => known > use ? known : use);
 
     /// <summary>Adds what the project's evaluation and restore read.</summary>
     public void Add(Project project)
@@ -46,12 +53,18 @@ internal sealed class Inputs(Places places)
         }
     }
 
-    /// <param name="isOutward">Whether they are a referenced project's, which its <see cref="OutwardState"/> describes.</param>
+    /// <param name="isOutward">
+    /// Whether they are a referenced project's, which its <see cref="OutwardState"/> describes.
+    /// </param>
     public void Add(Inputs other, bool isOutward = false)
     {
         foreach (var (path, use) in other.uses)
         {
-            Add(path, isOutward && use == Use.Read && OutwardState.IsMSBuildFile(path) && Places.IsUnder(path, places.Root) ? Use.Outward : use);
+            Add(
+                path,
+                isOutward && use == Use.Read && OutwardState.IsMSBuildFile(path) && Places.IsUnder(path, places.Root)
+                    ? Use.Outward
+                    : use);
         }
     }
 
@@ -70,6 +83,8 @@ internal sealed class Inputs(Places places)
            group input.Value by places.Real(input.Key) into same
            let use = same.Max()
            orderby same.Key
-           select edits.StateOf(same.Key, use) is { } state ? new Stamp(same.Key, use, state) : Stamp.Take(same.Key, use, readSince),
+           select edits.StateOf(same.Key, use) is { } state
+               ? new Stamp(same.Key, use, state)
+               : Stamp.Take(same.Key, use, readSince),
     ];
 }

@@ -19,7 +19,8 @@ internal static class ItemFiles
     {
         string[] configs = [".editorconfig", ".globalconfig"];
         configs.SelectMany(name => Inputs.InEveryParent(target.DirectoryPath, name)).ToList().ForEach(inputs.Read);
-        foreach (var item in target.Items.Where(item => !Passive.Contains(item.ItemType) && !item.ItemType.StartsWith('_')))
+        foreach (var item in target.Items.Where(item =>
+            !Passive.Contains(item.ItemType) && !item.ItemType.StartsWith('_')))
         {
             var path = Path.Combine(target.DirectoryPath, item.EvaluatedInclude.Replace('\\', '/'));
             switch (Path.GetExtension(path).ToLowerInvariant())
@@ -44,13 +45,18 @@ internal static class ItemFiles
     /// <param name="hasOwnTargets">One of them may make a file that is not there yet.</param>
     public static IEnumerable<RequiredFile> Required(Project target, bool hasOwnTargets, Places places)
     {
-        var packs = target.GetPropertyValue("GeneratePackageOnBuild").Equals("true", StringComparison.OrdinalIgnoreCase);
-        bool IsNamed(ProjectItem item) => !item.UnevaluatedInclude.Contains("@(") && !target.ExpandString(item.UnevaluatedInclude).Contains('*');
+        var packs =
+            target.GetPropertyValue("GeneratePackageOnBuild").Equals("true", StringComparison.OrdinalIgnoreCase);
+        bool IsNamed(ProjectItem item) =>
+            !item.UnevaluatedInclude.Contains("@(") && !target.ExpandString(item.UnevaluatedInclude).Contains('*');
         string[] types = ["EmbeddedResource", "Content", "None"];
         foreach (var item in types.SelectMany(target.GetItems).Where(IsNamed))
         {
             var path = places.Real(EvaluatedProject.PathOf(item));
-            var isOutput = Path.GetRelativePath(places.Real(places.Root), path).Split(Path.DirectorySeparatorChar).Intersect(["bin", "obj", "artifacts"]).Any() || Places.IsUnder(path, places.Cache);
+            var isOutput = Path.GetRelativePath(places.Real(places.Root), path)
+                .Split(Path.DirectorySeparatorChar)
+                .Intersect(["bin", "obj", "artifacts"])
+                .Any() || Places.IsUnder(path, places.Cache);
             if (isOutput || (hasOwnTargets && !File.Exists(path)))
             {
                 continue;
@@ -60,7 +66,8 @@ internal static class ItemFiles
             {
                 yield return new RequiredFile(path, Path.GetExtension(path) == ".resx" ? "MSB3552" : "CS1566");
             }
-            else if (item.GetMetadataValue("CopyToOutputDirectory").ToLowerInvariant() is "always" or "preservenewest" or "ifdifferent")
+            else if (item.GetMetadataValue("CopyToOutputDirectory")
+                .ToLowerInvariant() is "always" or "preservenewest" or "ifdifferent")
             {
                 yield return new RequiredFile(path, "MSB3030");
             }
@@ -73,8 +80,13 @@ internal static class ItemFiles
 
     private static string[] ImportFolders(ProjectItem proto)
     {
-        var named = EvaluatedProject.Split($"{proto.GetMetadataValue("ProtoRoot")};{proto.GetMetadataValue("AdditionalImportDirs")};.");
-        return [.. named.Select(folder => Path.GetFullPath(folder.Replace('\\', '/'), proto.Project.DirectoryPath)), Places.FolderOf(EvaluatedProject.PathOf(proto))];
+        var named = EvaluatedProject.Split(
+            $"{proto.GetMetadataValue("ProtoRoot")};{proto.GetMetadataValue("AdditionalImportDirs")};.");
+        return
+        [
+            .. named.Select(folder => Path.GetFullPath(folder.Replace('\\', '/'), proto.Project.DirectoryPath)),
+            Places.FolderOf(EvaluatedProject.PathOf(proto)),
+        ];
     }
 
     private static void AddWithImports(Inputs inputs, string proto, string[] folders, HashSet<string> seen)
@@ -85,9 +97,13 @@ internal static class ItemFiles
             return;
         }
 
-        foreach (Match import in Regex.Matches(File.ReadAllText(proto), """\bimport\s+(?:public\s+|weak\s+)?["']([^"'\n\0]+)["']"""))
+        foreach (Match import in Regex.Matches(
+            File.ReadAllText(proto),
+            """\bimport\s+(?:public\s+|weak\s+)?["']([^"'\n\0]+)["']"""))
         {
-            Array.ForEach(folders, folder => AddWithImports(inputs, Path.GetFullPath(import.Groups[1].Value, folder), folders, seen));
+            Array.ForEach(
+                folders,
+                folder => AddWithImports(inputs, Path.GetFullPath(import.Groups[1].Value, folder), folders, seen));
         }
     }
 

@@ -1,6 +1,9 @@
 namespace Fuse.Host.Loading;
 
-/// <summary>The evaluations of earlier loads. A project that is loaded again needs those of all that it references, which seldom changed.</summary>
+/// <summary>
+/// The evaluations of earlier loads. A project that is loaded again needs those of all that it references, which seldom
+/// changed.
+/// </summary>
 internal sealed class KeptEvaluations
 {
     // By the project's path in the workspace or in a mirror.
@@ -8,7 +11,12 @@ internal sealed class KeptEvaluations
 
     /// <param name="versions">By project, the version of its model, for those whose models hold.</param>
     public List<EvaluatedProject> Holding(Dictionary<string, Guid> versions, Places places) =>
-        [.. versions.Select(now => kept.TryGetValue(places.Mirrored(now.Key), out var then) && then.Version == now.Value ? then.Project : null).OfType<EvaluatedProject>()];
+        [
+            .. versions.Select(now =>
+                kept.TryGetValue(places.Mirrored(now.Key), out var then) && then.Version == now.Value
+                    ? then.Project
+                    : null).OfType<EvaluatedProject>(),
+        ];
 
     public void Keep(ProjectGraph restored, Dictionary<string, Guid> versions, Places places)
     {

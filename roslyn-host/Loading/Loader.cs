@@ -24,7 +24,8 @@ internal sealed class Loader
     public IEnumerable<ProjectModel> Load(KeptEvaluations evaluations)
     {
         var paths = request.Projects.Select(places.Mirrored).ToList();
-        var solutions = request.Solutions.ToDictionary(pair => places.Mirrored(pair.Key), pair => places.Mirrored(pair.Value));
+        var solutions =
+            request.Solutions.ToDictionary(pair => places.Mirrored(pair.Key), pair => places.Mirrored(pair.Value));
         var kept = evaluations.Holding(request.Versions, places);
         using var unrestored = new ProjectGraph(places, solutions, kept);
         unrestored.Prepare(paths);
@@ -47,42 +48,57 @@ internal sealed class Loader
         var graph = restore.Ran ? restored : unrestored;
         graph.Prepare(paths);
         // Packages' targets are imported only now.
-        if (request.Mirror is null && restore.Ran && members.Select(member => graph[member.Path]).Any(WritesIntoWorkspace))
+        if (request.Mirror is null
+            && restore.Ran
+            && members.Select(member => graph[member.Path]).Any(WritesIntoWorkspace))
         {
             throw new MirrorNeeded(withEdits: false);
         }
 
-        var outward = members.Where(member => OutwardState.Describes(member, places)).Select(member => member.Path).ToHashSet(Places.PathComparer);
+        var outward = members.Where(member => OutwardState.Describes(member, places))
+            .Select(member => member.Path)
+            .ToHashSet(Places.PathComparer);
         foreach (var path in paths)
         {
             var inputs = new Inputs(places);
             inputs.Add(graph[path].Inputs);
             // A referenced project's packages and frameworks shape this one's command line.
-            unrestored.Closure(path).ForEach(member => inputs.Add(member.Inputs, member.Path != path && outward.Contains(member.Path)));
+            unrestored.Closure(path)
+                .ForEach(member => inputs.Add(member.Inputs, member.Path != path && outward.Contains(member.Path)));
             yield return Model(graph[path] with { Inputs = inputs }, graph, restore.OutcomeFor(path));
         }
 
         evaluations.Keep(graph, request.Versions, places);
     }
 
-    private bool WritesIntoWorkspace(EvaluatedProject project) => ForeignProjects.IsForeign(project) || project.Targets.Any(target =>
-    {
-        var custom = new CustomTargets(target, places);
-        return custom.Writes(["Restore", .. DesignTimeBuild.Goals(target, custom)]) || DesignTimeBuild.WritesResourceClass(target, places);
-    });
+    private bool WritesIntoWorkspace(EvaluatedProject project) =>
+        ForeignProjects.IsForeign(project) || project.Targets.Any(target =>
+        {
+            var custom = new CustomTargets(target, places);
+            return custom.Writes(["Restore", .. DesignTimeBuild.Goals(target, custom)])
+                || DesignTimeBuild.WritesResourceClass(target, places);
+        });
 
     private ProjectModel Model(EvaluatedProject project, ProjectGraph graph, RestoreOutcome? restore)
     {
-        var notes = new LoadNotes(project.Inputs, [.. Prerequisites.MissingFrom(project, graph, places)], [.. restore?.Messages ?? []]);
+        var notes = new LoadNotes(
+            project.Inputs,
+            [.. Prerequisites.MissingFrom(project, graph, places)],
+            [.. restore?.Messages ?? []]);
         if (restore?.Missing is { } unrestored)
         {
             notes.Missing.Add(unrestored);
         }
 
         // An import that does not load may be one that a missing package brings.
-        if (project.Failure is { } failure && File.Exists(project.Path) && (project.Targets.Length == 0 || restore?.Missing is null))
+        if (project.Failure is { } failure
+            && File.Exists(project.Path)
+            && (project.Targets.Length == 0 || restore?.Missing is null))
         {
-            notes.Messages.Add(Places.IsUnder(failure.File, places.Root) ? failure : failure with { File = project.Path, Line = 0, Column = 0 });
+            notes.Messages.Add(
+                Places.IsUnder(failure.File, places.Root)
+                    ? failure
+                    : failure with { File = project.Path, Line = 0, Column = 0 });
         }
 
         var foreign = new ForeignProjects(places, graph);
@@ -96,13 +112,19 @@ internal sealed class Loader
             var steps = custom.Steps(name => exact is not null && graph.Builds.Ran(target.FullPath, name));
             var commandLine = exact ?? new ApproximateCommandLine(places, graph).For(target);
             var read = custom.AddInputs(project.Inputs).ToList();
-            targets.Add(new TargetModeller(places, target, edits, started).Model(commandLine, steps, foreign.Patterns(target), read, project.Inputs));
+            targets.Add(
+                new TargetModeller(places, target, edits, started)
+                    .Model(commandLine, steps, foreign.Patterns(target), read, project.Inputs));
         }
 
         if (project.Inputs.NotMirrored().FirstOrDefault() is { } outside)
         {
             notes.Messages.Clear();
-            notes.Missing.Insert(0, new Missing($"it reads {outside}, which the mirror lacks", "name that file's folder in a project file"));
+            notes.Missing.Insert(
+                0,
+                new Missing(
+                    $"it reads {outside}, which the mirror lacks",
+                    "name that file's folder in a project file"));
         }
 
         var path = places.Real(project.Path);
@@ -111,7 +133,10 @@ internal sealed class Loader
             request.Solutions.GetValueOrDefault(path),
             [.. targets],
             [.. notes.Missing.Select(missing => missing with { Cause = Shown(missing.Cause) }).Distinct()],
-            [.. notes.Messages.Select(message => message with { File = places.Real(message.File), Text = Shown(message.OneLine()) }).Distinct()],
+            [
+                .. notes.Messages.Select(message =>
+                    message with { File = places.Real(message.File), Text = Shown(message.OneLine()) }).Distinct(),
+            ],
             project.Inputs.Stamps(started, edits));
     }
 

@@ -9,7 +9,12 @@ namespace Fuse.Host.Loading;
 /// <param name="Edits">Those that the mirror has.</param>
 /// <param name="Versions">By project, the version of its model, for those that are not loaded again.</param>
 internal sealed record LoadRequest(
-    string[] Projects, Dictionary<string, string> Solutions, Mirror? Mirror, FileText[] Edits, Dictionary<string, Guid> Versions, bool Force);
+    string[] Projects,
+    Dictionary<string, string> Solutions,
+    Mirror? Mirror,
+    FileText[] Edits,
+    Dictionary<string, Guid> Versions,
+    bool Force);
 
 /// <param name="Model">Null in the last reply to a request.</param>
 internal sealed record LoadReply(ProjectModel? Model, bool NeedsMirror = false);

@@ -16,12 +16,16 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
     /// <summary>Whether any assets are new, after which earlier evaluations lack the packages' imports.</summary>
     public bool Ran { get; private set; }
 
-    public static string AssetsOf(Project project) => Path.Combine(project.GetPropertyValue("FuseProjectCache"), Assets.Name);
+    public static string AssetsOf(Project project) =>
+        Path.Combine(project.GetPropertyValue("FuseProjectCache"), Assets.Name);
 
     public static string UserAssets(Project project, Places places)
     {
-        var folder = project.GetPropertyValue("FuseUserIntermediate") is { Length: > 0 } own ? own : project.GetPropertyValue("BaseIntermediateOutputPath");
-        return places.Real(Path.GetFullPath(Path.Combine(folder.Replace('\\', '/'), Assets.Name), project.DirectoryPath));
+        var folder = project.GetPropertyValue("FuseUserIntermediate") is { Length: > 0 } own
+            ? own
+            : project.GetPropertyValue("BaseIntermediateOutputPath");
+        return places.Real(
+            Path.GetFullPath(Path.Combine(folder.Replace('\\', '/'), Assets.Name), project.DirectoryPath));
     }
 
     public RestoreOutcome? OutcomeFor(string path) => outcomes.GetValueOrDefault(path);
@@ -44,19 +48,24 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
                 continue;
             }
 
-            var members = closure.Where(member => member.Targets.Length > 0 && !outcomes.ContainsKey(member.Path)).ToList();
+            var members =
+                closure.Where(member => member.Targets.Length > 0 && !outcomes.ContainsKey(member.Path)).ToList();
             var outdated = members.Where(member => force || !(IsCurrent(member) || TakeFromTree(member))).ToList();
             outdated.ForEach(member => Prepare(member.Targets[0]));
             Ran |= outdated.Count > 0;
             var errors = outdated.Count > 0 ? Run(project.Path) : [];
-            foreach (var member in members.Where(member => member == project || File.Exists(AssetsOf(member.Targets[0]))))
+            foreach (var member in members.Where(member =>
+                member == project || File.Exists(AssetsOf(member.Targets[0]))))
             {
                 outcomes[member.Path] = Finish(member, errors, outdated.Count > 0);
             }
         }
     }
 
-    /// <summary>Adds what the outcome rests on. A restore by the user, which may bring the missing packages, then reloads the project.</summary>
+    /// <summary>
+    /// Adds what the outcome rests on. A restore by the user, which may bring the missing packages, then reloads the
+    /// project.
+    /// </summary>
     public static void AddInputs(EvaluatedProject project, Places places)
     {
         if (project.Targets is [var first, ..])
@@ -74,16 +83,24 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
     {
         var (project, first) = (closure[0], closure[0].Targets[0]);
         var folder = places.Real(Packages.Folder(first));
-        var wanted = closure.SelectMany(member => member.Targets).SelectMany(Packages.Referenced).Distinct(StringComparer.OrdinalIgnoreCase).ToList();
-        var absent = wanted.Where(id => !Directory.Exists(project.Inputs.Probe(Path.Combine(folder, id.ToLowerInvariant())))).ToList();
-        return absent.Count == wanted.Count && Packages.Sources(first).All(source => source.IsHttp) && !closure.Any(ForeignProjects.IsForeign) ? absent : [];
+        var wanted = closure.SelectMany(member => member.Targets)
+            .SelectMany(Packages.Referenced)
+            .Distinct(StringComparer.OrdinalIgnoreCase)
+            .ToList();
+        var absent = wanted.Where(id =>
+            !Directory.Exists(project.Inputs.Probe(Path.Combine(folder, id.ToLowerInvariant())))).ToList();
+        return absent.Count == wanted.Count
+            && Packages.Sources(first).All(source => source.IsHttp)
+            && !closure.Any(ForeignProjects.IsForeign) ? absent : [];
     }
 
-    private static string KeyFile(Project project) => Path.Combine(project.GetPropertyValue("FuseProjectCache"), "restored");
+    private static string KeyFile(Project project) =>
+        Path.Combine(project.GetPropertyValue("FuseProjectCache"), "restored");
 
     private bool IsCurrent(EvaluatedProject project) => HasKey(KeyFile(project.Targets[0]), project);
 
-    private bool HasKey(string file, EvaluatedProject project) => File.Exists(file) && File.ReadAllText(file) == Key(project);
+    private bool HasKey(string file, EvaluatedProject project) =>
+        File.Exists(file) && File.ReadAllText(file) == Key(project);
 
     /// <summary>Gives a mirror's project the restore of the workspace's own, if that had the same settings.</summary>
     private bool TakeFromTree(EvaluatedProject project)
@@ -95,7 +112,9 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
         }
 
         Forget(first);
-        foreach (var file in new DirectoryInfo(Places.FolderOf(places.Real(key))).GetFiles().OrderBy(file => file.Name == Path.GetFileName(key)))
+        foreach (var file in new DirectoryInfo(Places.FolderOf(places.Real(key)))
+            .GetFiles()
+            .OrderBy(file => file.Name == Path.GetFileName(key)))
         {
             CopyAsNew(file.FullName, Path.Combine(Places.FolderOf(key), file.Name));
         }
@@ -107,17 +126,24 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
     private static void CopyAsNew(string from, string to) => File.WriteAllBytes(to, File.ReadAllBytes(from));
 
     /// <summary>A digest of all that the project's restore reads.</summary>
-    private string Key(EvaluatedProject project) => Places.Digest(string.Concat(graph.Closure(project.Path).Select(member =>
-        settings.TryGetValue(member.Path, out var known) ? known : settings[member.Path] = SettingsOf(member))));
+    private string Key(EvaluatedProject project) =>
+        Places.Digest(string.Concat(graph.Closure(project.Path).Select(member =>
+            settings.TryGetValue(member.Path, out var known) ? known : settings[member.Path] = SettingsOf(member))));
 
     private string SettingsOf(EvaluatedProject project)
     {
-        var files = project.Targets.SelectMany(target => Inputs.RestoreSettings.SelectMany(name => Inputs.InEveryParent(target.DirectoryPath, name))
-            .Concat([UserAssets(target, places), RestoreOutcome.LockFileOf(target)]));
+        var files = project.Targets.SelectMany(target =>
+            Inputs.RestoreSettings.SelectMany(name => Inputs.InEveryParent(target.DirectoryPath, name))
+                .Concat([UserAssets(target, places), RestoreOutcome.LockFileOf(target)]));
         var isOutward = OutwardState.Describes(project, places);
         var states = files.Concat(project.UsersFiles(places)).Distinct()
-            .Select(path => (Path: places.Real(path), State: Stamp.StateOf(path, isOutward && OutwardState.IsMSBuildFile(path) ? Use.Outward : Use.Read)))
-            .Where(file => file.State != "absent" && file.State != OutwardState.OfEmptyFile).Select(file => file.Path + file.State).Distinct();
+            .Select(path =>
+                (
+                    Path: places.Real(path),
+                    State: Stamp.StateOf(path, isOutward && OutwardState.IsMSBuildFile(path) ? Use.Outward : Use.Read)))
+            .Where(file => file.State != "absent" && file.State != OutwardState.OfEmptyFile)
+            .Select(file => file.Path + file.State)
+            .Distinct();
         return string.Join('\n', states.Concat(project.Targets.SelectMany(Packages.Referenced)));
     }
 
@@ -136,7 +162,10 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
         // NuGet rewrites a lock file, so it gets a copy.
         if (IsRestorable(project) && File.Exists(RestoreOutcome.LockFileOf(project)))
         {
-            File.Copy(RestoreOutcome.LockFileOf(project), project.GetPropertyValue("NuGetLockFilePath"), overwrite: true);
+            File.Copy(
+                RestoreOutcome.LockFileOf(project),
+                project.GetPropertyValue("NuGetLockFilePath"),
+                overwrite: true);
         }
     }
 
@@ -147,7 +176,8 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
         properties["NuGetAudit"] = "false";
         properties["MSBuildIsRestoring"] = "true";
         properties["ExcludeRestorePackageImports"] = "true";
-        const BuildRequestDataFlags flags = BuildRequestDataFlags.SkipNonexistentTargets | BuildRequestDataFlags.IgnoreMissingEmptyAndInvalidImports;
+        const BuildRequestDataFlags flags =
+            BuildRequestDataFlags.SkipNonexistentTargets | BuildRequestDataFlags.IgnoreMissingEmptyAndInvalidImports;
         return graph.Builds.Run(new BuildRequestData(path, properties!, null, ["Restore"], null, flags)).Errors;
     }
 
@@ -162,7 +192,9 @@ internal sealed class OfflineRestore(Places places, ProjectGraph graph)
             var name = Path.GetFileName(project.Path);
             foreach (var file in new[] { Assets.Name, $"{name}.nuget.g.props", $"{name}.nuget.g.targets" })
             {
-                CopyAsNew(Path.Combine(Places.FolderOf(UserAssets(first, places)), file), Path.Combine(Places.FolderOf(AssetsOf(first)), file));
+                CopyAsNew(
+                    Path.Combine(Places.FolderOf(UserAssets(first, places)), file),
+                    Path.Combine(Places.FolderOf(AssetsOf(first)), file));
             }
 
             ours = users;

@@ -19,22 +19,30 @@ public sealed class OfflineSdkResolver : SdkResolver
     public override SdkResult? Resolve(SdkReference sdk, SdkResolverContext context, SdkResultFactory factory)
     {
         var bundled = Environment.GetEnvironmentVariable("MSBuildSDKsPath") ?? "";
-        if (Directory.Exists(Path.Combine(bundled, sdk.Name)) || sdk.Name.StartsWith("Microsoft.NET.SDK.Workload", StringComparison.OrdinalIgnoreCase))
+        if (Directory.Exists(Path.Combine(bundled, sdk.Name))
+            || sdk.Name.StartsWith("Microsoft.NET.SDK.Workload", StringComparison.OrdinalIgnoreCase))
         {
             return null;
         }
 
         var folder = Places.FolderOf(context.ProjectFilePath);
         var version = string.IsNullOrEmpty(sdk.Version) ? PinnedVersion(folder, sdk.Name) : sdk.Version;
-        var package = Path.Combine(Packages.Folder(folder), sdk.Name.ToLowerInvariant(), version?.ToLowerInvariant() ?? "");
-        if (new[] { "Sdk", "sdk" }.Select(name => Path.Combine(package, name)).FirstOrDefault(Directory.Exists) is { } found)
+        var package =
+            Path.Combine(Packages.Folder(folder), sdk.Name.ToLowerInvariant(), version?.ToLowerInvariant() ?? "");
+        if (new[] { "Sdk", "sdk" }.Select(name => Path.Combine(package, name))
+            .FirstOrDefault(Directory.Exists) is { } found)
         {
             return factory.IndicateSuccess(found, version);
         }
 
-        var item = new SdkResultItem($"{sdk.Name} {version}".Trim(), new Dictionary<string, string> { ["Folder"] = package });
+        var item =
+            new SdkResultItem($"{sdk.Name} {version}".Trim(), new Dictionary<string, string> { ["Folder"] = package });
         return factory.IndicateSuccess(
-            Path.Combine(bundled, "Microsoft.NET.Sdk", "Sdk"), version, null, new Dictionary<string, SdkResultItem> { [MissingItem] = item }, null);
+            Path.Combine(bundled, "Microsoft.NET.Sdk", "Sdk"),
+            version,
+            null,
+            new Dictionary<string, SdkResultItem> { [MissingItem] = item },
+            null);
     }
 
     private static string? PinnedVersion(string folder, string name)
@@ -46,9 +54,11 @@ public sealed class OfflineSdkResolver : SdkResolver
 
         try
         {
-            var options = new JsonDocumentOptions { CommentHandling = JsonCommentHandling.Skip, AllowTrailingCommas = true };
+            var options =
+                new JsonDocumentOptions { CommentHandling = JsonCommentHandling.Skip, AllowTrailingCommas = true };
             using var json = JsonDocument.Parse(File.ReadAllText(file), options);
-            return json.RootElement.TryGetProperty("msbuild-sdks", out var sdks) && sdks.TryGetProperty(name, out var version)
+            return json.RootElement.TryGetProperty("msbuild-sdks", out var sdks)
+                && sdks.TryGetProperty(name, out var version)
                 ? version.GetString()
                 : null;
         }

@@ -21,20 +21,27 @@ internal sealed class Overlay
 
     public string? TextOf(string path) => texts.GetValueOrDefault(path);
 
-    /// <summary>What <see cref="Stamp.StateOf"/> will give once the edits are written; null for a path that they leave alone.</summary>
+    /// <summary>
+    /// What <see cref="Stamp.StateOf"/> will give once the edits are written; null for a path that they leave alone.
+    /// </summary>
     public string? StateOf(string path, Use use)
     {
         if (!texts.TryGetValue(path, out var text))
         {
-            var holdsFile = use == Use.Probed && texts.Any(edit => edit.Value is not null && Places.IsUnder(edit.Key, path));
+            var holdsFile =
+                use == Use.Probed && texts.Any(edit => edit.Value is not null && Places.IsUnder(edit.Key, path));
             return holdsFile ? "folder" : null;
         }
 
-        return text is null ? "absent" : use == Use.Probed ? "file" : use == Use.Outward ? OutwardState.Of(text) : Places.Digest(text);
+        return text is null ? "absent"
+            : use == Use.Probed ? "file"
+            : use == Use.Outward ? OutwardState.Of(text)
+            : Places.Digest(text);
     }
 
     /// <summary>What some patterns find, given what they find on disk.</summary>
     public IEnumerable<string> Apply(IEnumerable<string> found, FileMatcher patterns) => texts.Count == 0
         ? found
-        : found.Where(path => !texts.ContainsKey(path)).Concat(texts.Keys.Where(path => texts[path] is not null && patterns.Matches(path)));
+        : found.Where(path => !texts.ContainsKey(path))
+            .Concat(texts.Keys.Where(path => texts[path] is not null && patterns.Matches(path)));
 }

@@ -13,7 +13,8 @@ internal static class Packages
     public static void Forget() => Known.Clear();
 
     /// <summary>The global packages folder, as NuGet's configuration has it for a project's folder.</summary>
-    public static string Folder(string projectFolder) => SettingsUtility.GetGlobalPackagesFolder(SettingsOf(projectFolder));
+    public static string Folder(string projectFolder) =>
+        SettingsUtility.GetGlobalPackagesFolder(SettingsOf(projectFolder));
 
     /// <summary>The feeds and fallback folders that the project's own restore would use.</summary>
     public static IEnumerable<PackageSource> Sources(Project project)
@@ -22,12 +23,15 @@ internal static class Packages
         string[] properties = ["RestoreSources", "RestoreFallbackFolders", "RestoreAdditionalProjectFallbackFolders"];
         var named = properties.SelectMany(name => EvaluatedProject.Split(project.GetPropertyValue(name)));
         return SettingsUtility.GetEnabledSources(settings)
-            .Concat(named.Concat(SettingsUtility.GetFallbackPackageFolders(settings)).Select(source => new PackageSource(source)));
+            .Concat(
+                named.Concat(SettingsUtility.GetFallbackPackageFolders(settings))
+                    .Select(source => new PackageSource(source)));
     }
 
-    public static string Folder(Project project) => project.GetPropertyValue("RestorePackagesPath") is { Length: > 0 } own
-        ? Path.GetFullPath(own.Replace('\\', '/'), project.DirectoryPath)
-        : Folder(project.DirectoryPath);
+    public static string Folder(Project project) =>
+        project.GetPropertyValue("RestorePackagesPath") is { Length: > 0 } own
+            ? Path.GetFullPath(own.Replace('\\', '/'), project.DirectoryPath)
+            : Folder(project.DirectoryPath);
 
     /// <summary>The packages that a project asks for by name.</summary>
     public static IEnumerable<string> Referenced(Project project) =>

@@ -11,7 +11,9 @@ internal static class Prerequisites
     {
         if (project.Failure is { } failure)
         {
-            yield return new Missing($"the project file does not load: {failure.Summary()}", $"mend {places.Display(failure.File)}");
+            yield return new Missing(
+                $"the project file does not load: {failure.Summary()}",
+                $"mend {places.Display(failure.File)}");
         }
 
         foreach (var reference in graph.Closure(project.Path).Skip(1))
@@ -36,11 +38,14 @@ internal static class Prerequisites
                 yield return new Missing($"the project SDK {sdk.EvaluatedInclude} is not on this machine", restore);
             }
 
-            var outsideTargets = OwnFiles(target, places).SelectMany(file => file.AllChildren).Where(CustomTargets.IsCompilerInput)
+            var outsideTargets = OwnFiles(target, places)
+                .SelectMany(file => file.AllChildren)
+                .Where(CustomTargets.IsCompilerInput)
                 .Where(element => !element.AllParents.OfType<ProjectTargetElement>().Any());
             foreach (var element in outsideTargets.Where(DependsOnDesignTime))
             {
-                yield return Missing.UntilBuilt($"{element.ElementName} depends on DesignTimeBuild, so a real build sees another value");
+                yield return Missing.UntilBuilt(
+                    $"{element.ElementName} depends on DesignTimeBuild, so a real build sees another value");
             }
 
             if (target.GetPropertyValue("UsingMicrosoftNETSdk") != "true")
@@ -54,14 +59,20 @@ internal static class Prerequisites
         }
     }
 
-    public static IEnumerable<ProjectRootElement> OwnFiles(Project project, Places places) => project.Imports.Select(import => import.ImportedProject)
-        .Where(file => Places.IsUnder(file.FullPath, places.Root) && !Places.IsUnder(file.FullPath, places.Cache)).Append(project.Xml);
+    public static IEnumerable<ProjectRootElement> OwnFiles(Project project, Places places) =>
+        project.Imports.Select(import => import.ImportedProject)
+            .Where(file => Places.IsUnder(file.FullPath, places.Root) && !Places.IsUnder(file.FullPath, places.Cache))
+            .Append(project.Xml);
 
     public static bool DependsOnDesignTime(ProjectElement element) => element.AllParents.Prepend(element)
-        .Where(each => each is not (ProjectRootElement or ProjectChooseElement or ProjectOtherwiseElement or ProjectTargetElement))
+        .Where(each =>
+            each is not (ProjectRootElement or ProjectChooseElement or ProjectOtherwiseElement or ProjectTargetElement))
         .Any(each => each.Condition.Contains("DesignTimeBuild", StringComparison.OrdinalIgnoreCase));
 
     private static bool IsRedirected(Project target, Places places) =>
-        new[] { "IntermediateOutputPath", "OutDir" }.All(name => Places.IsUnder(Path.GetFullPath(target.GetPropertyValue(name), target.DirectoryPath), places.Cache))
-        && !OwnFiles(target, places).SelectMany(file => file.Properties).Any(property => property.Name == BuildSetup.TargetsHook);
+        new[] { "IntermediateOutputPath", "OutDir" }.All(name =>
+            Places.IsUnder(Path.GetFullPath(target.GetPropertyValue(name), target.DirectoryPath), places.Cache))
+        && !OwnFiles(target, places)
+            .SelectMany(file => file.Properties)
+            .Any(property => property.Name == BuildSetup.TargetsHook);
 }

@@ -2,7 +2,9 @@ using Microsoft.Build.FileSystem;
 
 namespace Fuse.Host.Loading;
 
-/// <summary>MSBuild's file system during evaluation, which learns of imports that are absent today and may exist tomorrow.</summary>
+/// <summary>
+/// MSBuild's file system during evaluation, which learns of imports that are absent today and may exist tomorrow.
+/// </summary>
 internal sealed class ProbedFileSystem : MSBuildFileSystemBase
 {
     private static readonly ThreadLocal<Inputs?> Current = new();

@@ -6,18 +6,24 @@ namespace Fuse.Host.Loading;
 
 /// <summary>Evaluates projects on demand, and follows the references between them.</summary>
 /// <param name="known">Those that need no new evaluation.</param>
-internal sealed class ProjectGraph(Places places, Dictionary<string, string> solutions, List<EvaluatedProject> known) : IDisposable
+internal sealed class ProjectGraph(Places places, Dictionary<string, string> solutions, List<EvaluatedProject> known)
+    : IDisposable
 {
-    private readonly ConcurrentDictionary<string, EvaluatedProject> evaluated = new(known.Select(project => KeyValuePair.Create(project.Path, project)), Places.PathComparer);
+    private readonly ConcurrentDictionary<string, EvaluatedProject> evaluated =
+        new(known.Select(project => KeyValuePair.Create(project.Path, project)), Places.PathComparer);
 
     public Builds Builds { get; } = new(places, solutions);
 
     public IEnumerable<EvaluatedProject> Evaluated => evaluated.Values;
 
     public EvaluatedProject this[string path] =>
-        evaluated.TryGetValue(path, out var project) ? project : evaluated[path] = EvaluatedProject.Evaluate(path, Builds, new Inputs(places));
+        evaluated.TryGetValue(path, out var project)
+            ? project
+            : evaluated[path] = EvaluatedProject.Evaluate(path, Builds, new Inputs(places));
 
-    /// <summary>Evaluates projects and those beneath them several at once, which is quicker than as they are asked for.</summary>
+    /// <summary>
+    /// Evaluates projects and those beneath them several at once, which is quicker than as they are asked for.
+    /// </summary>
     public void Prepare(IEnumerable<string> paths)
     {
         var pending = paths.Where(path => !evaluated.ContainsKey(path)).Distinct(Places.PathComparer).ToList();
@@ -50,5 +56,6 @@ internal sealed class ProjectGraph(Places places, Dictionary<string, string> sol
 
     public void Dispose() => Builds.Dispose();
 
-    private static NuGetFramework FrameworkOf(Project target) => NuGetFramework.Parse(EvaluatedProject.FrameworkOf(target));
+    private static NuGetFramework FrameworkOf(Project target) =>
+        NuGetFramework.Parse(EvaluatedProject.FrameworkOf(target));
 }

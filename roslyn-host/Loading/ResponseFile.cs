@@ -11,10 +11,12 @@ internal static class ResponseFile
     {
         var file = Inputs.InEveryParent(Places.FolderOf(project), Name).FirstOrDefault(File.Exists);
         var lines = file is null ? [] : File.ReadAllLines(file).Where(line => !line.TrimStart().StartsWith('#'));
-        foreach (var word in lines.SelectMany(line => Regex.Matches(line, "(?:[^\\s\"]|\"[^\"]*\")+")).Select(match => match.Value))
+        foreach (var word in lines.SelectMany(line => Regex.Matches(line, "(?:[^\\s\"]|\"[^\"]*\")+"))
+            .Select(match => match.Value))
         {
             var parts = word.TrimStart('-', '/').Split(':', 2);
-            var value = parts.ElementAtOrDefault(1)?.Replace("\"", "").Replace("%MSBuildThisFileDirectory%", Places.FolderOf(file ?? "") + Path.DirectorySeparatorChar);
+            var value = parts.ElementAtOrDefault(1)?.Replace("\"", "")
+                .Replace("%MSBuildThisFileDirectory%", Places.FolderOf(file ?? "") + Path.DirectorySeparatorChar);
             IEnumerable<string[]> pairs = (parts[0].ToLowerInvariant(), value) switch
             {
                 ("p" or "property", not null) => Regex.Split(value, "[;,](?=\\w+=)").Select(pair => pair.Split('=', 2)),

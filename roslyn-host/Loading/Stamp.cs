@@ -21,7 +21,10 @@ internal sealed record Stamp(string Path, Use Use, string State)
 {
     private const long LargestHashedBytes = 256 << 10;
 
-    /// <summary>Stamps an input; one written after <paramref name="readSince"/> may have been read in another state, and never matches.</summary>
+    /// <summary>
+    /// Stamps an input; one written after <paramref name="readSince"/> may have been read in another state, and never
+    /// matches.
+    /// </summary>
     public static Stamp Take(string path, Use use, DateTime readSince)
     {
         var state = StateOf(path, use);

@@ -18,23 +18,35 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
     private readonly FolderListings listings = new();
 
     /// <param name="read">The patterns that find files whose content custom targets read.</param>
-    public TargetModel Model(CommandLine commandLine, CustomSteps steps, IEnumerable<FilePattern> morePatterns, List<FilePattern> read, Inputs inputs)
+    public TargetModel Model(
+        CommandLine commandLine,
+        CustomSteps steps,
+        IEnumerable<FilePattern> morePatterns,
+        List<FilePattern> read,
+        Inputs inputs)
     {
         // A generator's resources are part of what it makes.
-        if (commandLine.Arguments.Any(text => text.StartsWith("/reference:", StringComparison.Ordinal) && text.TrimEnd('"').EndsWith("Microsoft.CodeAnalysis.dll", StringComparison.Ordinal)))
+        if (commandLine.Arguments.Any(text =>
+            text.StartsWith("/reference:", StringComparison.Ordinal)
+                && text.TrimEnd('"').EndsWith("Microsoft.CodeAnalysis.dll", StringComparison.Ordinal)))
         {
             read.AddRange(Patterns("EmbeddedResource"));
-            target.GetItems("EmbeddedResource").Select(EvaluatedProject.PathOf).ToList().ForEach(path => inputs.Add(path, Use.Built));
+            target.GetItems("EmbeddedResource")
+                .Select(EvaluatedProject.PathOf)
+                .ToList()
+                .ForEach(path => inputs.Add(path, Use.Built));
         }
 
         Array.ForEach(Search(read).Found, path => inputs.Add(path, Use.Built));
         var others = Search([.. OtherPatterns(), .. morePatterns, .. read]);
         // The build lists only those above an existing source, but a proposed file may be the first in its folder.
-        var discovers = !target.GetPropertyValue("DiscoverEditorConfigFiles").Equals("false", StringComparison.OrdinalIgnoreCase);
+        var discovers =
+            !target.GetPropertyValue("DiscoverEditorConfigFiles").Equals("false", StringComparison.OrdinalIgnoreCase);
         var configs = others.Found.Where(path => discovers && EditorConfig.IsNamed(path)).ToList();
         configs.ForEach(inputs.Read);
         // A compiled resource is read only to emit a generator, and from where it was made.
-        bool IsCompiledResource(string text) => text.StartsWith("/resource:", StringComparison.Ordinal) && text.Contains(places.Output);
+        bool IsCompiledResource(string text) =>
+            text.StartsWith("/resource:", StringComparison.Ordinal) && text.Contains(places.Output);
         string[] arguments =
         [
             .. commandLine.Arguments.Select(text => IsCompiledResource(text) ? text : places.Real(text)),
@@ -42,7 +54,10 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
         ];
         ProjectLink[] links = [.. commandLine.Links.Select(link => link with { Path = places.Real(link.Path) })];
         var generated = Generated(commandLine);
-        string? TextOf(string path) => generated.GetValueOrDefault(path) ?? edits.TextOf(path) ?? (File.Exists(path) ? File.ReadAllText(path) : null);
+        string? TextOf(string path) =>
+            generated.GetValueOrDefault(path)
+                ?? edits.TextOf(path)
+                ?? (File.Exists(path) ? File.ReadAllText(path) : null);
         return new TargetModel(
             EvaluatedProject.FrameworkOf(target),
             arguments,
@@ -53,14 +68,18 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
             places.Real(Packages.Folder(target)),
             generated,
             Settings.Of(arguments, links, folder, TextOf),
-            discovers && !Prerequisites.OwnFiles(target, places).Any(file => File.ReadAllText(file.FullPath).Contains(".editorconfig", StringComparison.OrdinalIgnoreCase)),
+            discovers
+                && !Prerequisites.OwnFiles(target, places)
+                    .Any(file =>
+                        File.ReadAllText(file.FullPath).Contains(".editorconfig", StringComparison.OrdinalIgnoreCase)),
             [.. ItemFiles.Required(target, steps.HasOwnTargets, places)],
             steps);
     }
 
     private Dictionary<string, string> Generated(CommandLine commandLine) => commandLine.Arguments
         .Select(text => Argument.Parse(text, target.DirectoryPath))
-        .Where(argument => argument.Option is "" or "/additionalfile" or "/analyzerconfig" && WasGenerated(argument.Path))
+        .Where(argument =>
+            argument.Option is "" or "/additionalfile" or "/analyzerconfig" && WasGenerated(argument.Path))
         .Select(argument => argument.Path).Distinct()
         .ToDictionary(places.Real, path => Unmirrored(File.ReadAllText(path)), Places.PathComparer);
 
@@ -73,31 +92,47 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
 
         var real = places.Real(path);
         return real != path && !edits.Paths.Contains(real) && File.Exists(path)
-            && (!File.Exists(real) || path.Split(Path.DirectorySeparatorChar).Contains("obj") || WasRewritten(path, real));
+            && (!File.Exists(real)
+                || path.Split(Path.DirectorySeparatorChar).Contains("obj")
+                || WasRewritten(path, real));
     }
 
     private bool WasRewritten(string path, string real) =>
-        File.GetLastWriteTimeUtc(path) >= started && !File.ReadAllBytes(path).AsSpan().SequenceEqual(File.ReadAllBytes(real));
+        File.GetLastWriteTimeUtc(path) >= started
+            && !File.ReadAllBytes(path).AsSpan().SequenceEqual(File.ReadAllBytes(real));
 
     // An .editorconfig escapes some characters in the paths of its sections.
     private string Unmirrored(string text) =>
-        places.Top == "" ? text : places.Real(text.Replace(Regex.Replace(places.Top, @"[\[\]{},#;*?!]", @"\$0"), places.Top));
+        places.Top == ""
+            ? text
+            : places.Real(text.Replace(Regex.Replace(places.Top, @"[\[\]{},#;*?!]", @"\$0"), places.Top));
 
     private IEnumerable<FilePattern> OtherPatterns()
     {
         string[] excludes = [.. EvaluatedProject.Split(target.GetPropertyValue("DefaultItemExcludes")), "**/.*/**"];
         // Such items are the compiler's or a task's inputs, unlike those that are only copied or embedded.
-        var itemTypes = target.ItemTypes.Concat(["AdditionalFiles", "Protobuf", "Reference", "ProjectReference", "Analyzer"]).ToHashSet();
+        var itemTypes = target.ItemTypes.Concat([
+            "AdditionalFiles", "Protobuf", "Reference", "ProjectReference", "Analyzer",
+        ]).ToHashSet();
         itemTypes.ExceptWith(["Compile", "None", "Content", "EmbeddedResource", "Watch", "UpToDateCheckInput"]);
         var globs = itemTypes.Where(type => !type.StartsWith('_')).SelectMany(target.GetAllGlobs);
-        return [.. Patterns(globs), .. ImportPatterns(), .. Shaping.Select(include => new FilePattern(include, excludes))];
+        return
+        [
+            .. Patterns(globs),
+            .. ImportPatterns(),
+            .. Shaping.Select(include => new FilePattern(include, excludes)),
+        ];
     }
 
     private IEnumerable<FilePattern> ImportPatterns() =>
         from file in target.Imports.Select(import => import.ImportedProject).Prepend(target.Xml)
         where !Places.IsUnder(file.FullPath, places.DotnetRoot) && !Places.IsUnder(file.FullPath, places.Cache)
         from import in file.Imports
-        from written in target.ExpandString(import.Project.Replace("$(MSBuildThisFileDirectory)", file.DirectoryPath + "/", StringComparison.OrdinalIgnoreCase)).Split(';')
+        from written in target.ExpandString(
+            import.Project.Replace(
+                "$(MSBuildThisFileDirectory)",
+                file.DirectoryPath + "/",
+                StringComparison.OrdinalIgnoreCase)).Split(';')
         let pattern = Path.Combine(file.DirectoryPath, written.Trim().Replace('\\', '/'))
         // A property that is not set leaves a pattern at the root of the disk.
         where pattern.Contains('*') && !pattern.StartsWith("/*", StringComparison.Ordinal)
@@ -106,18 +141,25 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
     private IEnumerable<FilePattern> Patterns(string itemType) => Patterns(target.GetAllGlobs(itemType));
 
     private static IEnumerable<FilePattern> Patterns(IEnumerable<GlobResult> globs) =>
-        globs.SelectMany(glob => glob.IncludeGlobs.Select(include => new FilePattern(include, [.. glob.Excludes, .. glob.Removes])));
+        globs.SelectMany(glob =>
+            glob.IncludeGlobs.Select(include => new FilePattern(include, [.. glob.Excludes, .. glob.Removes])));
 
     private FilePattern[] Real(IEnumerable<FilePattern> loaded) =>
-        [.. loaded.Select(pattern => new FilePattern(places.Real(pattern.Include), [.. pattern.Excludes.Select(places.Real)]))];
+        [
+            .. loaded.Select(pattern =>
+                new FilePattern(places.Real(pattern.Include), [.. pattern.Excludes.Select(places.Real)])),
+        ];
 
     // A file that appeared during the load is left out, so that it is seen as new afterwards.
     private FileSearch Search(IEnumerable<FilePattern> loaded)
     {
         var patterns = Real(loaded);
         var matcher = new FileMatcher(folder, patterns);
-        return new FileSearch(patterns, [.. edits.Apply(matcher.Find(listings).Where(path => !AppearedDuringLoad(path)), matcher)]);
+        return new FileSearch(
+            patterns,
+            [.. edits.Apply(matcher.Find(listings).Where(path => !AppearedDuringLoad(path)), matcher)]);
     }
 
-    private bool AppearedDuringLoad(string path) => File.GetCreationTimeUtc(path) is var created && created >= started && created <= DateTime.UtcNow;
+    private bool AppearedDuringLoad(string path) =>
+        File.GetCreationTimeUtc(path) is var created && created >= started && created <= DateTime.UtcNow;
 }

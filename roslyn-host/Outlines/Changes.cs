@@ -27,9 +27,14 @@ internal sealed class Changes
             }
         }
 
-        HashSet<string> Types(List<Part> parts) => [.. parts.Where(part => part.Kind == PartKind.Header).Select(part => part.TypePath)];
+        HashSet<string> Types(List<Part> parts) =>
+            [.. parts.Where(part => part.Kind == PartKind.Header).Select(part => part.TypePath)];
         var (gone, come) = (Types(Removed), Types(Added));
-        NewOrGone.AddRange(Removed.Concat(Added).Where(part => gone.Contains(part.TypePath) != come.Contains(part.TypePath)).Select(part => part.TypeName).Distinct());
+        NewOrGone.AddRange(
+            Removed.Concat(Added)
+                .Where(part => gone.Contains(part.TypePath) != come.Contains(part.TypePath))
+                .Select(part => part.TypeName)
+                .Distinct());
         if (namespacesDiffer)
         {
             var spaces = before.Outlines.SelectMany(outline => outline.Namespaces).ToHashSet();
@@ -61,7 +66,8 @@ internal sealed class Changes
 
     /// <summary>The changed signatures that another project may depend on.</summary>
     public IEnumerable<Part> Visible => Removed.Concat(Added)
-        .Where(part => part.Kind != PartKind.TopLevelStatement && (!part.IsPrivate || part.IsConstant || part.IsUsedUnspelled));
+        .Where(part =>
+            part.Kind != PartKind.TopLevelStatement && (!part.IsPrivate || part.IsConstant || part.IsUsedUnspelled));
 
     public bool ReachOtherProjects => ReachEverything || NewOrGone.Count > 0 || Visible.Any();
 
@@ -75,8 +81,11 @@ internal sealed class Changes
         {
             Edited.Add((was, @is));
             // A body gives a struct a field by using a primary constructor's parameter.
-            if (@is is { IsInStruct: true, Type: { } type } && (type.Has(SyntaxKind.PartialKeyword) || type.PrimaryParameters is not null)
-                && (type.PrimaryParameters?.Parameters.Any(each => was.Names.Has(each.Identifier.ValueText) != @is.Names.Has(each.Identifier.ValueText)) ?? !was.Names.SetEquals(@is.Names)))
+            if (@is is { IsInStruct: true, Type: { } type }
+                && (type.Has(SyntaxKind.PartialKeyword) || type.PrimaryParameters is not null)
+                && (type.PrimaryParameters?.Parameters.Any(each =>
+                    was.Names.Has(each.Identifier.ValueText) != @is.Names.Has(each.Identifier.ValueText))
+                    ?? !was.Names.SetEquals(@is.Names)))
             {
                 Removed.Add(type);
                 Added.Add(type);
@@ -86,14 +95,20 @@ internal sealed class Changes
         Removed.AddRange(old);
         Added.AddRange(now);
         // Top-level statements are one method, in which order matters.
-        if (to is not null && (from?.Frame() != to.Frame() || from.Parts.Concat(to.Parts).Any(part => part.Kind == PartKind.TopLevelStatement)))
+        if (to is not null
+            && (from?.Frame() != to.Frame()
+                || from.Parts.Concat(to.Parts).Any(part => part.Kind == PartKind.TopLevelStatement)))
         {
             Reframed.Add(to);
         }
     }
 
     /// <summary>Takes the pairs with equal keys out of both lists.</summary>
-    private static List<(Part Old, Part New)> Match(List<Part> old, List<Part> now, Func<Part, string> key, Func<Part, bool> isExcluded)
+    private static List<(Part Old, Part New)> Match(
+        List<Part> old,
+        List<Part> now,
+        Func<Part, string> key,
+        Func<Part, bool> isExcluded)
     {
         var waiting = old.GroupBy(key).ToDictionary(group => group.Key, group => new Queue<Part>(group));
         var pairs = new List<(Part Old, Part New)>();
@@ -116,15 +131,20 @@ internal sealed class Changes
     {
         static string Key(Import import) => $"{import.Scope} {import.Node}";
         var supplied = new Names();
-        foreach (var import in from.Imports.ExceptBy(to.Imports.Select(Key), Key).Concat(to.Imports.ExceptBy(from.Imports.Select(Key), Key)))
+        foreach (var import in from.Imports.ExceptBy(to.Imports.Select(Key), Key)
+            .Concat(to.Imports.ExceptBy(from.Imports.Select(Key), Key)))
         {
             // An inner alias may itself be written in terms of the changed using.
-            if (import.Node.StaticKeyword.RawKind != 0 || import.Node.ToString().Contains("::") || to.Imports.Any(inner => inner.Scope != import.Scope))
+            if (import.Node.StaticKeyword.RawKind != 0
+                || import.Node.ToString().Contains("::")
+                || to.Imports.Any(inner => inner.Scope != import.Scope))
             {
                 return _ => true;
             }
 
-            IEnumerable<string> names = import.Node.Alias is { } alias ? [alias.Name.Identifier.ValueText] : TypesIn(import);
+            IEnumerable<string> names = import.Node.Alias is { } alias
+                ? [alias.Name.Identifier.ValueText]
+                : TypesIn(import);
             names.ToList().ForEach(name => supplied.Add(name));
         }
 
@@ -137,7 +157,9 @@ internal sealed class Changes
         var around = import.Namespace.Split('.', StringSplitOptions.RemoveEmptyEntries);
         return Enumerable.Range(0, around.Length + 1)
             .Select(depth => around[..depth].Concat(Names.UsedIn(import.Node.DescendantTokens()))
-                .Aggregate((INamespaceSymbol?)compilation.GlobalNamespace, (space, name) => space?.GetMembers(name).OfType<INamespaceSymbol>().FirstOrDefault()))
+                .Aggregate(
+                    (INamespaceSymbol?)compilation.GlobalNamespace,
+                    (space, name) => space?.GetMembers(name).OfType<INamespaceSymbol>().FirstOrDefault()))
             .SelectMany(space => space?.GetTypeMembers() ?? []).Select(type => type.Name);
     }
 }

@@ -8,12 +8,15 @@ namespace Fuse.Host.Outlines;
 /// <summary>A set of identifiers, kept as hashes. A collision only makes more code be bound.</summary>
 internal sealed class Names : HashSet<int>
 {
-    public Names(params IEnumerable<string>[] names) => UnionWith(names.SelectMany(list => list).Select(name => name.GetHashCode()));
+    public Names(params IEnumerable<string>[] names) =>
+        UnionWith(names.SelectMany(list => list).Select(name => name.GetHashCode()));
 
     /// <summary>The names that some tokens use, leaving out those that they declare.</summary>
     public static IEnumerable<string> UsedIn(IEnumerable<SyntaxToken> tokens) =>
         // Attributes such as MemberNotNull name members in strings.
-        tokens.Where(token => token.Parent is SimpleNameSyntax || (token.IsKind(SyntaxKind.StringLiteralToken) && token.Parent?.Parent is AttributeArgumentSyntax))
+        tokens.Where(token =>
+            token.Parent is SimpleNameSyntax
+                || (token.IsKind(SyntaxKind.StringLiteralToken) && token.Parent?.Parent is AttributeArgumentSyntax))
             .Select(token => token.ValueText);
 
     public bool Has(string name) => Contains(name.GetHashCode());

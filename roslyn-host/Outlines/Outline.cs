@@ -24,12 +24,24 @@ internal sealed class Outline
     {
         Tree = tree;
         var root = tree.GetCompilationUnitRoot();
-        directivesAhead = new(root.ContainsDirectives ? root.DescendantTrivia(node => node.ContainsDirectives).Where(ChangesMeaning) : []);
+        directivesAhead = new(
+            root.ContainsDirectives
+                ? root.DescendantTrivia(node => node.ContainsDirectives).Where(ChangesMeaning)
+                : []);
         // Such a comment turns nullable analysis off.
-        directivesInEffect.AddRange(root.GetLeadingTrivia().Select(trivia => trivia.ToString()).Where(text => text.Contains("<auto", StringComparison.Ordinal)));
+        directivesInEffect.AddRange(
+            root.GetLeadingTrivia()
+                .Select(trivia => trivia.ToString())
+                .Where(text => text.Contains("<auto", StringComparison.Ordinal)));
         Read(root, null, "", "");
-        Globals = string.Join('\n', root.AttributeLists.Where(list => !list.Attributes.All(OnlyDescribes)).Concat<SyntaxNode>(Imports.Select(import => import.Node).Where(node => node.GlobalKeyword.RawKind != 0))
-            .Concat(root.DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax).OfType<ExternAliasDirectiveSyntax>()));
+        Globals = string.Join(
+            '\n',
+            root.AttributeLists.Where(list => !list.Attributes.All(OnlyDescribes))
+                .Concat<SyntaxNode>(
+                    Imports.Select(import => import.Node).Where(node => node.GlobalKeyword.RawKind != 0))
+                .Concat(
+                    root.DescendantNodes(node => node is CompilationUnitSyntax or BaseNamespaceDeclarationSyntax)
+                        .OfType<ExternAliasDirectiveSyntax>()));
     }
 
     public SyntaxTree Tree { get; }
@@ -46,14 +58,17 @@ internal sealed class Outline
     public string Globals { get; }
 
     public Names Names => names ??= Union(Parts.Select(part => part.Names).Append(new Names(Names.UsedIn(
-        Imports.Select(import => import.Node).Concat<SyntaxNode>(Tree.GetCompilationUnitRoot().AttributeLists).SelectMany(node => node.DescendantTokens())))));
+        Imports.Select(import => import.Node)
+            .Concat<SyntaxNode>(Tree.GetCompilationUnitRoot().AttributeLists)
+            .SelectMany(node => node.DescendantTokens())))));
 
     public Names SignatureNames => signatureNames ??= Union(Parts.Select(part => part.SignatureNames));
 
     public static Outline Of(SyntaxTree tree) => Known.GetValue(tree, tree => new Outline(tree));
 
     public static bool ChangesMeaning(SyntaxTrivia trivia) => trivia.Kind()
-        is SyntaxKind.PragmaWarningDirectiveTrivia or SyntaxKind.NullableDirectiveTrivia or SyntaxKind.DefineDirectiveTrivia or SyntaxKind.UndefDirectiveTrivia
+        is SyntaxKind.PragmaWarningDirectiveTrivia or SyntaxKind.NullableDirectiveTrivia
+            or SyntaxKind.DefineDirectiveTrivia or SyntaxKind.UndefDirectiveTrivia
         && trivia.GetStructure() is DirectiveTriviaSyntax { IsActive: true };
 
     public Part? PartAt(int position) => Parts.Find(part => part.Span.Contains(position));
@@ -61,13 +76,18 @@ internal sealed class Outline
     /// <summary>The text that is in no part.</summary>
     public string Frame()
     {
-        var (starts, ends) = (Parts.Select(part => part.Span.End).Prepend(0), Parts.Select(part => part.Span.Start).Append(Tree.Length));
-        return string.Concat(starts.Zip(ends, (start, end) => Tree.GetText().ToString(TextSpan.FromBounds(start, end)).Trim()));
+        var (starts, ends) =
+            (Parts.Select(part => part.Span.End).Prepend(0), Parts.Select(part => part.Span.Start).Append(Tree.Length));
+        return string.Concat(
+            starts.Zip(ends, (start, end) => Tree.GetText().ToString(TextSpan.FromBounds(start, end)).Trim()));
     }
 
     // As the SDK writes them. They change with every release, and no code's meaning depends on them.
     private static bool OnlyDescribes(AttributeSyntax attribute) =>
-        Regex.IsMatch(attribute.Name.ToString(), @"^System\.Reflection\.Assembly(Company|Copyright|Description|InformationalVersion|Product|Title)Attribute$");
+        Regex.IsMatch(
+            attribute.Name.ToString(),
+            @"^System\.Reflection\.Assembly"
+                + "(Company|Copyright|Description|InformationalVersion|Product|Title)Attribute$");
 
     private void Read(SyntaxNode holder, Part? parent, string space, string scope)
     {
@@ -105,7 +125,9 @@ internal sealed class Outline
         {
             var text = directivesAhead.Dequeue().ToString().Split("//")[0].Trim();
             // A warning that is disabled and restored again leaves no trace on later parts.
-            if (directivesInEffect.FindAll(each => each.Contains("pragma")) is [var only] && only != text && only.Replace("disable", "restore") == text)
+            if (directivesInEffect.FindAll(each => each.Contains("pragma")) is [var only]
+                && only != text
+                && only.Replace("disable", "restore") == text)
             {
                 directivesInEffect.Remove(only);
             }

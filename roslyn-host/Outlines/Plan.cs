@@ -16,16 +16,22 @@ internal sealed class Plan
 
     public HashSet<Part> Parts { get; } = [];
 
-    /// <summary>The types that are bound as one piece, since constructors and initializers are analysed together.</summary>
+    /// <summary>
+    /// The types that are bound as one piece, since constructors and initializers are analysed together.
+    /// </summary>
     public HashSet<string> WholeTypes { get; } = [];
 
     /// <summary>The files that declare a type derived from one whose members changed.</summary>
     public List<Outline> Inheriting { get; } = [];
 
-    /// <summary>Whether all the target's declarations are checked again, which is far cheaper than their bodies.</summary>
+    /// <summary>
+    /// Whether all the target's declarations are checked again, which is far cheaper than their bodies.
+    /// </summary>
     public bool ChecksDeclarations { get; private set; }
 
-    /// <summary>Whether an initializer is among the parts while a constructor that runs it is in another file.</summary>
+    /// <summary>
+    /// Whether an initializer is among the parts while a constructor that runs it is in another file.
+    /// </summary>
     public bool SplitsInitializers { get; private set; }
 
     /// <summary>Set when the edit reaches everything. The plan's other members then say nothing.</summary>
@@ -38,7 +44,8 @@ internal sealed class Plan
         return plan;
     }
 
-    public IEnumerable<Part> PartsOf(HashSet<string> types) => shape.Outlines.SelectMany(outline => outline.Parts).Where(part => types.Contains(part.TypePath));
+    public IEnumerable<Part> PartsOf(HashSet<string> types) =>
+        shape.Outlines.SelectMany(outline => outline.Parts).Where(part => types.Contains(part.TypePath));
 
     private static bool PackagesUseProjects(Compiled compiled)
     {
@@ -49,7 +56,9 @@ internal sealed class Plan
 
     private FullCompilationReason? Fill(Shape before, Compiled after)
     {
-        if (!before.HasSettingsOf(shape) || !before.Plugins.SequenceEqual(after.Plugins) || before.Upstream.Length != after.Upstream.Length)
+        if (!before.HasSettingsOf(shape)
+            || !before.Plugins.SequenceEqual(after.Plugins)
+            || before.Upstream.Length != after.Upstream.Length)
         {
             return FullCompilationReason.OtherSettings;
         }
@@ -59,7 +68,9 @@ internal sealed class Plan
             return FullCompilationReason.GlobalDeclaration;
         }
 
-        var upstream = before.Upstream.Zip(after.Upstream, (old, now) => new Changes(old, now)).Where(changes => changes.ReachOtherProjects).ToList();
+        var upstream = before.Upstream.Zip(after.Upstream, (old, now) => new Changes(old, now))
+            .Where(changes => changes.ReachOtherProjects)
+            .ToList();
         if (upstream.Any(changes => changes.ReachEverything))
         {
             return FullCompilationReason.GlobalDeclaration;
@@ -70,7 +81,8 @@ internal sealed class Plan
             return FullCompilationReason.PackageUsesProject;
         }
 
-        var signatures = Changes.Removed.Concat(Changes.Added).Where(part => part.Kind != PartKind.TopLevelStatement).ToList();
+        var signatures =
+            Changes.Removed.Concat(Changes.Added).Where(part => part.Kind != PartKind.TopLevelStatement).ToList();
         AddEdited(signatures);
         if (signatures.Count > 0 || upstream.Count > 0 || Changes.NewOrGone.Count > 0)
         {
@@ -95,7 +107,8 @@ internal sealed class Plan
         Parts.UnionWith(Changes.Edited.Select(pair => pair.New));
         Parts.UnionWith(Changes.Reframed.SelectMany(outline => outline.Parts));
         var losesFile = Changes.Paths.Any(path => !shape.Trees.ContainsKey(path));
-        ChecksDeclarations = signatures.Count > 0 || Changes.NewOrGone.Count > 0 || Changes.Reframed.Count > 0 || losesFile;
+        ChecksDeclarations =
+            signatures.Count > 0 || Changes.NewOrGone.Count > 0 || Changes.Reframed.Count > 0 || losesFile;
     }
 
     private void AddReached(Reach reach)
@@ -108,18 +121,25 @@ internal sealed class Plan
     private static bool IsTiedToItsType(Part part) =>
         part.Kind == PartKind.State || part.PrimaryParameters is not null || part.Has(SyntaxKind.PartialKeyword);
 
-    private static bool MayHavePrimaryParameters(Part type) => type.PrimaryParameters is not null || type.Has(SyntaxKind.PartialKeyword);
+    private static bool MayHavePrimaryParameters(Part type) =>
+        type.PrimaryParameters is not null || type.Has(SyntaxKind.PartialKeyword);
 
     private bool CapturesOtherParameters(Part old, Part now) => now.Type is { } type && MayHavePrimaryParameters(type)
         && PartsOf([now.TypePath]).SelectMany(part => part.PrimaryParameters?.Parameters ?? default)
-            .Any(parameter => old.Names.Has(parameter.Identifier.ValueText) || now.Names.Has(parameter.Identifier.ValueText));
+            .Any(parameter =>
+                old.Names.Has(parameter.Identifier.ValueText) || now.Names.Has(parameter.Identifier.ValueText));
 
     private void AddWholeTypes(List<Part> signatures)
     {
         var reshaping = signatures.Where(part => part.Kind != PartKind.Code || part.Has(SyntaxKind.PartialKeyword));
-        var capturing = Changes.Edited.Where(pair => CapturesOtherParameters(pair.Old, pair.New)).Select(pair => pair.New);
+        var capturing =
+            Changes.Edited.Where(pair => CapturesOtherParameters(pair.Old, pair.New)).Select(pair => pair.New);
         var besideParameters = signatures.Where(part => part.Enclosing().Take(1).Any(MayHavePrimaryParameters));
-        WholeTypes.UnionWith(reshaping.Concat(Parts.Where(IsTiedToItsType)).Concat(capturing).Concat(besideParameters).Select(part => part.TypePath));
+        WholeTypes.UnionWith(
+            reshaping.Concat(Parts.Where(IsTiedToItsType))
+                .Concat(capturing)
+                .Concat(besideParameters)
+                .Select(part => part.TypePath));
         if (WholeTypes.Count == 0)
         {
             return;
@@ -127,23 +147,29 @@ internal sealed class Plan
 
         foreach (var type in PartsOf(WholeTypes).GroupBy(part => part.TypePath))
         {
-            var constructors = type.Where(part => part.Kind == PartKind.Constructor || part.PrimaryParameters is not null).ToList();
-            var apart = type.Where(part => constructors.Any(constructor => IsInitializedElsewhere(part, constructor))).ToList();
-            var isReshaped = constructors.Any(Changes.Added.Contains) || Changes.Removed.Any(gone => gone.TypePath == type.Key && gone.Kind != PartKind.Code);
+            var constructors =
+                type.Where(part => part.Kind == PartKind.Constructor || part.PrimaryParameters is not null).ToList();
+            var apart =
+                type.Where(part => constructors.Any(constructor => IsInitializedElsewhere(part, constructor))).ToList();
+            var isReshaped = constructors.Any(Changes.Added.Contains)
+                || Changes.Removed.Any(gone => gone.TypePath == type.Key && gone.Kind != PartKind.Code);
             SplitsInitializers |= apart.Any(part => isReshaped || Parts.Contains(part));
             Parts.UnionWith(type.Except(apart));
         }
     }
 
-    // The compiler analyses an initializer only with a constructor, and reports only in the file that it was asked about.
+    // The compiler analyses an initializer only with a constructor, and reports only in the file that it was asked
+    // about.
     private static bool IsInitializedElsewhere(Part part, Part constructor)
     {
-        if (part is not { Kind: PartKind.State, IsConstant: false } || constructor.Node.SyntaxTree == part.Node.SyntaxTree)
+        if (part is not { Kind: PartKind.State, IsConstant: false }
+            || constructor.Node.SyntaxTree == part.Node.SyntaxTree)
         {
             return false;
         }
 
-        return constructor.PrimaryParameters is not null || part.Node.DescendantNodes().OfType<EqualsValueClauseSyntax>().Any();
+        return constructor.PrimaryParameters is not null
+            || part.Node.DescendantNodes().OfType<EqualsValueClauseSyntax>().Any();
     }
 
     // They are one method, and so are bound all or none.

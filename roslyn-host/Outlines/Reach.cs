@@ -11,7 +11,8 @@ namespace Fuse.Host.Outlines;
 /// </summary>
 internal sealed class Reach
 {
-    private static readonly Names BuilderAttributes = new(["AsyncMethodBuilder", "AsyncMethodBuilderAttribute", "CollectionBuilder", "CollectionBuilderAttribute"]);
+    private static readonly Names BuilderAttributes =
+        new(["AsyncMethodBuilder", "AsyncMethodBuilderAttribute", "CollectionBuilder", "CollectionBuilderAttribute"]);
 
     private readonly List<Outline> visible;
     private readonly Names members = new();
@@ -36,7 +37,8 @@ internal sealed class Reach
         foreach (var part in changed)
         {
             // The compiler itself looks for types such as IsExternalInit, and calls builders by convention.
-            IsEverything |= part.Namespace.Split('.')[0] == "System" || builders.Any(outline => outline.SignatureNames.Has(part.TypeName))
+            IsEverything |= part.Namespace.Split('.')[0] == "System"
+                || builders.Any(outline => outline.SignatureNames.Has(part.TypeName))
                 || (part.IsUsedUnspelled && part.Receiver is not null);
             inheriting.Add(part.TypeName);
             Mark(part);
@@ -49,7 +51,9 @@ internal sealed class Reach
         }
 
         Repeat(spreading, Spread);
-        Repeat(inheriting, outline => outline.Parts.Where(Inherits).ToList().ForEach(part => inheriting.Add(part.TypeName)));
+        Repeat(
+            inheriting,
+            outline => outline.Parts.Where(Inherits).ToList().ForEach(part => inheriting.Add(part.TypeName)));
     }
 
     public bool IsEverything { get; private set; }
@@ -57,15 +61,22 @@ internal sealed class Reach
     public IEnumerable<Part> PartsOf(Outline outline) =>
         ImportsReach(outline) ? outline.Parts
         : spreading.Count == 0 && !IsSpelledIn(outline) ? []
-        : outline.Parts.Where(part => part.Names.Meets(members) || part.Names.Meets(spreading) || part.Enclosing().Any(type => spreading.Has(type.TypeName)));
+        : outline.Parts.Where(part =>
+            part.Names.Meets(members)
+                || part.Names.Meets(spreading)
+                || part.Enclosing().Any(type => spreading.Has(type.TypeName)));
 
     public bool IsSpelledIn(Outline outline) => outline.Names.Meets(members) || outline.Names.Meets(spreading);
 
-    public bool Inherits(Part part) => part.Node is BaseTypeDeclarationSyntax { BaseList: not null } && part.SignatureNames.Meets(inheriting);
+    public bool Inherits(Part part) =>
+        part.Node is BaseTypeDeclarationSyntax { BaseList: not null } && part.SignatureNames.Meets(inheriting);
 
-    private IEnumerable<Part> ExtensionsIn(Part type) => !type.Has(SyntaxKind.StaticKeyword) && type.Declared is not [] && !type.Has(SyntaxKind.PartialKeyword)
-        ? []
-        : visible.SelectMany(outline => outline.Parts).Where(part => part.Receiver is not null && part.Enclosing().Any(outer => outer.TypePath == type.TypePath));
+    private IEnumerable<Part> ExtensionsIn(Part type) =>
+        !type.Has(SyntaxKind.StaticKeyword) && type.Declared is not [] && !type.Has(SyntaxKind.PartialKeyword)
+            ? []
+            : visible.SelectMany(outline => outline.Parts)
+                .Where(part =>
+                    part.Receiver is not null && part.Enclosing().Any(outer => outer.TypePath == type.TypePath));
 
     private void Repeat(Names growing, Action<Outline> step)
     {
@@ -79,17 +90,23 @@ internal sealed class Reach
     private void Spread(Outline outline)
     {
         var all = ImportsReach(outline);
-        foreach (var part in all || outline.SignatureNames.Meets(spreading) ? outline.Parts.Where(part => all || part.SignatureNames.Meets(spreading)) : [])
+        foreach (var part in all || outline.SignatureNames.Meets(spreading)
+            ? outline.Parts.Where(part => all || part.SignatureNames.Meets(spreading))
+            : [])
         {
             // Such an extension hands the changed type to code that has only a receiver of some other type.
-            IsEverything |= part.Receiver is { } receiver && part.IsUsedUnspelled && !new Names(Names.UsedIn(receiver.DescendantTokens())).Meets(spreading);
+            IsEverything |= part.Receiver is { } receiver
+                && part.IsUsedUnspelled
+                && !new Names(Names.UsedIn(receiver.DescendantTokens())).Meets(spreading);
             Mark(part);
         }
     }
 
     private void Mark(Part part)
     {
-        Array.ForEach(part.Declared, name => (part.Kind == PartKind.Header || part.IsConstant ? spreading : members).Add(name));
+        Array.ForEach(
+            part.Declared,
+            name => (part.Kind == PartKind.Header || part.IsConstant ? spreading : members).Add(name));
         if (part.IsUsedUnspelled && part.Receiver is null)
         {
             spreading.Add(part.TypeName);
@@ -98,8 +115,13 @@ internal sealed class Reach
 
     private bool ImportsReach(Outline outline)
     {
-        var reached = spreading.Count == 0 || !outline.Names.Meets(spreading) ? [] : outline.Imports.Select(import => import.Node)
-            .Where(node => Names.UsedIn(node.DescendantTokens()).Any((node.Alias is null && node.StaticKeyword.RawKind == 0 ? newOrGone : spreading).Has)).ToList();
+        var reached = spreading.Count == 0 || !outline.Names.Meets(spreading)
+            ? []
+            : outline.Imports.Select(import => import.Node)
+                .Where(node =>
+                    Names.UsedIn(node.DescendantTokens())
+                        .Any((node.Alias is null && node.StaticKeyword.RawKind == 0 ? newOrGone : spreading).Has))
+                .ToList();
         IsEverything |= reached.Any(node => node.GlobalKeyword.RawKind != 0);
         return reached.Count > 0;
     }

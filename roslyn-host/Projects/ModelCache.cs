@@ -8,14 +8,17 @@ namespace Fuse.Host.Projects;
 internal sealed class ModelCache(Places places)
 {
     // Named after this build of the host, whose models may mean something else than another's.
-    private readonly string folder = Path.Combine(places.Cache, "models", typeof(ModelCache).Module.ModuleVersionId.ToString("N"));
+    private readonly string folder =
+        Path.Combine(places.Cache, "models", typeof(ModelCache).Module.ModuleVersionId.ToString("N"));
 
     public ProjectModel? Read(string project)
     {
         try
         {
             var model = JsonSerializer.Deserialize<ProjectModel>(File.ReadAllBytes(FileOf(project)), FrameStream.Json);
-            return model is { Targets: not null, Missing: not null, Messages: not null, Inputs: not null } ? model : null;
+            return model is { Targets: not null, Missing: not null, Messages: not null, Inputs: not null }
+                ? model
+                : null;
         }
         catch (Exception error) when (error is IOException or JsonException)
         {

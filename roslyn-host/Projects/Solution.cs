@@ -4,7 +4,10 @@ using Fuse.Host.Protocol;
 
 namespace Fuse.Host.Projects;
 
-/// <summary>The projects that this host answers for, and those they reference: kept equal to the disk, or as edits would leave them.</summary>
+/// <summary>
+/// The projects that this host answers for, and those they reference: kept equal to the disk, or as edits would leave
+/// them.
+/// </summary>
 internal sealed class Solution
 {
     // Each round loads what the last one referenced, or what changed while it ran.
@@ -29,14 +32,16 @@ internal sealed class Solution
         others = new(Places.PathComparer);
         cache = new ModelCache(places);
         edits = new Overlay(places, []);
-        (Texts, Listings, Assemblies, Loader) = (new Texts(), new FolderListings(), new Assemblies(places), new LoaderProcess(places));
+        (Texts, Listings, Assemblies, Loader) =
+            (new Texts(), new FolderListings(), new Assemblies(places), new LoaderProcess(places));
     }
 
     private Solution(Solution disk, Overlay edits)
     {
         (this.disk, this.edits) = (disk, edits);
         projects = new(disk.projects, Places.PathComparer);
-        (Places, others, cache, owned, SolutionFiles) = (disk.Places, disk.others, disk.cache, disk.owned, disk.SolutionFiles);
+        (Places, others, cache, owned, SolutionFiles) =
+            (disk.Places, disk.others, disk.cache, disk.owned, disk.SolutionFiles);
         (Texts, Listings, Assemblies, Loader) = (disk.Texts, disk.Listings, disk.Assemblies, disk.Loader);
     }
 
@@ -60,7 +65,8 @@ internal sealed class Solution
     public void Own(ProjectSet set)
     {
         owned = [.. set.Paths.Select(Places.Absolute)];
-        SolutionFiles = set.Solutions.ToDictionary(pair => Places.Absolute(pair.Key), pair => Places.Absolute(pair.Value));
+        SolutionFiles =
+            set.Solutions.ToDictionary(pair => Places.Absolute(pair.Key), pair => Places.Absolute(pair.Value));
     }
 
     public LoadedProject? Find(string path) => projects.GetValueOrDefault(path);
@@ -74,10 +80,14 @@ internal sealed class Solution
     {
         var sources = projects.Values.SelectMany(project => project.Targets).SelectMany(target => target.Sources(this));
         var manifests = projects.Values.SelectMany(project => project.Model.Inputs).Select(stamp => stamp.Path);
-        return manifests.Concat(sources.Where(path => !Places.IsUnder(path, Places.Root) && !Places.IsUnder(path, Places.Cache))).Distinct(Places.PathComparer);
+        return manifests.Concat(
+            sources.Where(path => !Places.IsUnder(path, Places.Root) && !Places.IsUnder(path, Places.Cache)))
+            .Distinct(Places.PathComparer);
     }
 
-    /// <summary>The solution as edits would leave it. Only the projects whose inputs they change are loaded again.</summary>
+    /// <summary>
+    /// The solution as edits would leave it. Only the projects whose inputs they change are loaded again.
+    /// </summary>
     public Solution With(Overlay overlay, ProjectSet? set, CancellationToken cancellation)
     {
         var edited = new Solution(this, overlay);
@@ -119,7 +129,8 @@ internal sealed class Solution
         throw new InvalidOperationException("the project files kept changing while they were loaded");
     }
 
-    private Target? Find(string path, string framework) => Find(path)?.Targets.FirstOrDefault(target => target.Model.Framework == framework);
+    private Target? Find(string path, string framework) =>
+        Find(path)?.Targets.FirstOrDefault(target => target.Model.Framework == framework);
 
     private void Load(List<string> stale, bool force, HashSet<string> loaded, CancellationToken cancellation)
     {
@@ -129,7 +140,8 @@ internal sealed class Solution
             others.Keys.Where(path => Find(path) != others[path]).ToList().ForEach(path => others.Remove(path));
         }
 
-        var versions = projects.ExceptBy(stale, project => project.Key, Places.PathComparer).ToDictionary(project => project.Key, project => project.Value.Version);
+        var versions = projects.ExceptBy(stale, project => project.Key, Places.PathComparer)
+            .ToDictionary(project => project.Key, project => project.Value.Version);
         Loader.Load(new LoadRequest([.. stale], SolutionFiles, null, edits.Edits, versions, force), model =>
         {
             stale.Remove(model.Path);
@@ -140,9 +152,13 @@ internal sealed class Solution
         // The loader died on the first of these; the others get another round.
         if (stale is [var fatal, ..])
         {
-            var stamp = edits.StateOf(fatal, Use.Read) is { } state ? new Stamp(fatal, Use.Read, state) : Stamp.Take(fatal, Use.Read, DateTime.MaxValue);
+            var stamp = edits.StateOf(fatal, Use.Read) is { } state
+                ? new Stamp(fatal, Use.Read, state)
+                : Stamp.Take(fatal, Use.Read, DateTime.MaxValue);
             Missing[] missing = [Missing.UntilBuilt("MSBuild ended while loading it")];
-            projects[fatal] = new LoadedProject(new ProjectModel(fatal, SolutionFiles.GetValueOrDefault(fatal), [], missing, [], [stamp]), null);
+            projects[fatal] = new LoadedProject(
+                new ProjectModel(fatal, SolutionFiles.GetValueOrDefault(fatal), [], missing, [], [stamp]),
+                null);
         }
     }
 
@@ -168,11 +184,14 @@ internal sealed class Solution
         var states = new Dictionary<(string, Use), string>();
         string StateOf(Stamp stamp) => states.TryGetValue((stamp.Path, stamp.Use), out var state)
             ? state
-            : states[(stamp.Path, stamp.Use)] = edits.StateOf(stamp.Path, stamp.Use) ?? Stamp.StateOf(stamp.Path, stamp.Use);
-        bool Holds(LoadedProject project) => project.Model.Solution == SolutionFiles.GetValueOrDefault(project.Model.Path)
-            && (project == disk?.Find(project.Model.Path)
-                ? !project.IsOutdatedBy(edits)
-                : project.Model.Inputs.All(stamp => stamp.State == StateOf(stamp)) && project.Targets.All(target => target.OtherFilesHold(this, edits)));
+            : states[(stamp.Path, stamp.Use)] =
+                edits.StateOf(stamp.Path, stamp.Use) ?? Stamp.StateOf(stamp.Path, stamp.Use);
+        bool Holds(LoadedProject project) =>
+            project.Model.Solution == SolutionFiles.GetValueOrDefault(project.Model.Path)
+                && (project == disk?.Find(project.Model.Path)
+                    ? !project.IsOutdatedBy(edits)
+                    : project.Model.Inputs.All(stamp => stamp.State == StateOf(stamp))
+                        && project.Targets.All(target => target.OtherFilesHold(this, edits)));
 
         var stale = new List<string>();
         var wanted = new HashSet<string>(owned, Places.PathComparer);
@@ -196,7 +215,8 @@ internal sealed class Solution
                 }
             }
 
-            foreach (var link in Find(path)?.Model.Targets.SelectMany(target => target.Links).Where(link => wanted.Add(link.Path)) ?? [])
+            foreach (var link in Find(path)?.Model.Targets.SelectMany(target => target.Links)
+                .Where(link => wanted.Add(link.Path)) ?? [])
             {
                 pending.Enqueue(link.Path);
             }

@@ -25,7 +25,8 @@ internal sealed class Target
         sources = new(() => new FileMatcher(folder, model.Sources.Patterns));
         others = new(() => new FileMatcher(folder, model.Others.Patterns));
         generated = model.Generated.ToDictionary(file => file.Key, file => Texts.From(file.Value), Places.PathComparer);
-        (Resident, CompilerCache, AnalyzerCache) = (previous?.Resident, previous?.CompilerCache, previous?.AnalyzerCache);
+        (Resident, CompilerCache, AnalyzerCache) =
+            (previous?.Resident, previous?.CompilerCache, previous?.AnalyzerCache);
     }
 
     public LoadedProject Project { get; }
@@ -34,10 +35,14 @@ internal sealed class Target
 
     public CSharpCommandLineArguments Arguments => arguments.Value;
 
-    /// <summary>The compilation of the files as they last stood on disk; in a target that edits brought about, as last proposed.</summary>
+    /// <summary>
+    /// The compilation of the files as they last stood on disk; in a target that edits brought about, as last proposed.
+    /// </summary>
     public Compiled? Resident { get; set; }
 
-    /// <summary>The last diagnostic caches of those files, which may be of an earlier state than <see cref="Resident"/>.</summary>
+    /// <summary>
+    /// The last diagnostic caches of those files, which may be of an earlier state than <see cref="Resident"/>.
+    /// </summary>
     public CompilerCache? CompilerCache { get; set; }
 
     public AnalyzerCache? AnalyzerCache { get; set; }
@@ -56,8 +61,10 @@ internal sealed class Target
         if (listed?.Found != found)
         {
             var atLoad = Model.Sources.Found.ToHashSet(Places.PathComparer);
-            var kept = Arguments.SourceFiles.Select(file => Path.GetFullPath(file.Path)).Where(path => found.Contains(path) || !atLoad.Contains(path));
-            listed = (found, [.. kept.Concat(found.Where(path => !atLoad.Contains(path))).Distinct(Places.PathComparer)]);
+            var kept = Arguments.SourceFiles.Select(file => Path.GetFullPath(file.Path))
+                .Where(path => found.Contains(path) || !atLoad.Contains(path));
+            listed =
+                (found, [.. kept.Concat(found.Where(path => !atLoad.Contains(path))).Distinct(Places.PathComparer)]);
         }
 
         return listed.Value.Sources;
@@ -70,19 +77,27 @@ internal sealed class Target
         WouldCompile(path) || Sources(solution).Contains(path, Places.PathComparer)
         || Arguments.AdditionalFiles.Any(file => Places.PathComparer.Equals(Path.GetFullPath(file.Path), path));
 
-    /// <summary>Whether a path is that of an <c>.editorconfig</c> which the build would find, and only hand to the compiler.</summary>
+    /// <summary>
+    /// Whether a path is that of an <c>.editorconfig</c> which the build would find, and only hand to the compiler.
+    /// </summary>
     public bool IsConfiguredBy(string path) => Model.FindsEditorConfigs && EditorConfig.IsNamed(path)
-        && (Project.Holds(path) || Arguments.SourceFiles.Select(file => file.Path).Append(Project.Model.Path).Any(file => Places.IsUnder(Path.GetFullPath(file), Places.FolderOf(path))));
+        && (Project.Holds(path)
+            || Arguments.SourceFiles.Select(file => file.Path)
+                .Append(Project.Model.Path)
+                .Any(file => Places.IsUnder(Path.GetFullPath(file), Places.FolderOf(path))));
 
     public bool Requires(string path) => Model.Required.Any(file => Places.PathComparer.Equals(file.Path, path));
 
-    public bool Embeds(string path) => Requires(path) || new FileMatcher(Places.FolderOf(Project.Model.Path), Model.Embedded).Matches(path);
+    public bool Embeds(string path) =>
+        Requires(path) || new FileMatcher(Places.FolderOf(Project.Model.Path), Model.Embedded).Matches(path);
 
     /// <summary>The text of a file that MSBuild wrote for this target.</summary>
     public SourceText? GeneratedText(string path) => generated.GetValueOrDefault(path);
 
     public bool OtherFilesHold(Solution solution, Overlay edits) =>
-        edits.Apply(others.Value.Find(solution.Listings), others.Value).ToHashSet(Places.PathComparer).SetEquals(Model.Others.Found);
+        edits.Apply(others.Value.Find(solution.Listings), others.Value)
+            .ToHashSet(Places.PathComparer)
+            .SetEquals(Model.Others.Found);
 
     /// <summary>Whether the command line changes if a file that is not C# comes or goes.</summary>
     public bool WouldGainOrLose(string path, bool exists) =>

@@ -14,7 +14,9 @@ internal sealed class FrameStream(Stream input, Stream output)
         DefaultIgnoreCondition = JsonIgnoreCondition.WhenWritingNull,
     };
 
-    /// <summary>Keeps the standard streams for frames; whatever a generator or task prints goes to standard error.</summary>
+    /// <summary>
+    /// Keeps the standard streams for frames; whatever a generator or task prints goes to standard error.
+    /// </summary>
     public static FrameStream TakeStandardStreams()
     {
         var frames = new FrameStream(Console.OpenStandardInput(), Console.OpenStandardOutput());

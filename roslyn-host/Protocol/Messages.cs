@@ -37,9 +37,18 @@ internal sealed record Missing(string Cause, string Remedy, bool Buildable = fal
 /// <param name="Fingerprint">Changes with the compiler's options and references, and with this host's code.</param>
 /// <param name="Symbols">For each framework, its preprocessor symbols with spaces between.</param>
 internal sealed record ProjectReport(
-    string Path, string Tier, Missing[] Missing, string[] Frameworks, string[] Symbols, string[] Sources, string[] References, string Fingerprint);
+    string Path,
+    string Tier,
+    Missing[] Missing,
+    string[] Frameworks,
+    string[] Symbols,
+    string[] Sources,
+    string[] References,
+    string Fingerprint);
 
-/// <param name="Inputs">The absolute paths that loading read or looked for, and the sources outside the workspace.</param>
+/// <param name="Inputs">
+/// The absolute paths that loading read or looked for, and the sources outside the workspace.
+/// </param>
 internal sealed record LoadResult(ProjectReport[] Projects, string[] Inputs);
 
 /// <param name="Projects">Those that there are after the edits, if the edits can change that.</param>
@@ -51,10 +60,24 @@ internal sealed record Repair(string Title, string File, string OldText, string 
 
 /// <param name="Place">A digest of its member and statement, which stays when lines move.</param>
 internal sealed record Finding(
-    string Id, string Severity, string Path, int Line, int Column, string Message, string[] Frameworks, string Place, Repair[] Repairs);
+    string Id,
+    string Severity,
+    string Path,
+    int Line,
+    int Column,
+    string Message,
+    string[] Frameworks,
+    string Place,
+    Repair[] Repairs);
 
 /// <param name="Preexisting">Errors that are there with and without the edit.</param>
-internal sealed record ProjectVerdict(string Path, string Tier, Missing[] Missing, Finding[] Introduced, Finding[] Preexisting, string[] SkippedRules)
+internal sealed record ProjectVerdict(
+    string Path,
+    string Tier,
+    Missing[] Missing,
+    Finding[] Introduced,
+    Finding[] Preexisting,
+    string[] SkippedRules)
 {
     /// <summary>Whether a real build can give the verdict that is lacking here.</summary>
     public bool Buildable => Missing.Length > 0 && Missing.All(missing => missing.Buildable);
@@ -65,7 +88,11 @@ internal sealed record ProjectVerdict(string Path, string Tier, Missing[] Missin
 /// <param name="Unread">Edited files that none of this host's projects reads.</param>
 /// <param name="Reshaped">The projects whose declarations the edit changes, and not only their bodies.</param>
 /// <param name="Unloaded">The projects of which nobody can tell whether the edit reaches them.</param>
-internal sealed record CheckResult(ProjectVerdict[] Projects, string[] Unread, string[] Reshaped, ProjectVerdict[] Unloaded);
+internal sealed record CheckResult(
+    ProjectVerdict[] Projects,
+    string[] Unread,
+    string[] Reshaped,
+    ProjectVerdict[] Unloaded);
 
 /// <param name="Reached">The projects that edits can break.</param>
 /// <param name="Unsure">Those of them that only a real build can judge.</param>
@@ -75,7 +102,13 @@ internal sealed record BindParams(string Project, string[] Files);
 
 /// <param name="Path">With <paramref name="Offset"/>, where its name stands if the workspace declares it.</param>
 /// <param name="Arguments">Its type arguments, as indexes of earlier symbols.</param>
-internal sealed record BoundSymbol(string Name, bool IsType, string? Path, int? Offset, int[] Arguments, string? Constant);
+internal sealed record BoundSymbol(
+    string Name,
+    bool IsType,
+    string? Path,
+    int? Offset,
+    int[] Arguments,
+    string? Constant);
 
 /// <param name="Uses">Pairs of an offset and an index into <paramref name="Symbols"/>, in rising order.</param>
 internal sealed record BoundFile(string Path, int[] Uses, BoundSymbol[] Symbols);
@@ -88,15 +121,35 @@ internal sealed record Site(string Path, int Line, string Note);
 
 /// <param name="Offset">In <paramref name="Path"/>, where the declaration's name stands.</param>
 internal sealed record RefactorParams(
-    string Operation, string Path, int Offset, string Name, string NewName, string ParameterType, string ParameterName, string Argument, string NewOrder, string DiagnosticId, string File);
+    string Operation,
+    string Path,
+    int Offset,
+    string Name,
+    string NewName,
+    string ParameterType,
+    string ParameterName,
+    string Argument,
+    string NewOrder,
+    string DiagnosticId,
+    string File);
 
 /// <param name="IsInvalid">The refusal is of the request itself, and says nothing about the code.</param>
 /// <param name="Sites">Those that the refusal is about.</param>
 /// <param name="Unfollowed">Where something that the compiler does not follow may depend on what changes.</param>
-internal sealed record RefactorResult(FileText[] Files, string? Refusal, bool IsInvalid, Site[] Sites, Site[] Unfollowed, Site[] WithoutToken);
+internal sealed record RefactorResult(
+    FileText[] Files,
+    string? Refusal,
+    bool IsInvalid,
+    Site[] Sites,
+    Site[] Unfollowed,
+    Site[] WithoutToken);
 
 internal sealed record UpgradeParams(string Package, string FromVersion, string ToVersion);
 
 internal sealed record ApiChange(string Name, string Change, string? Before, string? After);
 
-internal sealed record UpgradeResult(string FromVersion, ApiChange[] Changes, ProjectVerdict[] Projects, Missing[] Missing);
+internal sealed record UpgradeResult(
+    string FromVersion,
+    ApiChange[] Changes,
+    ProjectVerdict[] Projects,
+    Missing[] Missing);

@@ -32,12 +32,20 @@ internal sealed class Calls(Job job, Family family, int[] order, NewParameter? a
                 Lists.Rearrange(job, list, list.Arguments, Arrange(call, called, list.Arguments, model));
                 break;
             case AttributeArgumentListSyntax list:
-                var properties = list.Arguments.Where(each => each.NameEquals is not null).Select(each => new Piece[] { each.Span });
-                Lists.Rearrange(job, list, list.Arguments, Arrange(call, called, list.Arguments.Where(each => each.NameEquals is null), model).Concat(properties));
+                var properties =
+                    list.Arguments.Where(each => each.NameEquals is not null).Select(each => new Piece[] { each.Span });
+                Lists.Rearrange(
+                    job,
+                    list,
+                    list.Arguments,
+                    Arrange(call, called, list.Arguments.Where(each => each.NameEquals is null), model)
+                        .Concat(properties));
                 break;
             case null when added is not null:
                 // `new T { … }` and `[T]` have no list yet.
-                job.RewriteOf(call)?.Replace(new TextSpan(call.ChildNodes().First().Span.End, 0), ["(", .. Arrange(call, called, [], model)[0], ")"]);
+                job.RewriteOf(call)?.Replace(
+                    new TextSpan(call.ChildNodes().First().Span.End, 0),
+                    ["(", .. Arrange(call, called, [], model)[0], ")"]);
                 break;
         }
     }
@@ -46,18 +54,32 @@ internal sealed class Calls(Job job, Family family, int[] order, NewParameter? a
     {
         if (unsafeSites.Count > 0)
         {
-            throw new Refusal("an argument has side effects, so behaviour could change; move it to a variable first", unsafeSites);
+            throw new Refusal(
+                "an argument has side effects, so behaviour could change; move it to a variable first",
+                unsafeSites);
         }
     }
 
-    private static string? NameOf(SyntaxNode argument) => argument.ChildNodes().OfType<NameColonSyntax>().FirstOrDefault()?.Name.Identifier.ValueText;
+    private static string? NameOf(SyntaxNode argument) =>
+        argument.ChildNodes().OfType<NameColonSyntax>().FirstOrDefault()?.Name.Identifier.ValueText;
 
-    private List<Piece[]> Arrange(SyntaxNode call, IMethodSymbol called, IEnumerable<SyntaxNode> written, SemanticModel model)
+    private List<Piece[]> Arrange(
+        SyntaxNode call,
+        IMethodSymbol called,
+        IEnumerable<SyntaxNode> written,
+        SemanticModel model)
     {
-        var (parameters, receivers) = (((IMethodSymbol)Family.Definition(called)).Parameters, called.ReducedFrom is null ? 0 : 1);
+        var (parameters, receivers) =
+            (((IMethodSymbol)Family.Definition(called)).Parameters, called.ReducedFrom is null ? 0 : 1);
         var given = written.Select((argument, position) =>
-            new Argument(argument, NameOf(argument) is { } name ? parameters.First(each => each.Name == name).Ordinal : Math.Min(position + receivers, parameters.Length - 1))).ToList();
-        unsafeSites.AddRange(given.Where(each => !order.Contains(each.At) && Effects.In(each.Value, model)).Select(each => job.SiteOf(each.Value, $"dropping {Words.Quoted(each.Value)}")));
+            new Argument(
+                argument,
+                NameOf(argument) is { } name
+                    ? parameters.First(each => each.Name == name).Ordinal
+                    : Math.Min(position + receivers, parameters.Length - 1))).ToList();
+        unsafeSites.AddRange(
+            given.Where(each => !order.Contains(each.At) && Effects.In(each.Value, model))
+                .Select(each => job.SiteOf(each.Value, $"dropping {Words.Quoted(each.Value)}")));
 
         int Position(int old) => Array.IndexOf(order, old);
         var kept = given.Where(each => order.Contains(each.At)).ToList();
@@ -66,20 +88,27 @@ internal sealed class Calls(Job job, Family family, int[] order, NewParameter? a
         unsafeSites.AddRange(
             from first in kept
             from second in kept
-            where kept.IndexOf(first) < kept.IndexOf(second) && arranged.IndexOf(first) > arranged.IndexOf(second) && Effects.Interfere(first.Value, second.Value, model)
+            where kept.IndexOf(first) < kept.IndexOf(second)
+                && arranged.IndexOf(first) > arranged.IndexOf(second)
+                && Effects.Interfere(first.Value, second.Value, model)
             select job.SiteOf(first.Value, $"swapping {Words.Quoted(first.Value)} and {Words.Quoted(second.Value)}"));
         if (added is not null)
         {
-            arranged.Insert(arranged.TakeWhile(each => Position(each.At) < Position(Signature.Added)).Count(), new Argument(null, Signature.Added));
+            arranged.Insert(
+                arranged.TakeWhile(each => Position(each.At) < Position(Signature.Added)).Count(),
+                new Argument(null, Signature.Added));
         }
 
         var (items, isInPlace) = (new List<Piece[]>(), true);
         foreach (var argument in arranged)
         {
             var (syntax, at) = argument;
-            isInPlace &= Position(at) == items.Count + receivers || (at != Signature.Added && parameters[at].IsParams && Position(at) < items.Count + receivers);
+            isInPlace &= Position(at) == items.Count + receivers
+                || (at != Signature.Added && parameters[at].IsParams && Position(at) < items.Count + receivers);
             var isPositional = isInPlace && !arranged.Take(items.Count).Any(each => each.IsNamed);
-            var label = argument.IsNamed || isPositional ? "" : $"{(syntax is null ? added!.Name : Rename.Identifier(parameters[at].Name, "the parameter's name"))}: ";
+            string Name() =>
+                syntax is null ? added!.Name : Rename.Identifier(parameters[at].Name, "the parameter's name");
+            var label = argument.IsNamed || isPositional ? "" : $"{Name()}: ";
             items.Add([label, syntax is null ? NewArgument(call, model) : syntax.Span]);
         }
 
@@ -88,5 +117,7 @@ internal sealed class Calls(Job job, Family family, int[] order, NewParameter? a
 
     // An override that calls its base, or a decorator what it wraps, hands on what it was given.
     private string NewArgument(SyntaxNode call, SemanticModel model) =>
-        call.Ancestors().OfType<BaseMethodDeclarationSyntax>().Any(around => family.Holds(model.GetDeclaredSymbol(around))) ? added!.Name : added!.Argument(call, model);
+        call.Ancestors()
+            .OfType<BaseMethodDeclarationSyntax>()
+            .Any(around => family.Holds(model.GetDeclaredSymbol(around))) ? added!.Name : added!.Argument(call, model);
 }

@@ -45,7 +45,9 @@ internal sealed class Job(SolutionView disk, RefactorParams request)
         foreach (var compiled in Targets.Where(target => target.Reads(path, disk.Solution)).Select(Exact))
         {
             var tree = compiled.Sources[path].Tree;
-            if (tree.GetRoot().FindToken(request.Offset) is { Parent: { } node } token && token.SpanStart == request.Offset && Model(compiled, tree).GetDeclaredSymbol(node) is { } symbol)
+            if (tree.GetRoot().FindToken(request.Offset) is { Parent: { } node } token
+                && token.SpanStart == request.Offset
+                && Model(compiled, tree).GetDeclaredSymbol(node) is { } symbol)
             {
                 return (symbol, node, compiled);
             }
@@ -55,21 +57,31 @@ internal sealed class Job(SolutionView disk, RefactorParams request)
     }
 
     public Compiled Exact(Target target) => Diagnosis.MissingFor(target.Project, disk) is [var missing, ..]
-        ? throw new Refusal($"it touches {disk.Solution.Places.Display(target.Project.Model.Path)}, which is not exact: {missing.Cause}; remedy: {missing.Remedy}")
+        ? throw new Refusal(
+            $"it touches {disk.Solution.Places.Display(target.Project.Model.Path)}, which is not exact: "
+                + $"{missing.Cause}; remedy: {missing.Remedy}")
         : disk.Get(target);
 
     /// <summary>The targets that compile some files, or build on one that does.</summary>
     public List<Target> Around(IEnumerable<string> paths)
     {
         var declaring = Targets.Where(target => paths.Any(path => target.Reads(path, disk.Solution))).ToHashSet();
-        return [.. Targets.Where(target => declaring.Contains(target) || target.Upstream(disk.Solution).Any(declaring.Contains))];
+        return
+        [
+            .. Targets.Where(target =>
+                declaring.Contains(target) || target.Upstream(disk.Solution).Any(declaring.Contains)),
+        ];
     }
 
-    public bool Mentions(Target target, string word) => target.Sources(disk.Solution).Concat(target.Arguments.AdditionalFiles.Select(file => Path.GetFullPath(file.Path)))
-        .Any(path => disk.Solution.Texts.Get(path) is { } text && Words.In(text, word).Any());
+    public bool Mentions(Target target, string word) =>
+        target.Sources(disk.Solution)
+            .Concat(target.Arguments.AdditionalFiles.Select(file => Path.GetFullPath(file.Path)))
+            .Any(path => disk.Solution.Texts.Get(path) is { } text && Words.In(text, word).Any());
 
     public SemanticModel Model(Compiled compiled, SyntaxTree tree) =>
-        models.TryGetValue((compiled, tree), out var known) ? known : models[(compiled, tree)] = compiled.Compilation.GetSemanticModel(tree);
+        models.TryGetValue((compiled, tree), out var known)
+            ? known
+            : models[(compiled, tree)] = compiled.Compilation.GetSemanticModel(tree);
 
     /// <summary>Each identifier of a spelling, in documentation and generated code too.</summary>
     public IEnumerable<(SyntaxToken Token, SemanticModel Model)> Tokens(Compiled compiled, string word) =>
@@ -81,15 +93,22 @@ internal sealed class Job(SolutionView disk, RefactorParams request)
         select (token, model);
 
     // A project that makes no documentation file takes those comments for plain ones.
-    private static bool IsInUnreadDocumentation(SyntaxTree tree, int position) => tree.Options.DocumentationMode == DocumentationMode.None
-        && tree.GetRoot().FindTrivia(position).ToString() is var comment && comment.AsSpan() is ['/', '/', '/', ..] or ['/', '*', '*', ..] && comment.Contains('=');
+    private static bool IsInUnreadDocumentation(SyntaxTree tree, int position) =>
+        tree.Options.DocumentationMode == DocumentationMode.None
+            && tree.GetRoot().FindTrivia(position).ToString() is var comment
+            && comment.AsSpan() is ['/', '/', '/', ..] or ['/', '*', '*', ..]
+            && comment.Contains('=');
 
     public SemanticModel WithDocumentation(Compiled compiled, SyntaxTree tree)
     {
         if (!documented.TryGetValue((compiled, tree), out var model))
         {
-            var reread = CSharpSyntaxTree.ParseText(tree.GetText(), (CSharpParseOptions)tree.Options.WithDocumentationMode(DocumentationMode.Parse), tree.FilePath);
-            documented[(compiled, tree)] = model = compiled.Compilation.ReplaceSyntaxTree(tree, reread).GetSemanticModel(reread);
+            var reread = CSharpSyntaxTree.ParseText(
+                tree.GetText(),
+                (CSharpParseOptions)tree.Options.WithDocumentationMode(DocumentationMode.Parse),
+                tree.FilePath);
+            documented[(compiled, tree)] =
+                model = compiled.Compilation.ReplaceSyntaxTree(tree, reread).GetSemanticModel(reread);
         }
 
         return model;
@@ -97,7 +116,8 @@ internal sealed class Job(SolutionView disk, RefactorParams request)
 
     /// <summary>Null for generated code, which is not ours to change.</summary>
     public Rewrite? RewriteOf(string path) => Rewrites.TryGetValue(path, out var known) ? known
-        : Places.IsUnder(path, disk.Solution.Places.Root) && disk.Solution.Texts.Get(path) is { } text ? Rewrites[path] = new Rewrite(text)
+        : Places.IsUnder(path, disk.Solution.Places.Root) && disk.Solution.Texts.Get(path) is { } text
+            ? Rewrites[path] = new Rewrite(text)
         : null;
 
     public Rewrite? RewriteOf(SyntaxNode node) => RewriteOf(node.SyntaxTree.FilePath);

@@ -6,11 +6,14 @@ namespace Fuse.Host.Refactoring;
 internal static class Lists
 {
     /// <summary>Puts new items between a list's brackets, in the layout that it has.</summary>
-    public static void Rearrange<T>(Job job, SyntaxNode list, SeparatedSyntaxList<T> old, IEnumerable<Piece[]> items) where T : SyntaxNode
+    public static void Rearrange<T>(Job job, SyntaxNode list, SeparatedSyntaxList<T> old, IEnumerable<Piece[]> items)
+        where T : SyntaxNode
     {
         if (list.DescendantTrivia().Any(trivia => trivia.IsDirective && list.Span.Contains(trivia.Span)))
         {
-            throw new Refusal("a preprocessor directive stands inside a list that must change", [job.SiteOf(list, "#if in the list")]);
+            throw new Refusal(
+                "a preprocessor directive stands inside a list that must change",
+                [job.SiteOf(list, "#if in the list")]);
         }
 
         var (text, now) = (list.SyntaxTree.GetText(), items.ToList());
@@ -24,7 +27,11 @@ internal static class Lists
             pieces.AddRange(at == 0 ? now[at] : [at < old.Count ? text.ToString(Gap(at - 1)) : separator, .. now[at]]);
         }
 
-        pieces.Add(text.ToString(TextSpan.FromBounds(old.Count == 0 || now.Count == 0 ? list.Span.End - 1 : old[^1].Span.End, list.Span.End)));
+        pieces.Add(
+            text.ToString(
+                TextSpan.FromBounds(
+                    old.Count == 0 || now.Count == 0 ? list.Span.End - 1 : old[^1].Span.End,
+                    list.Span.End)));
         job.RewriteOf(list)?.Replace(list.Span, [.. pieces]);
     }
 }

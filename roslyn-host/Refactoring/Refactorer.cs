@@ -28,7 +28,8 @@ internal static class Refactorer
             operation(job);
             FileText[] files =
             [
-                .. job.Rewrites.Select(file => KeyValuePair.Create(file.Key, (string?)file.Value.Result)).Where(file => file.Value != solution.Texts.Get(file.Key)?.ToString())
+                .. job.Rewrites.Select(file => KeyValuePair.Create(file.Key, (string?)file.Value.Result))
+                    .Where(file => file.Value != solution.Texts.Get(file.Key)?.ToString())
                     .Concat(job.Files).Select(file => new FileText(solution.Places.Display(file.Key), file.Value)),
             ];
             new Verification(job, files.Length > 0 ? files : throw new Refusal("there is nothing to change")).Run();

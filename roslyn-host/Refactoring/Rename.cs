@@ -18,7 +18,11 @@ internal static class Rename
             return;
         }
 
-        var family = new Family(job, subject is IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.Destructor } ? subject.ContainingType : subject);
+        var family = new Family(
+            job,
+            subject is IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.Destructor }
+                ? subject.ContainingType
+                : subject);
         family.RequireOurs();
         if (family.Name == newName)
         {
@@ -27,9 +31,15 @@ internal static class Rename
 
         job.WatchedNames.UnionWith([family.Name, newName.TrimStart('@')]);
         var bindings = new NameBindings(job, family);
-        job.Unfollowed.UnionWith(family.Members.Where(member => member is not IMethodSymbol { MethodKind: MethodKind.Constructor }).SelectMany(member => bindings.OfRename(member, newName)));
+        job.Unfollowed.UnionWith(
+            family.Members.Where(member => member is not IMethodSymbol { MethodKind: MethodKind.Constructor })
+                .SelectMany(member => bindings.OfRename(member, newName)));
         var shortName = Naming.ShortAttribute(newName) ?? newName;
-        ISymbol? StandsFor(ISymbol symbol) => symbol is IMethodSymbol { MethodKind: MethodKind.Constructor or MethodKind.StaticConstructor or MethodKind.Destructor } ? symbol.ContainingType : symbol;
+        ISymbol? StandsFor(ISymbol symbol) =>
+            symbol is IMethodSymbol
+            {
+                MethodKind: MethodKind.Constructor or MethodKind.StaticConstructor or MethodKind.Destructor
+            } ? symbol.ContainingType : symbol;
         foreach (var (token, model, _) in family.Occurrences(StandsFor))
         {
             // A name for a group of overloads still holds for the others.
@@ -41,7 +51,8 @@ internal static class Rename
     }
 
     public static string Identifier(string name, string parameter) =>
-        !SyntaxFacts.IsValidIdentifier(name.StartsWith('@') ? name[1..] : name) ? throw new ArgumentException($"{parameter} must be a C# identifier")
+        !SyntaxFacts.IsValidIdentifier(name.StartsWith('@') ? name[1..] : name)
+        ? throw new ArgumentException($"{parameter} must be a C# identifier")
         : SyntaxFacts.GetKeywordKind(name) == SyntaxKind.None ? name
         : "@" + name;
 
@@ -51,11 +62,15 @@ internal static class Rename
         var (family, old) = (new Family(job, method), Signature.ParameterOf(method, job.Request.ParameterName));
         job.WatchedNames.UnionWith([old.Name, newName.TrimStart('@')]);
         var bindings = new NameBindings(job, family);
-        var parameters = family.Members.OfType<IMethodSymbol>().SelectMany(member => member.Parameters.Skip(old.Ordinal).Take(1));
+        var parameters =
+            family.Members.OfType<IMethodSymbol>().SelectMany(member => member.Parameters.Skip(old.Ordinal).Take(1));
         job.Unfollowed.UnionWith(parameters.SelectMany(parameter => bindings.OfRename(parameter, newName)));
-        foreach (var (token, model) in family.Targets.Where(target => job.Mentions(target, old.Name)).Select(job.Exact).SelectMany(compiled => job.Tokens(compiled, old.Name)))
+        foreach (var (token, model) in family.Targets.Where(target => job.Mentions(target, old.Name))
+            .Select(job.Exact)
+            .SelectMany(compiled => job.Tokens(compiled, old.Name)))
         {
-            if (Family.Meanings(token, model) is [IParameterSymbol { ContainingSymbol: IMethodSymbol holder } parameter] && family.Holds(holder)
+            if (Family.Meanings(token, model) is [IParameterSymbol { ContainingSymbol: IMethodSymbol holder } parameter]
+                && family.Holds(holder)
                 && parameter.Ordinal + (holder.ReducedFrom is null ? 0 : 1) == old.Ordinal)
             {
                 Replace(job, token, newName);
@@ -75,27 +90,33 @@ internal static class Rename
         rewrite.Replace(token.Span, name);
         // An anonymous type or a tuple takes its member's name from here, and JSON takes it from that.
         var whole = node.Parent is MemberAccessExpressionSyntax access && access.Name == node ? access
-            : node.Parent is MemberBindingExpressionSyntax { Parent: ConditionalAccessExpressionSyntax conditional } ? conditional
+            : node.Parent is MemberBindingExpressionSyntax { Parent: ConditionalAccessExpressionSyntax conditional }
+                ? conditional
             : node;
         if (whole.Parent is AnonymousObjectMemberDeclaratorSyntax { NameEquals: null })
         {
             rewrite.Replace(new TextSpan(whole.SpanStart, 0), $"{token.Text} = ");
         }
-        else if (whole.Parent is ArgumentSyntax { NameColon: null, Parent: TupleExpressionSyntax tuple } && IsKeptWithItsNames(tuple))
+        else if (whole.Parent is ArgumentSyntax { NameColon: null, Parent: TupleExpressionSyntax tuple }
+            && IsKeptWithItsNames(tuple))
         {
             rewrite.Replace(new TextSpan(whole.SpanStart, 0), $"{token.Text}: ");
         }
     }
 
     private static bool IsKeptWithItsNames(TupleExpressionSyntax tuple) =>
-        tuple.Parent is LambdaExpressionSyntax or SelectClauseSyntax or EqualsValueClauseSyntax { Parent.Parent: VariableDeclarationSyntax { Type.IsVar: true } };
+        tuple.Parent is LambdaExpressionSyntax or SelectClauseSyntax
+            or EqualsValueClauseSyntax { Parent.Parent: VariableDeclarationSyntax { Type.IsVar: true } };
 
     // Razor's generated code says where each expression came from.
     private static void InRazor(Job job, SyntaxToken token, string name)
     {
         var mapped = token.GetLocation().GetMappedLineSpan();
-        if (mapped.HasMappedPath && job.Disk.Solution.Texts.Get(mapped.Path) is { } text && mapped.StartLinePosition.Line < text.Lines.Count
-            && text.Lines[mapped.StartLinePosition.Line].Start + mapped.StartLinePosition.Character is var start && Words.In(text, token.Text).Contains(start))
+        if (mapped.HasMappedPath
+            && job.Disk.Solution.Texts.Get(mapped.Path) is { } text
+            && mapped.StartLinePosition.Line < text.Lines.Count
+            && text.Lines[mapped.StartLinePosition.Line].Start + mapped.StartLinePosition.Character is var start
+            && Words.In(text, token.Text).Contains(start))
         {
             job.RewriteOf(mapped.Path)?.Replace(new TextSpan(start, token.Text.Length), name);
         }

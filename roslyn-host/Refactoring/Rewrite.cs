@@ -27,7 +27,14 @@ internal sealed class Rewrite(SourceText original)
             if (result is null)
             {
                 var text = new StringBuilder();
-                Write(new TextSpan(0, original.Length), [.. changes.Keys.OrderBy(span => span.Start).ThenByDescending(span => span.IsEmpty).ThenByDescending(span => span.Length)], text);
+                Write(
+                    new TextSpan(0, original.Length),
+                    [
+                        .. changes.Keys.OrderBy(span => span.Start)
+                            .ThenByDescending(span => span.IsEmpty)
+                            .ThenByDescending(span => span.Length),
+                    ],
+                    text);
                 result = text.ToString();
             }
 
@@ -48,17 +55,22 @@ internal sealed class Rewrite(SourceText original)
     {
         var start = StartOf(node);
         // The first of a block leaves no blank line at the block's start.
-        var isFirst = start == node.FullSpan.Start && node.GetFirstToken().GetPreviousToken().Kind() is SyntaxKind.OpenBraceToken or SyntaxKind.None;
+        var isFirst = start == node.FullSpan.Start
+            && node.GetFirstToken().GetPreviousToken().Kind() is SyntaxKind.OpenBraceToken or SyntaxKind.None;
         Replace(TextSpan.FromBounds(start, isFirst ? PastBlankLines(node.FullSpan.End) : node.FullSpan.End));
     }
 
     /// <summary>Where a node begins with its comments, below any directive.</summary>
     public static int StartOf(SyntaxNode node) =>
-        node.GetLeadingTrivia().LastOrDefault(trivia => trivia.IsDirective) is { RawKind: not 0 } directive ? directive.FullSpan.End : node.FullSpan.Start;
+        node.GetLeadingTrivia().LastOrDefault(trivia => trivia.IsDirective) is { RawKind: not 0 } directive
+            ? directive.FullSpan.End
+            : node.FullSpan.Start;
 
     public int PastBlankLines(int position)
     {
-        while (position < original.Length && original.Lines.GetLineFromPosition(position) is var line && string.IsNullOrWhiteSpace(line.ToString()))
+        while (position < original.Length
+            && original.Lines.GetLineFromPosition(position) is var line
+            && string.IsNullOrWhiteSpace(line.ToString()))
         {
             position = line.EndIncludingLineBreak;
         }
@@ -67,9 +79,10 @@ internal sealed class Rewrite(SourceText original)
     }
 
     /// <summary>Where the text at an old position now stands; null if it is gone.</summary>
-    public int? Landing(int position) => Result is not null && landings.FindIndex(each => each.Old.Contains(position)) is >= 0 and var at
-        ? landings[at].Start + position - landings[at].Old.Start
-        : null;
+    public int? Landing(int position) =>
+        Result is not null && landings.FindIndex(each => each.Old.Contains(position)) is >= 0 and var at
+            ? landings[at].Start + position - landings[at].Old.Start
+            : null;
 
     private void Write(TextSpan span, List<TextSpan> inside, StringBuilder text)
     {
@@ -81,7 +94,8 @@ internal sealed class Rewrite(SourceText original)
         }
 
         // Of two removals that share blank lines, the second begins where the first ends.
-        foreach (var change in inside.Where(change => change.Start >= next || (change.End > next && changes[change] is [])))
+        foreach (var change in inside.Where(change =>
+            change.Start >= next || (change.End > next && changes[change] is [])))
         {
             Copy(Math.Max(next, change.Start));
             if (changes[change] is [{ Text: not null }] && !change.IsEmpty)

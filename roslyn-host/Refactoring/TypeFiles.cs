@@ -29,8 +29,17 @@ internal static class TypeFiles
     public static void ExtractInterface(Job job)
     {
         var (type, node, model) = TopLevelType(job);
-        var members = type.GetMembers().Where(member => member is { DeclaredAccessibility: Accessibility.Public, IsStatic: false, IsImplicitlyDeclared: false, IsOverride: false }
-            and (IPropertySymbol or IEventSymbol or IMethodSymbol { MethodKind: MethodKind.Ordinary })).ToList();
+        var members = type.GetMembers()
+            .Where(member =>
+                member is
+            {
+                DeclaredAccessibility: Accessibility.Public,
+                IsStatic: false,
+                IsImplicitlyDeclared: false,
+                IsOverride: false
+            }
+                    and (IPropertySymbol or IEventSymbol or IMethodSymbol { MethodKind: MethodKind.Ordinary }))
+            .ToList();
         if (node is not TypeDeclarationSyntax declaration || members.Count == 0)
         {
             throw new Refusal($"{type.Name} has no public instance member of its own");
@@ -40,21 +49,41 @@ internal static class TypeFiles
         job.WatchedNames.Add(name);
         var (outer, named) = (Layout.IndentOf(declaration), name + declaration.TypeParameterList);
         var inner = Layout.MemberIndentOf(declaration);
-        var lines = members.Select(member => $"{Documentation(member.DeclaringSyntaxReferences[0].GetSyntax(), inner)}{inner}{Declared(member, model, declaration.FullSpan.Start)}\n");
-        var summary = Documentation(declaration, outer) == "" ? "" : $"{outer}/// <summary>What <see cref=\"{type.Name}{$"{declaration.TypeParameterList}".Replace('<', '{').Replace('>', '}')}\"/> offers.</summary>\n";
-        var header = $"{(type.DeclaredAccessibility == Accessibility.Public ? "public" : "internal")} interface {named} {declaration.ConstraintClauses}".TrimEnd();
-        Create(job, declaration, Destination(job, declaration, name), $"{summary}{outer}{header}\n{outer}{{\n{string.Join('\n', lines)}{outer}}}\n");
-        job.RewriteOf(declaration)?.Replace(new TextSpan(EndOfBaseTypes(job, declaration), 0), (declaration.BaseList is null ? " : " : ", ") + named);
+        var lines = members.Select(member => Documentation(member.DeclaringSyntaxReferences[0].GetSyntax(), inner)
+            + $"{inner}{Declared(member, model, declaration.FullSpan.Start)}\n");
+        var cref = $"{type.Name}{declaration.TypeParameterList}".Replace('<', '{').Replace('>', '}');
+        var summary = Documentation(declaration, outer) == ""
+            ? ""
+            : $"{outer}/// <summary>What <see cref=\"{cref}\"/> offers.</summary>\n";
+        var access = type.DeclaredAccessibility == Accessibility.Public ? "public" : "internal";
+        var header = $"{access} interface {named} {declaration.ConstraintClauses}".TrimEnd();
+        Create(
+            job,
+            declaration,
+            Destination(job, declaration, name),
+            $"{summary}{outer}{header}\n{outer}{{\n{string.Join('\n', lines)}{outer}}}\n");
+        job.RewriteOf(declaration)?.Replace(
+            new TextSpan(EndOfBaseTypes(job, declaration), 0),
+            (declaration.BaseList is null ? " : " : ", ") + named);
     }
 
     /// <summary>Before any directive, so that every target framework has the interface.</summary>
     private static int EndOfBaseTypes(Job job, TypeDeclarationSyntax type)
     {
-        var header = TextSpan.FromBounds(type.Identifier.Span.End, type.OpenBraceToken.RawKind == 0 ? type.Span.End : type.OpenBraceToken.SpanStart);
-        var directive = type.DescendantTrivia(header).Where(trivia => trivia.IsDirective && header.Contains(trivia.SpanStart)).Select(trivia => (int?)trivia.SpanStart).FirstOrDefault();
-        var end = type.BaseList is null && directive is null ? (type.ParameterList?.Span ?? type.TypeParameterList?.Span ?? type.Identifier.Span).End
+        var header = TextSpan.FromBounds(
+            type.Identifier.Span.End,
+            type.OpenBraceToken.RawKind == 0 ? type.Span.End : type.OpenBraceToken.SpanStart);
+        var directive = type.DescendantTrivia(header)
+            .Where(trivia => trivia.IsDirective && header.Contains(trivia.SpanStart))
+            .Select(trivia => (int?)trivia.SpanStart)
+            .FirstOrDefault();
+        var end = type.BaseList is null && directive is null
+            ? (type.ParameterList?.Span ?? type.TypeParameterList?.Span ?? type.Identifier.Span).End
             : type.BaseList?.Types.LastOrDefault(each => directive is null || each.Span.End < directive)?.Span.End;
-        return end ?? throw new Refusal("a preprocessor directive stands inside a list that must change", [job.SiteOf(type.SyntaxTree, type.Identifier.Span, "#if in the list")]);
+        return end
+            ?? throw new Refusal(
+                "a preprocessor directive stands inside a list that must change",
+                [job.SiteOf(type.SyntaxTree, type.Identifier.Span, "#if in the list")]);
     }
 
     private static (INamedTypeSymbol, MemberDeclarationSyntax, SemanticModel) TopLevelType(Job job) =>
@@ -65,19 +94,30 @@ internal static class TypeFiles
     private static string Destination(Job job, SyntaxNode beside, string name)
     {
         var places = job.Disk.Solution.Places;
-        var path = job.Request.File == "" ? Path.Combine(Places.FolderOf(beside.SyntaxTree.FilePath), name + ".cs") : places.Absolute(job.Request.File);
-        return Places.PathComparer.Equals(path, beside.SyntaxTree.FilePath) ? throw new Refusal($"{places.Display(path)} is the file that it is in; name another file")
+        var path = job.Request.File == ""
+            ? Path.Combine(Places.FolderOf(beside.SyntaxTree.FilePath), name + ".cs")
+            : places.Absolute(job.Request.File);
+        return Places.PathComparer.Equals(path, beside.SyntaxTree.FilePath)
+            ? throw new Refusal($"{places.Display(path)} is the file that it is in; name another file")
             : Path.Exists(path) ? throw new Refusal($"{places.Display(path)} already exists; name another file")
-            : job.Targets.FirstOrDefault(target => target.Reads(beside.SyntaxTree.FilePath, job.Disk.Solution) && !target.WouldCompile(path)) is { } linking
-                ? throw new Refusal($"{places.Display(linking.Project.Model.Path)} would not compile {places.Display(path)}")
+            : job.Targets.FirstOrDefault(target =>
+                target.Reads(beside.SyntaxTree.FilePath, job.Disk.Solution)
+                    && !target.WouldCompile(path)) is { } linking
+                ? throw new Refusal(
+                    $"{places.Display(linking.Project.Model.Path)} would not compile {places.Display(path)}")
                 : path;
     }
 
     /// <summary>What else the file declares, and the namespace blocks that hold none of the type.</summary>
-    public static IEnumerable<SyntaxNode> Others(MemberDeclarationSyntax type) => type.Ancestors().SelectMany(outer => outer.ChildNodes())
-        .Where(node => node is MemberDeclarationSyntax or AttributeListSyntax or UsingDirectiveSyntax { GlobalKeyword.RawKind: not 0 } && !node.Contains(type));
+    public static IEnumerable<SyntaxNode> Others(MemberDeclarationSyntax type) =>
+        type.Ancestors().SelectMany(outer => outer.ChildNodes())
+            .Where(node =>
+                node is MemberDeclarationSyntax or AttributeListSyntax
+                    or UsingDirectiveSyntax { GlobalKeyword.RawKind: not 0 } && !node.Contains(type));
 
-    /// <summary>The new file is the old one without its other declarations, so it has the same header, namespace and directives.</summary>
+    /// <summary>
+    /// The new file is the old one without its other declarations, so it has the same header, namespace and directives.
+    /// </summary>
     private static void Create(Job job, MemberDeclarationSyntax type, string path, string? replacement)
     {
         var original = type.SyntaxTree.GetText();
@@ -92,24 +132,38 @@ internal static class TypeFiles
 
         if (replacement is not null)
         {
-            copy.Replace(TextSpan.FromBounds(firstLine, type.FullSpan.End), (opensBlock || firstLine > start ? "" : "\n") + replacement);
+            copy.Replace(
+                TextSpan.FromBounds(firstLine, type.FullSpan.End),
+                (opensBlock || firstLine > start ? "" : "\n") + replacement);
         }
 
         var tidied = Usings.WithoutUnneeded(job, path, copy.Result);
-        job.Files[path] = tidied.TrimStart('\r', '\n').Replace("\r\n", "\n").Replace("\n", original.ToString().Contains("\r\n") ? "\r\n" : "\n");
+        job.Files[path] = tidied.TrimStart('\r', '\n')
+            .Replace("\r\n", "\n")
+            .Replace("\n", original.ToString().Contains("\r\n") ? "\r\n" : "\n");
     }
 
-    private static string Declared(ISymbol member, SemanticModel model, int position) => member.ToMinimalDisplayString(model, position, Layout.Declaration) + member switch
-    {
-        IPropertySymbol property => " { " + string.Concat(new[] { property.GetMethod, property.SetMethod }.Where(accessor => accessor?.DeclaredAccessibility == Accessibility.Public)
-            .Select(accessor => accessor == property.GetMethod ? "get; " : accessor!.IsInitOnly ? "init; " : "set; ")) + "}",
-        _ => ";",
-    };
+    private static string Declared(ISymbol member, SemanticModel model, int position) =>
+        member.ToMinimalDisplayString(model, position, Layout.Declaration) + member switch
+        {
+            IPropertySymbol property =>
+                " { "
+                    + string.Concat(
+                        new[] { property.GetMethod, property.SetMethod }
+                            .Where(accessor => accessor?.DeclaredAccessibility == Accessibility.Public)
+                            .Select(accessor =>
+                                accessor == property.GetMethod ? "get; " : accessor!.IsInitOnly ? "init; " : "set; "))
+                    + "}",
+            _ => ";",
+        };
 
     // What a reference meant inside the class it may not mean in the interface.
     private static string Documentation(SyntaxNode member, string indent) => Regex.Replace(
-        string.Concat((member.FirstAncestorOrSelf<MemberDeclarationSyntax>()?.GetLeadingTrivia().ToFullString() ?? "").Split('\n').Select(line => line.Trim())
-            .Where(line => line.StartsWith("///", StringComparison.Ordinal)).Select(line => $"{indent}{line}\n")),
+        string.Concat(
+            (member.FirstAncestorOrSelf<MemberDeclarationSyntax>()?.GetLeadingTrivia().ToFullString() ?? "")
+                .Split('\n')
+                .Select(line => line.Trim())
+                .Where(line => line.StartsWith("///", StringComparison.Ordinal)).Select(line => $"{indent}{line}\n")),
         """<see(?:also)?\s+cref="([^"]*)"\s*/>""",
         "<c>$1</c>");
 }

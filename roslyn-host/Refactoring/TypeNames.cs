@@ -11,14 +11,20 @@ internal sealed class TypeNames(SemanticModel home, int position)
     public string Spell(SyntaxNode code, SyntaxNode place, SemanticModel model) => code.ReplaceNodes(
         code.DescendantNodesAndSelf().OfType<SimpleNameSyntax>().Where(StandsAlone),
         (name, inner) => model.LookupSymbols(place.SpanStart, name: name.Identifier.ValueText).IsEmpty
-            && home.LookupNamespacesAndTypes(position, name: name.Identifier.ValueText).OfType<INamedTypeSymbol>().FirstOrDefault(type => type.Arity == name.Arity) is { } found
-                ? inner.WithIdentifier(SyntaxFactory.Identifier($"{found.ContainingSymbol.ToDisplayString()}.{name.Identifier.Text}").WithTriviaFrom(inner.Identifier))
+            && home.LookupNamespacesAndTypes(position, name: name.Identifier.ValueText)
+                .OfType<INamedTypeSymbol>()
+                .FirstOrDefault(type => type.Arity == name.Arity) is { } found
+                ? inner.WithIdentifier(
+                    SyntaxFactory.Identifier($"{found.ContainingSymbol.ToDisplayString()}.{name.Identifier.Text}")
+                        .WithTriviaFrom(inner.Identifier))
                 : inner).ToString();
 
     private static bool StandsAlone(SimpleNameSyntax name) => name.Parent switch
     {
         QualifiedNameSyntax qualified => qualified.Left == name,
         MemberAccessExpressionSyntax access => access.Expression == name,
-        var other => other is not (NameColonSyntax or NameEqualsSyntax or MemberBindingExpressionSyntax or AliasQualifiedNameSyntax),
+        var other =>
+            other is not (NameColonSyntax or NameEqualsSyntax or MemberBindingExpressionSyntax
+                or AliasQualifiedNameSyntax),
     };
 }

@@ -8,16 +8,20 @@ namespace Fuse.Host.Refactoring;
 /// <summary>Takes away the using directives that no target framework needs.</summary>
 internal static class Usings
 {
-    /// <summary>The SDK's fix for this rule sees one target, and none of a project that makes no documentation file.</summary>
+    /// <summary>
+    /// The SDK's fix for this rule sees one target, and none of a project that makes no documentation file.
+    /// </summary>
     public static readonly string[] Rules = ["IDE0005", "CS8019"];
 
     /// <summary>Removes those whose last use a file's rewrite takes away.</summary>
     public static void RemoveOrphans(Job job, string path)
     {
-        if (job.Rewrites.GetValueOrDefault(path) is { } rewrite && Unneeded(job, path, rewrite.Result) is { Count: > 0 } after)
+        if (job.Rewrites.GetValueOrDefault(path) is { } rewrite
+            && Unneeded(job, path, rewrite.Result) is { Count: > 0 } after)
         {
             var text = job.Disk.Solution.Texts.Get(path)!;
-            var orphans = text.Lines.Select(line => line.SpanIncludingLineBreak).Where(line => after.Exists(each => each.Start == rewrite.Landing(line.Start)));
+            var orphans = text.Lines.Select(line => line.SpanIncludingLineBreak)
+                .Where(line => after.Exists(each => each.Start == rewrite.Landing(line.Start)));
             Remove(rewrite, text, [.. orphans.Except(Unneeded(job, path, text.ToString()))]);
         }
     }
@@ -32,7 +36,8 @@ internal static class Usings
 
     private static void Remove(Rewrite rewrite, SourceText text, List<TextSpan> lines)
     {
-        bool IsBlank(int line) => line < 0 || (line < text.Lines.Count && text.Lines[line].ToString().Trim() is "" or "{");
+        bool IsBlank(int line) =>
+            line < 0 || (line < text.Lines.Count && text.Lines[line].ToString().Trim() is "" or "{");
         var numbers = lines.Select(line => text.Lines.IndexOf(line.Start)).ToHashSet();
         foreach (var first in numbers.Where(number => !numbers.Contains(number - 1)))
         {
@@ -43,23 +48,32 @@ internal static class Usings
         }
     }
 
-    /// <summary>Their whole lines. None if some code is compiled by no target, since that may need any of them.</summary>
+    /// <summary>
+    /// Their whole lines. None if some code is compiled by no target, since that may need any of them.
+    /// </summary>
     private static List<TextSpan> Unneeded(Job job, string path, string code)
     {
         var (proposed, text) = (job.Disk.With([new FileText(path, code)]), SourceText.From(code));
-        var models = job.Targets.Where(target => target.Reads(path, job.Disk.Solution)).Select(proposed.Get).Where(compiled => compiled.Sources.ContainsKey(path))
+        var models = job.Targets.Where(target => target.Reads(path, job.Disk.Solution))
+            .Select(proposed.Get)
+            .Where(compiled => compiled.Sources.ContainsKey(path))
             // The compiler looks for them only where it reads documentation.
             .Select(compiled => job.WithDocumentation(compiled, compiled.Sources[path].Tree)).ToList();
-        bool IsInactive(int position) => models.All(model => model.SyntaxTree.GetRoot().FindTrivia(position).IsKind(SyntaxKind.DisabledTextTrivia));
+        bool IsInactive(int position) =>
+            models.All(model => model.SyntaxTree.GetRoot().FindTrivia(position).IsKind(SyntaxKind.DisabledTextTrivia));
         if (models.Count == 0 || text.Lines.Any(line => !line.Span.IsEmpty && IsInactive(line.Start)))
         {
             return [];
         }
 
-        var spans = models.Select(model => model.GetDiagnostics().Where(each => each.Id == "CS8019").Select(each => each.Location.SourceSpan)).Aggregate((a, b) => a.Intersect(b));
+        var spans = models.Select(model =>
+            model.GetDiagnostics().Where(each => each.Id == "CS8019").Select(each => each.Location.SourceSpan))
+            .Aggregate((a, b) => a.Intersect(b));
         return [.. from span in spans
                    let line = text.Lines.GetLineFromPosition(span.Start)
-                   where line.Span.Contains(span) && line.ToString().Trim() == text.ToString(span) && !text.ToString(span).StartsWith("global", StringComparison.Ordinal)
+                   where line.Span.Contains(span)
+                       && line.ToString().Trim() == text.ToString(span)
+                       && !text.ToString(span).StartsWith("global", StringComparison.Ordinal)
                    select line.SpanIncludingLineBreak];
     }
 }

@@ -2,7 +2,9 @@ using Microsoft.CodeAnalysis;
 
 namespace Fuse.Host.Reflecting;
 
-/// <summary>Follows handovers through subtypes, type arguments and properties, to all the types whose names they show.</summary>
+/// <summary>
+/// Follows handovers through subtypes, type arguments and properties, to all the types whose names they show.
+/// </summary>
 internal sealed class Exposure
 {
     private const string TypeKey = "T:System.Type";
@@ -22,10 +24,16 @@ internal sealed class Exposure
         var types = compilations.SelectMany(each => each.Types).ToList();
         var scanned = compilations.SelectMany(each => each.Scans).SelectMany(scan => scan.Bases.Concat(
             types.Where(type => scan is { Bases: [], Words: [] } || scan.Words.Any(type.ToDisplayString().Contains))));
-        flows = compilations.SelectMany(each => each.Flows.All).Concat(subtypes).Select(flow => (Holder: KeyOf(flow.Holder), flow.Held))
-            .Concat(scanned.Select(type => (Holder: TypeKey, Held: (ISymbol)type))).ToLookup(flow => flow.Holder, flow => flow.Held);
+        flows = compilations.SelectMany(each => each.Flows.All)
+            .Concat(subtypes)
+            .Select(flow => (Holder: KeyOf(flow.Holder), flow.Held))
+            .Concat(scanned.Select(type => (Holder: TypeKey, Held: (ISymbol)type)))
+            .ToLookup(flow => flow.Holder, flow => flow.Held);
         // In the order of the source, so that the same site is named each time.
-        foreach (var handover in compilations.SelectMany(each => each.All).Concat(more).OrderBy(each => each.At.SourceTree?.FilePath).ThenBy(each => each.At.SourceSpan.Start))
+        foreach (var handover in compilations.SelectMany(each => each.All)
+            .Concat(more)
+            .OrderBy(each => each.At.SourceTree?.FilePath)
+            .ThenBy(each => each.At.SourceSpan.Start))
         {
             pending.Enqueue((handover.Symbol, handover.Sight, handover));
         }
@@ -54,11 +62,14 @@ internal sealed class Exposure
 
     private void Visit(ISymbol symbol, Sight sight, Handover by)
     {
-        void Reach(IEnumerable<ISymbol> others, Sight with) => others.ToList().ForEach(other => pending.Enqueue((other, with, by)));
+        void Reach(IEnumerable<ISymbol> others, Sight with) =>
+            others.ToList().ForEach(other => pending.Enqueue((other, with, by)));
         switch (symbol)
         {
             case var _ when sight == Sight.OwnName:
-                foreach (var named in Sights.IsForeign(symbol) || symbol is ITypeSymbol { TypeKind: TypeKind.Delegate } ? flows[KeyOf(symbol)].Prepend(symbol) : [symbol])
+                foreach (var named in Sights.IsForeign(symbol) || symbol is ITypeSymbol { TypeKind: TypeKind.Delegate }
+                    ? flows[KeyOf(symbol)].Prepend(symbol)
+                    : [symbol])
                 {
                     Note(named, sight, by);
                 }
@@ -113,15 +124,21 @@ internal sealed class Exposure
         if (sight.HasFlag(Sight.Methods))
         {
             var methods = lineage.SelectMany(each => each.GetMembers()).OfType<IMethodSymbol>();
-            Reach(methods.Where(method => method is { MethodKind: MethodKind.Ordinary, DeclaredAccessibility: Accessibility.Public }).SelectMany(Handovers.Signature), Sight.Serializer);
+            Reach(
+                methods.Where(method =>
+                    method is { MethodKind: MethodKind.Ordinary, DeclaredAccessibility: Accessibility.Public })
+                    .SelectMany(Handovers.Signature),
+                Sight.Serializer);
         }
     }
 
     private static Sight ShownAsText(INamedTypeSymbol type, List<INamedTypeSymbol> lineage)
     {
-        var writer = lineage.SelectMany(each => each.GetMembers("ToString")).FirstOrDefault(member => member.IsOverride);
+        var writer =
+            lineage.SelectMany(each => each.GetMembers("ToString")).FirstOrDefault(member => member.IsOverride);
         return type.TypeKind == TypeKind.Enum ? Sight.Data
-            : type.TypeKind == TypeKind.Interface || type.IsAbstract || writer is { IsImplicitlyDeclared: false } ? Sight.None
+            : type.TypeKind == TypeKind.Interface || type.IsAbstract || writer is { IsImplicitlyDeclared: false }
+                ? Sight.None
             : type.IsRecord ? Sight.TypeName | Sight.Data
             : Sight.TypeName;
     }

@@ -11,7 +11,10 @@ namespace Fuse.Host.Reflecting;
 /// <param name="To">The name of that code.</param>
 internal sealed record Handover(ISymbol Symbol, Sight Sight, Location At, string To);
 
-/// <summary>A search through an assembly's types, which finds them all unless it tests for some bases or some words in their names.</summary>
+/// <summary>
+/// A search through an assembly's types, which finds them all unless it tests for some bases or some words in their
+/// names.
+/// </summary>
 internal sealed record Scan(Location At, ITypeSymbol[] Bases, string[] Words);
 
 /// <summary>Every such place in one compilation, and how types flow to them.</summary>
@@ -30,10 +33,12 @@ internal sealed class Handovers
         Types.ForEach(ReadDeclaration);
         compilation.SyntaxTrees.AsParallel().WithCancellation(cancellation).ForAll(tree =>
         {
-            static bool IsCode(SyntaxNode node) => node is StatementSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax or ArgumentSyntax;
+            static bool IsCode(SyntaxNode node) =>
+                node is StatementSyntax or ArrowExpressionClauseSyntax or EqualsValueClauseSyntax or ArgumentSyntax;
             var model = compilation.GetSemanticModel(tree);
             var roots = tree.GetRoot(cancellation).DescendantNodes(node => !IsCode(node)).Where(IsCode);
-            foreach (var operation in roots.SelectMany(node => model.GetOperation(node, cancellation)?.DescendantsAndSelf() ?? []))
+            foreach (var operation in roots.SelectMany(node =>
+                model.GetOperation(node, cancellation)?.DescendantsAndSelf() ?? []))
             {
                 Read(operation);
             }
@@ -59,7 +64,8 @@ internal sealed class Handovers
     /// <summary>Whether it looks for members in a type that it does not spell.</summary>
     public bool LooksUpMembers { get; private set; }
 
-    public static Handovers Of(Compiled compiled, CancellationToken cancellation) => Known.GetValue(compiled, _ => new Handovers(compiled.Compilation, cancellation));
+    public static Handovers Of(Compiled compiled, CancellationToken cancellation) =>
+        Known.GetValue(compiled, _ => new Handovers(compiled.Compilation, cancellation));
 
     public static IEnumerable<INamedTypeSymbol> Lineage(INamedTypeSymbol type)
     {
@@ -69,17 +75,27 @@ internal sealed class Handovers
         }
     }
 
-    /// <summary>Without the interfaces that another assembly's base class brings, as an exception's <c>ISerializable</c>.</summary>
+    /// <summary>
+    /// Without the interfaces that another assembly's base class brings, as an exception's <c>ISerializable</c>.
+    /// </summary>
     public static IEnumerable<INamedTypeSymbol> Bases(INamedTypeSymbol type) => Lineage(type).Skip(1).Concat(
-        Lineage(type).Where(each => !Sights.IsForeign(each)).SelectMany(each => each.Interfaces).SelectMany(each => each.AllInterfaces.Prepend(each)));
+        Lineage(type)
+            .Where(each => !Sights.IsForeign(each))
+            .SelectMany(each => each.Interfaces)
+            .SelectMany(each => each.AllInterfaces.Prepend(each)));
 
     /// <summary>The types that come from a request and go into its response.</summary>
     public static IEnumerable<ITypeSymbol> Signature(IMethodSymbol method) => method.Parameters
-        .Where(parameter => !parameter.GetAttributes().Any(mark => mark.AttributeClass?.Name is "FromServicesAttribute" or "FromKeyedServicesAttribute"))
+        .Where(parameter =>
+            !parameter.GetAttributes()
+                .Any(mark => mark.AttributeClass?.Name is "FromServicesAttribute" or "FromKeyedServicesAttribute"))
         .Select(parameter => parameter.Type).Append(method.ReturnType);
 
     private static IEnumerable<INamedTypeSymbol> TypesIn(INamespaceOrTypeSymbol holder) =>
-        holder.GetMembers().OfType<INamespaceOrTypeSymbol>().SelectMany(TypesIn).Concat(holder is INamedTypeSymbol type ? [type] : []);
+        holder.GetMembers()
+            .OfType<INamespaceOrTypeSymbol>()
+            .SelectMany(TypesIn)
+            .Concat(holder is INamedTypeSymbol type ? [type] : []);
 
     private void Add(ISymbol? symbol, Sight sight, Location at, string to)
     {
@@ -95,9 +111,13 @@ internal sealed class Handovers
         var bases = Bases(type).ToList();
         Flows.Read(type);
         // The compiler gives every enum and struct a base, which says nothing of it.
-        bases.Where(each => Sights.IsForeign(each) && each.SpecialType == SpecialType.None).ToList().ForEach(each => Add(type, Sights.AsMark(each), at, each.Name));
+        bases.Where(each => Sights.IsForeign(each) && each.SpecialType == SpecialType.None)
+            .ToList()
+            .ForEach(each => Add(type, Sights.AsMark(each), at, each.Name));
         bases.ForEach(each => ReadMention(each, at));
-        foreach (var member in type.GetMembers().Where(member => member is not INamedTypeSymbol && !member.IsImplicitlyDeclared).Append(type))
+        foreach (var member in type.GetMembers()
+            .Where(member => member is not INamedTypeSymbol && !member.IsImplicitlyDeclared)
+            .Append(type))
         {
             var mentioned = member switch
             {
@@ -107,15 +127,23 @@ internal sealed class Handovers
                 _ => [],
             };
             mentioned.ToList().ForEach(each => ReadMention(each, member.Locations[0]));
-            foreach (var mark in member.GetAttributes().Where(mark => mark.AttributeClass is { } own && Sights.IsForeign(own)))
+            foreach (var mark in member.GetAttributes()
+                .Where(mark => mark.AttributeClass is { } own && Sights.IsForeign(own)))
             {
                 var (sight, name) = (Sights.AsMark(mark.AttributeClass!), mark.AttributeClass!.Name);
                 var place = mark.ApplicationSyntaxReference?.GetSyntax().GetLocation() ?? at;
-                var values = mark.ConstructorArguments.Concat(mark.NamedArguments.Select(pair => pair.Value)).Where(value => value.Kind != TypedConstantKind.Array).Select(value => value.Value).ToList();
+                var values = mark.ConstructorArguments.Concat(mark.NamedArguments.Select(pair => pair.Value))
+                    .Where(value => value.Kind != TypedConstantKind.Array)
+                    .Select(value => value.Value)
+                    .ToList();
                 var seen = member is IMethodSymbol ? mentioned.Append(member) : [type];
                 seen.Concat(values.OfType<ITypeSymbol>()).ToList().ForEach(each => Add(each, sight, place, name));
-                var literals = mark.ApplicationSyntaxReference?.GetSyntax().DescendantTokens().Select(token => token.Text) ?? [];
-                values.OfType<string>().Where(text => literals.Any(literal => literal.Contains('"') && literal.Contains(text))).ToList().ForEach(text => Texts.Add((text, place)));
+                var literals =
+                    mark.ApplicationSyntaxReference?.GetSyntax().DescendantTokens().Select(token => token.Text) ?? [];
+                values.OfType<string>()
+                    .Where(text => literals.Any(literal => literal.Contains('"') && literal.Contains(text)))
+                    .ToList()
+                    .ForEach(text => Texts.Add((text, place)));
             }
         }
     }
@@ -151,16 +179,19 @@ internal sealed class Handovers
             case IObjectCreationOperation { Constructor: { } constructor } creation:
                 ReadCall(creation, constructor, null, creation.Arguments);
                 break;
-            case IPropertyReferenceOperation { Instance: { } instance } read when IsReflection(read.Property.ContainingType):
+            case IPropertyReferenceOperation { Instance: { } instance } read
+                when IsReflection(read.Property.ContainingType):
                 ReadReflection(read, read.Property.Name, instance);
                 break;
-            case ISimpleAssignmentOperation { Target: IPropertyReferenceOperation { Property: var property } } assignment when Sights.IsForeign(property):
-                Hand(assignment.Value, Sights.Of(property.ContainingType), property.ContainingType.Name);
+            case ISimpleAssignmentOperation { Target: IPropertyReferenceOperation { Property: var property } } write
+                when Sights.IsForeign(property):
+                Hand(write.Value, Sights.Of(property.ContainingType), property.ContainingType.Name);
                 break;
             case IInterpolationOperation part:
                 Hand(part.Expression, Sight.Text, "a string");
                 break;
-            case IBinaryOperation or ICompoundAssignmentOperation when operation.Type?.SpecialType == SpecialType.System_String:
+            case IBinaryOperation or ICompoundAssignmentOperation
+                when operation.Type?.SpecialType == SpecialType.System_String:
                 operation.ChildOperations.ToList().ForEach(part => Hand(part, Sight.Text, "a string"));
                 break;
             case IConversionOperation { Type.TypeKind: TypeKind.Dynamic } conversion:
@@ -180,26 +211,38 @@ internal sealed class Handovers
     public static ITypeSymbol? Described(IOperation? operation) => operation switch
     {
         ITypeOfOperation written => written.TypeOperand,
-        IInvocationOperation { TargetMethod.Name: "GetType", Arguments: [], Instance: { } instance } => Unconverted(instance).Type,
+        IInvocationOperation { TargetMethod.Name: "GetType", Arguments: [], Instance: { } instance } =>
+            Unconverted(instance).Type,
         IInvocationOperation { TargetMethod.Name: "GetTypeInfo", Arguments: [var only] } => Described(only.Value),
         _ => null,
     };
 
     /// <summary>Without the conversions that only hide its type.</summary>
     public static IOperation Unconverted(IOperation value) =>
-        value is IConversionOperation { OperatorMethod: null } conversion && (conversion.IsImplicit || conversion.Type?.SpecialType is SpecialType.System_Object or SpecialType.System_Enum or SpecialType.System_Delegate)
+        value is IConversionOperation { OperatorMethod: null } conversion
+            && (conversion.IsImplicit
+                || conversion.Type?.SpecialType is SpecialType.System_Object or SpecialType.System_Enum
+                    or SpecialType.System_Delegate)
             ? Unconverted(conversion.Operand)
             : value;
 
-    private static bool IsExpression(ITypeSymbol? type) => type?.ContainingNamespace is { Name: "Expressions", ContainingNamespace.Name: "Linq" };
+    private static bool IsExpression(ITypeSymbol? type) =>
+        type?.ContainingNamespace is { Name: "Expressions", ContainingNamespace.Name: "Linq" };
 
     private static bool IsReflection(INamedTypeSymbol type) =>
-        type.ContainingNamespace is { Name: "Reflection", ContainingNamespace.Name: "System" } || type is { Name: "Type", ContainingNamespace.Name: "System" };
+        type.ContainingNamespace is { Name: "Reflection", ContainingNamespace.Name: "System" }
+            || type is { Name: "Type", ContainingNamespace.Name: "System" };
 
-    private void ReadCall(IOperation call, IMethodSymbol method, IOperation? instance, ImmutableArray<IArgumentOperation> arguments)
+    private void ReadCall(
+        IOperation call,
+        IMethodSymbol method,
+        IOperation? instance,
+        ImmutableArray<IArgumentOperation> arguments)
     {
         var at = call.Syntax.GetLocation();
-        if (method is { Name: "ToString" } && instance is not null && (Sights.IsForeign(method) || method.IsImplicitlyDeclared))
+        if (method is { Name: "ToString" }
+            && instance is not null
+            && (Sights.IsForeign(method) || method.IsImplicitlyDeclared))
         {
             Hand(instance, Sight.Text, "ToString");
         }
@@ -220,7 +263,9 @@ internal sealed class Handovers
         else if (sights.GetOrAdd(method.OriginalDefinition, Sights.Of) is var sight and not Sight.None)
         {
             var to = method.MethodKind == MethodKind.Constructor ? method.ContainingType.Name : method.Name;
-            method.TypeArguments.Concat(method.ContainingType.TypeArguments).ToList().ForEach(argument => Add(argument, sight, at, to));
+            method.TypeArguments.Concat(method.ContainingType.TypeArguments)
+                .ToList()
+                .ForEach(argument => Add(argument, sight, at, to));
             arguments.ToList().ForEach(argument => Hand(argument.Value, sight, to));
         }
     }
@@ -228,14 +273,19 @@ internal sealed class Handovers
     private void ReadReflection(IOperation use, string name, IOperation? instance)
     {
         var sight = name is "Name" or "FullName" or "AssemblyQualifiedName" ? Sight.TypeName
-            : MemberLookups.Any(name.Contains) && (name.StartsWith("Get", StringComparison.Ordinal) || name.StartsWith("Declared", StringComparison.Ordinal) || name == "InvokeMember") ? Sight.Everything & ~Sight.TypeName
+            : MemberLookups.Any(name.Contains)
+                && (name.StartsWith("Get", StringComparison.Ordinal)
+                    || name.StartsWith("Declared", StringComparison.Ordinal)
+                    || name == "InvokeMember") ? Sight.Everything & ~Sight.TypeName
             : Sight.None;
         var subject = instance is null ? null : Unconverted(instance);
         if (TypeSources.Contains(name))
         {
             Scans.Add(ScanAt(use));
         }
-        else if (name == "Name" && subject is IPropertyReferenceOperation { Property.Name: "Member" or "Method", Instance.Type: { } holder })
+        else if (name == "Name"
+            && subject
+                is IPropertyReferenceOperation { Property.Name: "Member" or "Method", Instance.Type: { } holder })
         {
             Add(IsExpression(holder) ? Flows.Expression : holder, Sight.OwnName, use.Syntax.GetLocation(), name);
         }
@@ -253,7 +303,12 @@ internal sealed class Handovers
     }
 
     private static bool IsNameTest(IInvocationOperation call) =>
-        call is { TargetMethod.Name: "EndsWith" or "StartsWith" or "Contains", Instance: IPropertyReferenceOperation { Property.Name: "Name" or "FullName" }, Arguments: [{ Value.ConstantValue.Value: string }, ..] };
+        call is
+        {
+            TargetMethod.Name: "EndsWith" or "StartsWith" or "Contains",
+            Instance: IPropertyReferenceOperation { Property.Name: "Name" or "FullName" },
+            Arguments: [{ Value.ConstantValue.Value: string }, ..]
+        };
 
     private static Scan ScanAt(IOperation use)
     {
@@ -263,10 +318,19 @@ internal sealed class Handovers
             body = around;
         }
 
-        var calls = body.Descendants().OfType<IInvocationOperation>().Where(call => call.Parent is not IUnaryOperation).ToList();
-        var bases = calls.Where(call => call.TargetMethod.Name is "IsAssignableFrom" or "IsAssignableTo" or "IsSubclassOf")
-            .SelectMany(call => call.Arguments.Select(argument => argument.Value).Append(call.Instance)).Select(Described).OfType<ITypeSymbol>();
-        return new Scan(use.Syntax.GetLocation(), [.. bases], [.. calls.Where(IsNameTest).Select(call => (string)call.Arguments[0].Value.ConstantValue.Value!)]);
+        var calls = body.Descendants()
+            .OfType<IInvocationOperation>()
+            .Where(call => call.Parent is not IUnaryOperation)
+            .ToList();
+        var bases = calls.Where(call =>
+            call.TargetMethod.Name is "IsAssignableFrom" or "IsAssignableTo" or "IsSubclassOf")
+            .SelectMany(call => call.Arguments.Select(argument => argument.Value).Append(call.Instance))
+            .Select(Described)
+            .OfType<ITypeSymbol>();
+        return new Scan(
+            use.Syntax.GetLocation(),
+            [.. bases],
+            [.. calls.Where(IsNameTest).Select(call => (string)call.Arguments[0].Value.ConstantValue.Value!)]);
     }
 
     private void ReadText(IOperation value)
@@ -298,8 +362,10 @@ internal sealed class Handovers
         else if (value is IDelegateCreationOperation { Target: var target })
         {
             // Only what takes any delegate looks at its signature.
-            var method = (target as IAnonymousFunctionOperation)?.Symbol ?? (target as IMethodReferenceOperation)?.Method;
-            if (method is not null && given.Type?.SpecialType is SpecialType.System_Delegate or SpecialType.System_Object)
+            var method =
+                (target as IAnonymousFunctionOperation)?.Symbol ?? (target as IMethodReferenceOperation)?.Method;
+            if (method is not null
+                && given.Type?.SpecialType is SpecialType.System_Delegate or SpecialType.System_Object)
             {
                 Signature(method).Append<ISymbol>(method).ToList().ForEach(each => Add(each, sight, at, to));
             }
@@ -319,7 +385,8 @@ internal sealed class Handovers
     }
 
     // Compilers before C# 13 have no name for the operation of a collection expression.
-    private static List<IOperation>? Elements(IOperation value) => value is IArrayCreationOperation array ? [.. array.Initializer?.ElementValues ?? []]
-        : value.Kind.ToString() == "CollectionExpression" ? [.. value.ChildOperations]
-        : null;
+    private static List<IOperation>? Elements(IOperation value) =>
+        value is IArrayCreationOperation array ? [.. array.Initializer?.ElementValues ?? []]
+            : value.Kind.ToString() == "CollectionExpression" ? [.. value.ChildOperations]
+            : null;
 }

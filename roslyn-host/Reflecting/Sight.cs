@@ -32,42 +32,78 @@ internal enum Sight
     Everything = Public | BackingFields | PrivateMembers,
 }
 
-/// <summary>What the code of other assemblies does with the types that it is handed. One that is not listed may see every public name.</summary>
+/// <summary>
+/// What the code of other assemblies does with the types that it is handed. One that is not listed may see every public
+/// name.
+/// </summary>
 internal static class Sights
 {
     private static readonly (Regex Names, Sight Sight)[] OfBaseLibrary =
     [
-        (Starting(@"System\.(Console|String|Convert|FormattableString)$|System\.(Text\.StringBuilder|IO\.\w*Writer|Diagnostics\.(Debug|Trace)$)|.*InterpolatedStringHandler$"), Sight.Text),
+        (
+            Starting(
+                @"System\.(Console|String|Convert|FormattableString)$|System\.(Text\.StringBuilder|IO\.\w*Writer"
+                + @"|Diagnostics\.(Debug|Trace)$)|.*InterpolatedStringHandler$"),
+            Sight.Text),
         (Starting(@"System\.(Text\.Json|Net\.Http\.Json|Enum$|ComponentModel\.DataAnnotations)"), Sight.Serializer),
         (Starting(@"System\.(Runtime\.Serialization|SerializableAttribute|Reflection)"), Sight.Everything),
-        (Starting(@"System\.(ComponentModel\.\w*Converter|Xml\.(Linq|Schema|Xml(Writer|Reader|Convert|QualifiedName)$|Serialization\.XmlSchemaProvider))"), Sight.Text),
+        (
+            Starting(
+                @"System\.(ComponentModel\.\w*Converter|Xml\.(Linq|Schema|Xml(Writer|Reader|Convert|QualifiedName)$"
+                + @"|Serialization\.XmlSchemaProvider))"),
+            Sight.Text),
         (Starting(@"System\.Xml\.Serialization\.IXmlSerializable"), Sight.TypeName),
-        (Starting(@"System\.(Xml|ComponentModel(?!\.(EditorBrowsable|Win32))|Data|Configuration)"), Sight.TypeName | Sight.Serializer),
-        (Starting(@"System\.(Windows|Web|ServiceModel|CommandLine|Runtime\.InteropServices\.\w*(Import|Com)\w*Attribute)"), Sight.Public),
+        (
+            Starting(@"System\.(Xml|ComponentModel(?!\.(EditorBrowsable|Win32))|Data|Configuration)"),
+            Sight.TypeName | Sight.Serializer),
+        (
+            Starting(
+                @"System\.(Windows|Web|ServiceModel|CommandLine|Runtime\.InteropServices\.\w*(Import"
+                + @"|Com)\w*Attribute)"),
+            Sight.Public),
         (Starting("System"), Sight.None),
     ];
 
     private static readonly (Regex Names, Sight Sight)[] OfPackages =
     [
         (Starting(@"Microsoft\.Extensions\.(Configuration|Options\.|Caching\.Hybrid)"), Sight.Serializer),
-        (Starting(@"Microsoft\.Extensions\.(DependencyInjection|Logging|Hosting|Http|Options|Primitives|Caching|Diagnostics|Resilience|ObjectPool|ServiceDiscovery)"), Sight.None),
+        (
+            Starting(
+                @"Microsoft\.Extensions\.(DependencyInjection|Logging|Hosting|Http|Options|Primitives|Caching"
+                + @"|Diagnostics|Resilience|ObjectPool|ServiceDiscovery)"),
+            Sight.None),
         (Starting(@"Microsoft\.AspNetCore\.Components"), Sight.Text),
-        (Starting(@"Microsoft\.AspNetCore|Microsoft\.JSInterop|Newtonsoft|Dapper|AutoMapper|Mapster|FluentValidation|YamlDotNet|CsvHelper|RabbitMQ|StackExchange|Confluent|Swashbuckle"), Sight.Serializer),
+        (
+            Starting(
+                @"Microsoft\.AspNetCore|Microsoft\.JSInterop|Newtonsoft|Dapper|AutoMapper|Mapster|FluentValidation"
+                + @"|YamlDotNet|CsvHelper|RabbitMQ|StackExchange|Confluent|Swashbuckle"),
+            Sight.Serializer),
         (Starting(@"Microsoft\.EntityFrameworkCore|Npgsql"), Sight.TypeName | Sight.Serializer | Sight.BackingFields),
         (Starting("Autofac|SimpleInjector|Scrutor|Lamar|Castle|DryIoc|Ninject|Unity"), Sight.Parameters),
-        (Starting(@"MediatR|Mediator|Polly|OpenTelemetry|Serilog|NLog|Grpc|Google\.Protobuf|JetBrains|BenchmarkDotNet|Microsoft\.(CodeAnalysis|Bcl|CSharp|Win32)"), Sight.None),
-        (Starting(@"xunit|nunit|MSTest|TUnit|Microsoft\.(VisualStudio\.Test|Testing)|Moq|NSubstitute|FakeItEasy|Shouldly|FluentAssertions|AwesomeAssertions"), Sight.None),
+        (
+            Starting(
+                @"MediatR|Mediator|Polly|OpenTelemetry|Serilog|NLog|Grpc|Google\.Protobuf|JetBrains|BenchmarkDotNet"
+                + @"|Microsoft\.(CodeAnalysis|Bcl|CSharp|Win32)"),
+            Sight.None),
+        (
+            Starting(
+                @"xunit|nunit|MSTest|TUnit|Microsoft\.(VisualStudio\.Test|Testing)|Moq|NSubstitute|FakeItEasy"
+                + @"|Shouldly|FluentAssertions|AwesomeAssertions"),
+            Sight.None),
     ];
 
     // Their subclasses are routed and found by name.
-    private static readonly Regex Routed = Starting(@"Microsoft\.AspNetCore\.(Mvc\.(Controller|ViewComponent|RazorPages)|SignalR\.Hub|Razor\.TagHelpers)");
+    private static readonly Regex Routed =
+        Starting(@"Microsoft\.AspNetCore\.(Mvc\.(Controller|ViewComponent|RazorPages)|SignalR\.Hub|Razor\.TagHelpers)");
 
     public static bool IsForeign(ISymbol symbol) => !symbol.Locations.Any(location => location.IsInSource);
 
     public static Sight Of(INamedTypeSymbol foreign)
     {
         var name = NameOf(foreign);
-        return name.StartsWith("System.", StringComparison.Ordinal) ? Find(OfBaseLibrary, name) : OfAssembly(foreign.ContainingAssembly?.Name ?? "");
+        return name.StartsWith("System.", StringComparison.Ordinal)
+            ? Find(OfBaseLibrary, name)
+            : OfAssembly(foreign.ContainingAssembly?.Name ?? "");
     }
 
     public static Sight OfAssembly(string name) => Find(OfPackages, name);
@@ -80,10 +116,14 @@ internal static class Sights
         _ => Of(foreign.ContainingType),
     };
 
-    /// <summary>What a package sees of a type that derives from one of its own, or that carries its attribute.</summary>
+    /// <summary>
+    /// What a package sees of a type that derives from one of its own, or that carries its attribute.
+    /// </summary>
     public static Sight AsMark(INamedTypeSymbol foreign) =>
         Routed.IsMatch(NameOf(foreign)) ? Sight.Public
-        : Of(foreign) is var sight && (sight.HasFlag(Sight.TypeName) || (foreign.Name.EndsWith("Attribute", StringComparison.Ordinal) && sight != Sight.Text)) ? sight
+        : Of(foreign) is var sight
+            && (sight.HasFlag(Sight.TypeName)
+                || (foreign.Name.EndsWith("Attribute", StringComparison.Ordinal) && sight != Sight.Text)) ? sight
         : Sight.None;
 
     private static string NameOf(INamedTypeSymbol type) => $"{type.ContainingNamespace?.ToDisplayString()}.{type.Name}";

@@ -24,12 +24,17 @@ internal sealed class Repairer(SolutionView proposed)
     public Repair[] For(DiagnosticData diagnostic, Target target)
     {
         var (compiled, places) = (proposed.Get(target), proposed.Solution.Places);
-        if (repaired >= MostRepairedErrors || diagnostic is not { IsError: true, File: { } path } || !Places.IsUnder(path, places.Root) || !compiled.Sources.TryGetValue(path, out var source))
+        if (repaired >= MostRepairedErrors
+            || diagnostic is not { IsError: true, File: { } path }
+            || !Places.IsUnder(path, places.Root)
+            || !compiled.Sources.TryGetValue(path, out var source))
         {
             return [];
         }
 
-        var (model, node) = (compiled.Compilation.GetSemanticModel(source.Tree), source.Tree.GetRoot().FindNode(diagnostic.Span, getInnermostNodeForTie: true));
+        var (model, node) = (
+            compiled.Compilation.GetSemanticModel(source.Tree),
+            source.Tree.GetRoot().FindNode(diagnostic.Span, getInnermostNodeForTie: true));
         var (fixes, listsAll) = diagnostic.Id switch
         {
             "CS1061" or "CS0117" or "CS0103" or "CS0246" or "CS0234" or "CS0426" => (NameFixes.For(node, model), false),
@@ -46,7 +51,9 @@ internal sealed class Repairer(SolutionView proposed)
 
         repaired++;
         var sure = candidates.Find(fix => Compiles(fix, source, target));
-        var shown = sure is null ? candidates.Take(listsAll ? MostFixes : 3) : candidates.Where(fix => listsAll && fix != sure).Prepend(sure);
+        var shown = sure is null
+            ? candidates.Take(listsAll ? MostFixes : 3)
+            : candidates.Where(fix => listsAll && fix != sure).Prepend(sure);
         offered.Add((path, (sure ?? candidates[0]).Change));
         return [.. shown.Select(fix => AsEdit(fix, source, places.Display(path), fix == sure))];
     }
@@ -60,9 +67,15 @@ internal sealed class Repairer(SolutionView proposed)
         }
 
         verifying.Start();
-        var mended = proposed.With([new FileText(source.Tree.FilePath, source.Text.WithChanges(fix.Change).ToString())]);
+        var mended =
+            proposed.With([new FileText(source.Tree.FilePath, source.Text.WithChanges(fix.Change).ToString())]);
         // Without their places, since the fix rewrites a statement that may hold a second error.
-        List<DiagnosticData> Errors(SolutionView view) => [.. Diagnosis.Of(view, target, analyzers: false).Where(diagnostic => diagnostic.IsError).Select(diagnostic => diagnostic with { Context = "" })];
+        List<DiagnosticData> Errors(SolutionView view) =>
+            [
+                .. Diagnosis.Of(view, target, analyzers: false)
+                    .Where(diagnostic => diagnostic.IsError)
+                    .Select(diagnostic => diagnostic with { Context = "" }),
+            ];
         var (before, after) = (Errors(proposed), Errors(mended));
         verifying.Stop();
         return after.Count < before.Count && DiagnosticData.Compare(before, after).Introduced.Count == 0;
@@ -73,7 +86,9 @@ internal sealed class Repairer(SolutionView proposed)
     {
         var (text, change) = (source.Text.ToString(), fix.Change.Span);
         var (start, end, plain) = (change.Start, change.End, text.ReplaceLineEndings("\n"));
-        bool IsUnique() => text[start..end].ReplaceLineEndings("\n") is { Length: > 0 } old && plain.IndexOf(old, StringComparison.Ordinal) == plain.LastIndexOf(old, StringComparison.Ordinal);
+        bool IsUnique() =>
+            text[start..end].ReplaceLineEndings("\n") is { Length: > 0 } old
+                && plain.IndexOf(old, StringComparison.Ordinal) == plain.LastIndexOf(old, StringComparison.Ordinal);
         int Class(int at) => char.IsWhiteSpace(text[at]) ? 0 : char.IsLetterOrDigit(text[at]) ? 1 : 2;
         int WordEdge(int at, int direction)
         {
@@ -87,9 +102,16 @@ internal sealed class Repairer(SolutionView proposed)
 
         for (var reach = 2; !IsUnique() && (start > 0 || end < text.Length); reach *= 2)
         {
-            (start, end) = (WordEdge(Math.Max(0, change.Start - reach), -1), WordEdge(Math.Min(text.Length, change.End + reach), 1));
+            (start, end) = (
+                WordEdge(Math.Max(0, change.Start - reach), -1),
+                WordEdge(Math.Min(text.Length, change.End + reach), 1));
         }
 
-        return new Repair(fix.Title, path, text[start..end], text[start..change.Start] + fix.Change.NewText + text[change.End..end], isVerified);
+        return new Repair(
+            fix.Title,
+            path,
+            text[start..end],
+            text[start..change.Start] + fix.Change.NewText + text[change.End..end],
+            isVerified);
     }
 }

@@ -10,29 +10,45 @@ namespace Fuse.Host.Upgrading;
 internal static class ApiComparison
 {
     private static readonly SymbolDisplayFormat Format = Layout.Declaration
-        .AddMemberOptions(SymbolDisplayMemberOptions.IncludeModifiers | SymbolDisplayMemberOptions.IncludeAccessibility | SymbolDisplayMemberOptions.IncludeContainingType)
+        .AddMemberOptions(
+            SymbolDisplayMemberOptions.IncludeModifiers
+                | SymbolDisplayMemberOptions.IncludeAccessibility
+                | SymbolDisplayMemberOptions.IncludeContainingType)
         .AddKindOptions(SymbolDisplayKindOptions.IncludeTypeKeyword)
         .RemoveMiscellaneousOptions(SymbolDisplayMiscellaneousOptions.IncludeNullableReferenceTypeModifier);
 
-    public static IEnumerable<ApiChange> Between(IEnumerable<MetadataReference> others, MetadataReference[] from, MetadataReference[] to)
+    public static IEnumerable<ApiChange> Between(
+        IEnumerable<MetadataReference> others,
+        MetadataReference[] from,
+        MetadataReference[] to)
     {
         var (before, after) = (Exposed(others, from), Exposed(others, to));
         var added = after.Where(pair => !before.ContainsKey(pair.Key)).Select(pair => pair.Value).ToLookup(NameOf);
-        bool HolderIsIn(Dictionary<string, ISymbol> all, ISymbol member) => member.ContainingType is null || all.ContainsKey(member.ContainingType.GetDocumentationCommentId() ?? "");
+        bool HolderIsIn(Dictionary<string, ISymbol> all, ISymbol member) =>
+            member.ContainingType is null || all.ContainsKey(member.ContainingType.GetDocumentationCommentId() ?? "");
         var gone = before.Where(pair => !after.ContainsKey(pair.Key)).Select(pair => pair.Value).ToLookup(NameOf);
         // Among several overloads, which took the place of which would be a guess.
-        ISymbol? Successor(ISymbol old) => gone[NameOf(old)].Count() == 1 && added[NameOf(old)].ToList() is [var only] ? only : null;
+        ISymbol? Successor(ISymbol old) =>
+            gone[NameOf(old)].Count() == 1 && added[NameOf(old)].ToList() is [var only] ? only : null;
         foreach (var (id, old) in before.Where(pair => HolderIsIn(after, pair.Value)))
         {
             var now = after.GetValueOrDefault(id) ?? (old.IsOverride ? null : Successor(old));
             // Without its override, a member is still inherited.
             if (now is null ? !old.IsOverride : !Serves(Describe(now), Describe(old)))
             {
-                yield return new ApiChange(NameOf(old), now is null ? "removed" : "changed", Describe(old), now is null ? null : Describe(now));
+                yield return new ApiChange(
+                    NameOf(old),
+                    now is null ? "removed" : "changed",
+                    Describe(old),
+                    now is null ? null : Describe(now));
             }
         }
 
-        foreach (var member in added.SelectMany(group => group).Where(member => member is not ITypeSymbol && HolderIsIn(before, member) && (member.IsAbstract || member is IPropertySymbol { IsRequired: true })))
+        foreach (var member in added.SelectMany(group => group)
+            .Where(member =>
+                member is not ITypeSymbol
+                    && HolderIsIn(before, member)
+                    && (member.IsAbstract || member is IPropertySymbol { IsRequired: true })))
         {
             yield return new ApiChange(NameOf(member), "required", null, Describe(member));
         }
@@ -46,18 +62,28 @@ internal static class ApiComparison
             .SequenceEqual(had.Where(word => word is not ("[Obsolete]" or "sealed") || has.Contains(word)));
     }
 
-    private static string NameOf(ISymbol symbol) => symbol is ITypeSymbol ? symbol.ToDisplayString() : $"{symbol.ContainingType.ToDisplayString()}.{symbol.Name}";
+    private static string NameOf(ISymbol symbol) =>
+        symbol is ITypeSymbol ? symbol.ToDisplayString() : $"{symbol.ContainingType.ToDisplayString()}.{symbol.Name}";
 
-    private static bool IsExposed(ISymbol? symbol) => symbol?.DeclaredAccessibility is Accessibility.Public or Accessibility.Protected or Accessibility.ProtectedOrInternal;
+    private static bool IsExposed(ISymbol? symbol) =>
+        symbol?.DeclaredAccessibility is Accessibility.Public or Accessibility.Protected
+            or Accessibility.ProtectedOrInternal;
 
     private static string Describe(ISymbol symbol)
     {
-        var obsolete = symbol.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == "ObsoleteAttribute") ? "[Obsolete] " : "";
+        var obsolete = symbol.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == "ObsoleteAttribute")
+            ? "[Obsolete] "
+            : "";
         var declared = symbol switch
         {
             INamedTypeSymbol { TypeKind: TypeKind.Class } type =>
-                $"{(type.IsStatic ? "static " : type.IsSealed ? "sealed " : type.IsAbstract ? "abstract " : "")}{type.ToDisplayString(Format)}{(type.BaseType is { SpecialType: SpecialType.None } parent ? $" : {parent.Name}" : "")}",
-            IPropertySymbol property => $"{property.ToDisplayString(Format)} {{ {(IsExposed(property.GetMethod) ? "get; " : "")}{(!IsExposed(property.SetMethod) ? "" : property.SetMethod!.IsInitOnly ? "init; " : "set; ")}}}",
+                $"{(type.IsStatic ? "static " : type.IsSealed ? "sealed " : type.IsAbstract ? "abstract " : "")}"
+                    + type.ToDisplayString(Format)
+                    + $"{(type.BaseType is { SpecialType: SpecialType.None } parent ? $" : {parent.Name}" : "")}",
+            IPropertySymbol property =>
+                $"{property.ToDisplayString(Format)} {{ {(IsExposed(property.GetMethod) ? "get; " : "")}"
+                    + (!IsExposed(property.SetMethod) ? "" : property.SetMethod!.IsInitOnly ? "init; " : "set; ")
+                    + "}",
             _ => symbol.ToDisplayString(Format),
         };
         // Only a field's `readonly` binds its users.
@@ -75,7 +101,11 @@ internal static class ApiComparison
             _ => [symbol],
         };
         var compilation = CSharpCompilation.Create("comparison", references: others.Concat(own));
-        return own.Select(compilation.GetAssemblyOrModuleSymbol).OfType<IAssemblySymbol>().SelectMany(assembly => Within(assembly.GlobalNamespace).Concat(assembly.GetForwardedTypes().SelectMany(Within)))
-            .DistinctBy(symbol => symbol.GetDocumentationCommentId()).ToDictionary(symbol => symbol.GetDocumentationCommentId() ?? "");
+        return own.Select(compilation.GetAssemblyOrModuleSymbol)
+            .OfType<IAssemblySymbol>()
+            .SelectMany(assembly =>
+                Within(assembly.GlobalNamespace).Concat(assembly.GetForwardedTypes().SelectMany(Within)))
+            .DistinctBy(symbol => symbol.GetDocumentationCommentId())
+            .ToDictionary(symbol => symbol.GetDocumentationCommentId() ?? "");
     }
 }

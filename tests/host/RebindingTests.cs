@@ -41,12 +41,20 @@ public class RebindingTests
 
     [Fact]
     public void AGlobalUsingReachesEverything() =>
-        Expect(GlobalDeclaration, ["CS0246"], new("global using System;", "class A : Exception;"), new("", "class A : Exception;"));
+        Expect(
+            GlobalDeclaration,
+            ["CS0246"],
+            new("global using System;", "class A : Exception;"),
+            new("", "class A : Exception;"));
 
     [Fact]
     public void APackageMayHandOutAChangedType()
     {
-        var package = new TestTarget("public class Maker { public static Till Make() => null; }") { Name = "Package", Upstream = Above(Till).Upstream };
+        var package = new TestTarget("public class Maker { public static Till Make() => null; }")
+        {
+            Name = "Package",
+            Upstream = Above(Till).Upstream,
+        };
         TestTarget Using(string till) => Above(till) with { Packages = [package.Pack()] };
         Expect(PackageUsesProject, ["CS1061"], Using(Till), Using("public class Till { }"));
     }
@@ -55,7 +63,8 @@ public class RebindingTests
     public void AnExtensionEnumeratorIsNotSpelled()
     {
         const string Loop = "class A { void B() { foreach (var each in 3) { } } }";
-        const string Counting = "static class C { public static System.Collections.IEnumerator GetEnumerator(this int n) => null; }";
+        const string Counting =
+            "static class C { public static System.Collections.IEnumerator GetEnumerator(this int n) => null; }";
         Expect(UsedWithoutItsName, ["CS1579"], new(Loop, Counting), new(Loop, "static class C { }"));
     }
 
@@ -63,7 +72,11 @@ public class RebindingTests
     public void AnInitializerIsAnalysedWithItsConstructor()
     {
         const string Constructor = "public partial class A { public A() { } }";
-        Expect(InitializerInAnotherFile, ["CS0029"], new(Constructor, "public partial class A { public int N = 1; }"), new(Constructor, "public partial class A { public int N = \"\"; }"));
+        Expect(
+            InitializerInAnotherFile,
+            ["CS0029"],
+            new(Constructor, "public partial class A { public int N = 1; }"),
+            new(Constructor, "public partial class A { public int N = \"\"; }"));
     }
 
     [Fact]
@@ -76,13 +89,24 @@ public class RebindingTests
 
     [Fact]
     public void AFieldMayLoseItsLastRead() =>
-        Expect(MaybeUnused, ["CS0414"], new("class A { int n = 1; int B() => n; }"), new("class A { int n = 1; int B() => 0; }"));
+        Expect(
+            MaybeUnused,
+            ["CS0414"],
+            new("class A { int n = 1; int B() => n; }"),
+            new("class A { int n = 1; int B() => 0; }"));
 
     [Fact]
     public void ASpanMayOutliveAnAwait()
     {
-        static TestTarget With(string body) => new($$"""using System; using System.Threading.Tasks; class A { async Task B() { {{body}} } void C(Span<int> s, int n) { } }""");
-        Expect(MayFailToLower, ["CS4007"], With("await Task.Yield();"), With("C(new int[1].AsSpan(), await Task.FromResult(1));"));
+        static TestTarget With(string body) =>
+            new(
+                "global using System; global using System.Threading.Tasks;",
+                $$"""class A { async Task B() { {{body}} } void C(Span<int> s, int n) { } }""");
+        Expect(
+            MayFailToLower,
+            ["CS4007"],
+            With("await Task.Yield();"),
+            With("C(new int[1].AsSpan(), await Task.FromResult(1));"));
     }
 
     [Fact]
@@ -99,7 +123,8 @@ public class RebindingTests
 
     private static TestTarget Program(string text) => new(text) { Kind = OutputKind.ConsoleApplication };
 
-    private static CompilerCache CacheAfter(TestTarget before, TestTarget after) => CompilerCache.Of(after.Compile(), CompilerCache.Of(before.Compile(), null, default), default);
+    private static CompilerCache CacheAfter(TestTarget before, TestTarget after) =>
+        CompilerCache.Of(after.Compile(), CompilerCache.Of(before.Compile(), null, default), default);
 
     private static void Expect(FullCompilationReason? reason, string[] ids, TestTarget before, TestTarget after)
     {
@@ -112,7 +137,8 @@ public class RebindingTests
 
     private sealed class UnusedVariableSuppressor : DiagnosticSuppressor
     {
-        public override ImmutableArray<SuppressionDescriptor> SupportedSuppressions { get; } = [new("TEST1", "CS0168", "It is wanted.")];
+        public override ImmutableArray<SuppressionDescriptor> SupportedSuppressions { get; } =
+            [new("TEST1", "CS0168", "It is wanted.")];
 
         public override void ReportSuppressions(SuppressionAnalysisContext context)
         {

@@ -9,7 +9,8 @@ namespace Fuse.Host.Tests;
 /// <summary>A target that is compiled from strings, with no MSBuild.</summary>
 internal sealed record TestTarget(params string[] Files)
 {
-    private static readonly MetadataReference Runtime = MetadataReference.CreateFromFile(typeof(object).Assembly.Location);
+    private static readonly MetadataReference Runtime =
+        MetadataReference.CreateFromFile(typeof(object).Assembly.Location);
     private static readonly EditorConfig NoConfig = new([]);
 
     public string Name { get; init; } = "App";
@@ -34,7 +35,23 @@ internal sealed record TestTarget(params string[] Files)
         var none = new FileSearch([], []);
         var model = new TargetModel("net", [], [], none, none, [], "", [], Settings, true, [], Steps: null!);
         var project = new LoadedProject(new ProjectModel($"/{Name}/{Name}.csproj", null, [model], [], [], []), null);
-        return new Compiled { Target = project.Targets[0], Config = NoConfig, Sources = [], AdditionalFiles = [], Assemblies = [Runtime, .. Packages], Projects = projects, Upstream = upstream, Plugins = Plugins, PluginFailures = [], WithoutGenerated = compilation, Generators = [], Driver = null, Compilation = compilation, GeneratorDiagnostics = [], };
+        return new Compiled
+        {
+            Target = project.Targets[0],
+            Config = NoConfig,
+            Sources = [],
+            AdditionalFiles = [],
+            Assemblies = [Runtime, .. Packages],
+            Projects = projects,
+            Upstream = upstream,
+            Plugins = Plugins,
+            PluginFailures = [],
+            WithoutGenerated = compilation,
+            Generators = [],
+            Driver = null,
+            Compilation = compilation,
+            GeneratorDiagnostics = [],
+        };
     }
 
     public MetadataReference Pack()
