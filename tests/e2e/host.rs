@@ -40,10 +40,10 @@ fn the_solutions_own_generator_is_run_and_may_print_change_or_hang() {
         ("App/App.cs", "class App { public int Get() => Made.Value; }"),
     ]);
     let using = |member| verdict(&sandbox.check("App/App.cs", &sandbox.edited("App/App.cs", "Value", member)));
-    assert_eq!((using("Value"), using("Other")), ("clean".to_owned(), "errors CS0117".to_owned()));
+    assert_eq!((using("Value"), using("Other")), ("clean".to_owned(), "errors CS1061".to_owned()));
     let renaming = GENERATOR.replace("int Value", "int Other");
     let edited = sandbox.check("Maker/Maker.cs", &renaming);
-    assert_eq!((verdict(&edited), &edited["grade"]), ("errors CS0117".to_owned(), &"oracle".into()));
+    assert_eq!((verdict(&edited), &edited["grade"]), ("errors CS1061".to_owned(), &"oracle".into()));
     sandbox.write("Maker/Maker.cs", renaming);
     assert_eq!(using("Other"), "clean");
 
@@ -126,6 +126,14 @@ fn an_idle_or_oversized_host_is_stopped_and_comes_back_when_needed() {
         assert!(sandbox.log().contains(reason));
         assert_eq!(verdict(&sandbox.check("A/A.cs", "class A {}")), "clean");
     }
+}
+
+#[test]
+fn the_hosts_own_project_is_checked_by_the_resident_compiler() {
+    let work = Sandbox::new().with_compiler().with_fixture("../../roslyn-host");
+    let file = "Checking/UnusedState.cs";
+    let answer = work.check(file, &work.edited(file, "? ProvedUsed(", "? Renamed("));
+    assert_eq!((verdict(&answer), &answer["grade"]), ("errors CS1061".to_owned(), &"oracle".into()), "{answer}");
 }
 
 /// The daemon's own tests hold its messages to the same file.
