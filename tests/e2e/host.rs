@@ -40,10 +40,10 @@ fn the_solutions_own_generator_is_run_and_may_print_change_or_hang() {
         ("App/App.cs", "class App { public int Get() => Made.Value; }"),
     ]);
     let using = |member| verdict(&sandbox.check("App/App.cs", &sandbox.edited("App/App.cs", "Value", member)));
-    assert_eq!((using("Value"), using("Other")), ("clean".to_owned(), "errors CS1061".to_owned()));
+    assert_eq!((using("Value"), using("Other")), ("clean".to_owned(), "errors CS0117".to_owned()));
     let renaming = GENERATOR.replace("int Value", "int Other");
     let edited = sandbox.check("Maker/Maker.cs", &renaming);
-    assert_eq!((verdict(&edited), &edited["grade"]), ("errors CS1061".to_owned(), &"oracle".into()));
+    assert_eq!((verdict(&edited), &edited["grade"]), ("errors CS0117".to_owned(), &"oracle".into()));
     sandbox.write("Maker/Maker.cs", renaming);
     assert_eq!(using("Other"), "clean");
 
