@@ -100,7 +100,7 @@ internal sealed class Server(FrameStream frames, Methods methods)
         }
         catch (MirrorNeeded needed)
         {
-            return new Reply(request.Id, methods.Revision, null, needed.Message);
+            return new Reply(request.Id, methods.Revision, null, null, needed.Request);
         }
         catch (Exception error)
         {

@@ -136,11 +136,22 @@ internal sealed class Checker
             var affected = project.Targets.Where(target =>
                 impact.Edited.Contains(target)
                     || (reshaped.Count > 0 && target.Upstream(solution).Any(reshaped.Contains))).ToArray();
+            var hasFailed = verdicts.Any(verdict => verdict.HasNewError());
+            if (affected.Length == 0)
+            {
+                // It compiles as before, but its build may run the edited code.
+                if (!hasFailed
+                    && LateSteps.DoubtAboutBodies(project, disk, proposed, impact.Edited.Contains) is { } run
+                    && project.MissingIn(solution).Length == 0)
+                {
+                    verdicts.Add(Unjudged(project, run));
+                }
+
+                continue;
+            }
+
             // No verdict can change any more, and a build would not come this far.
-            if (affected.Length == 0
-                || (verdicts.Any(verdict => verdict.HasNewError())
-                    && !affected.Any(impact.Readers.Contains)
-                    && affected.Any(IsCompiledAnew)))
+            if (hasFailed && !affected.Any(impact.Readers.Contains) && affected.Any(IsCompiledAnew))
             {
                 continue;
             }

@@ -43,6 +43,13 @@ internal sealed class Impact
         Edited.UnionWith([
             .. targets.Where(target => target.Model.Links.Any(link => link.IsAnalyzer && IsEdited(after.Find(link)))),
         ]);
+        foreach (var project in after.All.Where(project => !IsAbandoned(project)))
+        {
+            if (EditedToolOf(project) is { } tool)
+            {
+                Unsure[project] = Missing.UntilBuilt($"the build of {NameOf(project)} may run {NameOf(tool)}");
+            }
+        }
     }
 
     /// <summary>The targets whose own inputs change, and which the resident compiler can judge.</summary>
@@ -123,6 +130,19 @@ internal sealed class Impact
                 Unsure[project] = Missing.UntilBuilt($"{after.Places.Display(path)} {reason}");
             }
         }
+    }
+
+    private static string NameOf(LoadedProject project) => Path.GetFileNameWithoutExtension(project.Model.Path);
+
+    /// <summary>Another project that a command of this one's build names, and that the edits reach.</summary>
+    private LoadedProject? EditedToolOf(LoadedProject project)
+    {
+        var words = project.Model.Targets.SelectMany(target => target.Steps.CommandWords).ToHashSet();
+        return after.All.FirstOrDefault(tool =>
+            words.Count > 0
+                && tool != project
+                && words.Contains(NameOf(tool))
+                && tool.WithUpstream(after).SelectMany(each => each.Targets).Any(Edited.Contains));
     }
 
     /// <summary>A step that edited MSBuild files may break, and that the design-time build leaves out.</summary>

@@ -19,6 +19,11 @@ internal static class BuildSetup
             <MSBuildProjectExtensionsPath>$(FuseProjectCache)</MSBuildProjectExtensionsPath>
             <NuGetLockFilePath>$(FuseProjectCache)packages.lock.json</NuGetLockFilePath>
           </PropertyGroup>
+          <PropertyGroup Condition="'$(FuseMirror)' != ''">
+            <FuseReferences>$(MSBuildThisFileDirectory)references.targets</FuseReferences>
+            <CustomAfterDirectoryBuildTargets
+              >$(CustomAfterDirectoryBuildTargets);$(FuseReferences)</CustomAfterDirectoryBuildTargets>
+          </PropertyGroup>
         </Project>
         """;
 
@@ -57,8 +62,11 @@ internal static class BuildSetup
         Write(Path.Combine(resolvers, "Fuse", "Fuse.xml"), manifest.ToString());
         Write(props, Props);
         Write(TargetsFile(places), Targets);
-        using var offline = new StreamReader(typeof(BuildSetup).Assembly.GetManifestResourceStream("offline.props")!);
-        Write(Path.Combine(places.Cache, "offline.props"), offline.ReadToEnd());
+        foreach (var name in new[] { "offline.props", "references.targets" })
+        {
+            using var resource = new StreamReader(typeof(BuildSetup).Assembly.GetManifestResourceStream(name)!);
+            Write(Path.Combine(places.Cache, name), resource.ReadToEnd());
+        }
 
         // From the environment and not a global property, because the SDK appends to it.
         environment["CustomAfterDirectoryBuildProps"] = props;

@@ -4,20 +4,6 @@ using Microsoft.Build.Evaluation;
 
 namespace Fuse.Host.Loading;
 
-/// <summary>What a real build does beyond the SDK's steps, and a design-time build does not show.</summary>
-/// <param name="Own">The repository's own steps that can fail, and that only a real build runs.</param>
-/// <param name="Packaged">Packages' steps of that kind which work on the compiler's output, such as weavers.</param>
-/// <param name="Weavers">The steps of either kind that may rewrite the assembly.</param>
-/// <param name="FileNames">The names of the files that custom targets mention.</param>
-/// <param name="RunsProgram">A program or task runs that may read any file of the project.</param>
-internal sealed record CustomSteps(
-    string[] Own,
-    string[] Packaged,
-    string[] Weavers,
-    string[] FileNames,
-    bool RunsProgram,
-    bool HasOwnTargets);
-
 /// <summary>The part that the targets of the repository and of its packages have in one project's build.</summary>
 internal sealed class CustomTargets
 {
@@ -63,6 +49,13 @@ internal sealed class CustomTargets
     // a Sass compiler does.
     private static readonly Regex KnownPackages =
         new($@"^({Tidy}|reqnroll|grpc\.tools|fody|nerdbank\.gitversioning)", RegexOptions.IgnoreCase);
+
+    private static readonly Regex NamesOutput = new(
+        @"\((IntermediateAssembly|Target(Path|Dir|Name|FileName)|OutDir|OutputPath|AssemblyName)\b|--no-build");
+
+    // These weavers work from declarations and attributes, and take any body as it is.
+    private static readonly Regex DeclarationWeavers = new(
+        @"^(PropertyChang(ed|ing)|ReactiveUI|Costura|ConfigureAwait|MethodTimer|NullGuard|Equals|ToString)\.Fody");
 
     private readonly Project project;
     private readonly Places places;
@@ -115,8 +108,7 @@ internal sealed class CustomTargets
         var late = Elements(build).Where(target => !ran(target.Name) && Tasks(target).Any(CanFail)).ToLookup(IsOwn);
         var afterCompiling = build.SkipWhile(name => name != "CoreCompile").ToHashSet();
         var events = BuildEvents.Where(name => project.GetPropertyValue(name).Trim() != "").ToList();
-        var packs =
-            project.GetPropertyValue("GeneratePackageOnBuild").Equals("true", StringComparison.OrdinalIgnoreCase);
+        var packs = IsTrue("GeneratePackageOnBuild");
         var restoring = order.Of("Restore").ToHashSet();
         var building = Elements(build).Where(target => !restoring.Contains(target.Name)).ToList();
         return new CustomSteps(
@@ -125,17 +117,14 @@ internal sealed class CustomTargets
                 .. late[false].Where(target => afterCompiling.Contains(target.Name) && WorksOnAssembly(target))
                     .Select(target => target.Name),
             ],
-            [
-                .. late.SelectMany(targets => targets)
-                    .Where(target => afterCompiling.Contains(target.Name) && IsWeaver(target))
-                    .Select(target => target.Name),
-            ],
+            [.. StepsOnAssembly(late.SelectMany(each => each).Where(target => afterCompiling.Contains(target.Name)))],
             [
                 .. Mentions()
                     .SelectMany(text => Regex.Matches(text, @"[\w.-]+\.[A-Za-z]\w*"))
                     .Select(name => name.Value)
                     .Distinct(),
             ],
+            [.. CommandWords(building.Where(IsOwn), events)],
             building.Where(target => !IsOf(KnownPackages, target)).SelectMany(Tasks).Any(MayReadAnything)
                 || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
             building.Where(IsOwn).SelectMany(Tasks).Any() || events.Count > 0);
@@ -152,6 +141,60 @@ internal sealed class CustomTargets
             early.Any(target => shaping.Contains(target.Name)) && early.SelectMany(Tasks).Any(MayReadAnything);
         return TargetInputs.Find(project, early, runsProgram, inputs, places);
     }
+
+    private IEnumerable<AssemblyStep> StepsOnAssembly(IEnumerable<ProjectTargetElement> afterCompiling)
+    {
+        foreach (var target in afterCompiling.Where(target => !IsOf(TidyPackages, target)))
+        {
+            if (Tasks(target).Any(MayReadAnything) && NamesOutput.IsMatch(target.OuterElement))
+            {
+                var rewrites = Regex.IsMatch(target.OuterElement, @"\(IntermediateAssembly\b");
+                yield return new AssemblyStep(target.Name, DependencyOf(target), GoesByNames: rewrites);
+            }
+        }
+
+        var postBuild = project.GetProperty("PostBuildEvent");
+        if (postBuild is not null
+            && NamesOutput.IsMatch(postBuild.UnevaluatedValue)
+            && !PlainCommand.IsMatch(postBuild.EvaluatedValue))
+        {
+            yield return new AssemblyStep(postBuild.Name, StepDependency.Everything, GoesByNames: false);
+        }
+
+        if (IsTrue("GeneratePackageOnBuild") && IsTrue("EnablePackageValidation"))
+        {
+            yield return new AssemblyStep("RunPackageValidation", StepDependency.Declarations, GoesByNames: true);
+        }
+    }
+
+    private StepDependency DependencyOf(ProjectTargetElement target)
+    {
+        bool IsOfPackage(string id) => IsOf(new Regex($"^{Regex.Escape(id)}", RegexOptions.IgnoreCase), target);
+        var weavers = project.GetItems("WeaverFiles").Select(weaver => weaver.GetMetadataValue("Filename"));
+        if (IsOfPackage("Microsoft.DotNet.ApiCompat")
+            || (IsOfPackage("Fody") && weavers.All(DeclarationWeavers.IsMatch)))
+        {
+            return StepDependency.Declarations;
+        }
+
+        return IsOfPackage("Microsoft.Extensions.ApiDescription") ? StepDependency.Startup : StepDependency.Everything;
+    }
+
+    private IEnumerable<string> CommandWords(IEnumerable<ProjectTargetElement> targets, IEnumerable<string> events)
+    {
+        var commands = targets.SelectMany(Tasks)
+            .Where(MayReadAnything)
+            .SelectMany(task => task.Parameters.Values)
+            .Select(text => Regex.Replace(text, @"\$\((\w+)\)", name => project.GetPropertyValue(name.Groups[1].Value)))
+            .Concat(events.Select(project.GetPropertyValue));
+        return commands.Select(text => text.Replace(project.DirectoryPath, "").Replace(places.Root, ""))
+            .SelectMany(text => Regex.Matches(text, @"[\w.-]+"))
+            .Select(word => Regex.Replace(word.Value, @"\.(csproj|dll|exe)$", ""))
+            .Distinct();
+    }
+
+    private bool IsTrue(string property) =>
+        project.GetPropertyValue(property).Equals("true", StringComparison.OrdinalIgnoreCase);
 
     /// <summary>The texts in which custom targets may name a file that they read.</summary>
     private IEnumerable<string> Mentions()
@@ -179,11 +222,6 @@ internal sealed class CustomTargets
 
     private bool IsOwn(ProjectTargetElement target) =>
         !Places.IsUnder(places.Real(target.ContainingProject.FullPath), places.Real(Packages.Folder(project)));
-
-    private bool IsWeaver(ProjectTargetElement target) =>
-        !IsOf(TidyPackages, target)
-            && Tasks(target).Any(MayReadAnything)
-            && Regex.IsMatch(target.OuterElement, @"\(IntermediateAssembly\b");
 
     private bool IsOf(Regex packages, ProjectTargetElement target) =>
         packages.IsMatch(

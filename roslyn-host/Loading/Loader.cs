@@ -35,6 +35,11 @@ internal sealed class Loader
             throw new MirrorNeeded(withEdits: false);
         }
 
+        if (request.Mirror is not null && members.Where(IsUncopied).ToList() is [_, ..] uncopied)
+        {
+            throw new MirrorNeeded(request.Mirror.HasEdits, [.. uncopied.Select(project => project.Path)]);
+        }
+
         var restore = new OfflineRestore(places, unrestored);
         restore.Restore(paths, request.Force);
         members.ForEach(member => OfflineRestore.AddInputs(member, places));
@@ -70,6 +75,12 @@ internal sealed class Loader
 
         evaluations.Keep(graph, request.Versions, places);
     }
+
+    /// <summary>Whether a project lies outside the workspace, and the mirror has at most a link to it.</summary>
+    private bool IsUncopied(EvaluatedProject project) =>
+        !Places.IsUnder(project.Path, places.Root)
+            && File.Exists(places.Real(project.Path))
+            && !Directory.Exists(Path.Combine(Places.FolderOf(project.Path), ".fuse-copy"));
 
     private bool WritesIntoWorkspace(EvaluatedProject project) =>
         ForeignProjects.IsForeign(project) || project.Targets.Any(target =>

@@ -17,10 +17,13 @@ internal sealed record LoadRequest(
     bool Force);
 
 /// <param name="Model">Null in the last reply to a request.</param>
-internal sealed record LoadReply(ProjectModel? Model, bool NeedsMirror = false);
+internal sealed record LoadReply(ProjectModel? Model, MirrorRequest? NeedsMirror = null);
 
-/// <summary>Ends a request that the daemon must repeat with a mirror. The daemon knows it by its message.</summary>
-internal sealed class MirrorNeeded(bool withEdits) : Exception(withEdits ? "needs edited mirror" : "needs mirror");
+/// <summary>Ends a request that the daemon must repeat with a mirror.</summary>
+internal sealed class MirrorNeeded(bool withEdits, params string[] projects) : Exception
+{
+    public MirrorRequest Request { get; } = new(withEdits, projects);
+}
 
 /// <summary>
 /// Both ends of the process that runs MSBuild: a list of projects goes in, their models come out.
@@ -73,10 +76,10 @@ internal sealed class LoaderProcess(Places places)
         }
 
         cancellation.ThrowIfCancellationRequested();
-        if (reply is { NeedsMirror: true })
+        if (reply?.NeedsMirror is { } needed)
         {
-            writesIntoWorkspace = true;
-            throw new MirrorNeeded(withEdits: false);
+            writesIntoWorkspace |= request.Mirror is null;
+            throw new MirrorNeeded(hasEdits, needed.Projects);
         }
     }
 
@@ -96,9 +99,9 @@ internal sealed class LoaderProcess(Places places)
 
                 frames.Write(new LoadReply(null));
             }
-            catch (MirrorNeeded)
+            catch (MirrorNeeded needed)
             {
-                frames.Write(new LoadReply(null, NeedsMirror: true));
+                frames.Write(new LoadReply(null, needed.Request));
             }
         }
 

@@ -53,6 +53,12 @@ internal sealed class Changes
     /// <summary>The parts that differ only in their bodies or comments.</summary>
     public List<(Part Old, Part New)> Edited { get; } = [];
 
+    /// <summary>Those of them that differ in more than comments and layout, as they are now.</summary>
+    public IEnumerable<Part> EditedInCode =>
+        from pair in Edited
+        where !pair.Old.Tokens.Select(token => token.Text).SequenceEqual(pair.New.Tokens.Select(token => token.Text))
+        select pair.New;
+
     /// <summary>A part whose signature changes is both removed and added.</summary>
     public List<Part> Removed { get; } = [];
 

@@ -13,7 +13,10 @@ internal sealed record Request(long Id, string Method, JsonElement Params, bool 
 /// <param name="Since">When the copying began, in milliseconds since 1970.</param>
 internal sealed record Mirror(string Top, bool HasEdits, long Since);
 
-internal sealed record Reply(long Id, long Revision, object? Result, string? Error);
+/// <param name="Projects">Those outside the workspace that the mirror must have too.</param>
+internal sealed record MirrorRequest(bool WithEdits, string[] Projects);
+
+internal sealed record Reply(long Id, long Revision, object? Result, string? Error, MirrorRequest? NeedsMirror = null);
 
 internal sealed record CancelParams(long Id);
 

@@ -234,8 +234,8 @@ internal sealed class NameBindings
     private IEnumerable<Site> Woven(ISymbol symbol) =>
         from compiled in compilations
         where compiled.Compilation.AssemblyName == symbol.ContainingAssembly?.Name
-        from step in compiled.Target.Model.Steps.Weavers.Take(1)
-        select SiteOf(compiled, $"the build step {step} rewrites the assembly, and may go by names");
+        from step in compiled.Target.Model.Steps.OnAssembly.Where(step => step.GoesByNames).Take(1)
+        select SiteOf(compiled, $"the build step {step.Name} works on the assembly, and may go by names");
 
     // Blazor's `@bind-Value` needs `Value`, `ValueChanged` and `ValueExpression` to match.
     private IEnumerable<Site> Paired(ISymbol symbol)

@@ -83,6 +83,39 @@ fn a_file_that_msbuild_code_reads_is_an_input() {
 }
 
 #[test]
+fn a_program_that_the_build_runs_judges_the_code_that_it_runs() {
+    let program = "<PropertyGroup><OutputType>Exe</OutputType></PropertyGroup>";
+    let running =
+        |command: &str| format!(r#"<Target Name="Run2" AfterTargets="Build"><Exec Command="{command}" /></Target>"#);
+    let after_tool =
+        r#"<ItemGroup><ProjectReference Include="../Tool/Tool.csproj" ReferenceOutputAssembly="false" /></ItemGroup>"#;
+    let work = library().with_files(&[
+        ("B/B.csproj", &library_with(&format!("{program}{USES_A}{}", running("dotnet &quot;$(TargetPath)&quot;")))),
+        ("B/B.cs", "A.Run();"),
+        ("C/C.csproj", &library_with(&format!("{after_tool}{}", running("dotnet run --project ../Tool")))),
+        ("Tool/Tool.csproj", &library_with(program)),
+        ("Tool/Tool.cs", "return 0;"),
+    ]);
+    assert_eq!(work.judged("A/A.cs", &format!("// why\n{A}")), "oracle clean");
+    assert_eq!(work.judged("A/A.cs", &A.replace("{ } }", "{ System.Environment.Exit(1); } }")), "build errors MSB3073");
+    assert_eq!(work.judged("Tool/Tool.cs", "return 1;"), "build errors MSB3073");
+}
+
+#[test]
+fn package_validation_judges_declarations() {
+    let validating = "<PropertyGroup><GeneratePackageOnBuild>true</GeneratePackageOnBuild>
+        <EnablePackageValidation>true</EnablePackageValidation></PropertyGroup>";
+    let work = library().with_files(&[("A/A.csproj", &library_with(validating))]);
+    assert_eq!(work.dotnet(&["build", "A", "-p:PackageOutputPath=../released"]).status, 0);
+    let baseline = "<PackageValidationBaselinePath>../released/A.1.0.0.nupkg</PackageValidationBaselinePath></Prop";
+    work.write("A/A.csproj", library_with(&validating.replace("</Prop", baseline)));
+    assert_eq!(work.judged("A/A.cs", &A.replace("{ } }", "{ return; } }")), "oracle clean");
+    let renamed = work.judged("A/A.cs", RENAMED);
+    assert!(renamed.starts_with("build errors") && renamed.contains("CP0002"), "{renamed}");
+    assert_eq!(work.json(&["refactor", "rename", "A.Run", "--new-name", "Walk"])["verdict"], "refused");
+}
+
+#[test]
 fn msbuild_sees_the_environment_of_the_caller_who_asks() {
     let strict = r#"<PropertyGroup Condition="'$(STRICT)' != ''"><TreatWarningsAsErrors>true</TreatWarningsAsErrors></PropertyGroup>"#;
     let mut work = library().with_files(&[("A/A.csproj", &library_with(strict))]);

@@ -47,6 +47,38 @@ fn no_target_writes_into_the_workspace_or_into_a_project_beside_it() {
 }
 
 #[test]
+fn a_project_outside_is_built_in_the_mirror_however_its_path_is_spelled() {
+    let mut work = Sandbox::new().with_compiler();
+    let stamping =
+        r#"<Target Name="Stamp" BeforeTargets="CoreCompile"><Touch Files="stamp" AlwaysCreate="true" /></Target>"#;
+    let references = format!(
+        r#"<PropertyGroup><Up>../../linked</Up></PropertyGroup><ItemGroup>
+        <ProjectReference Include="{}" Aliases="one" /><ProjectReference Include="$(Up)/Two/Two.csproj" />
+        <ProjectReference Include="$(CHECKOUT)/B/B.csproj" /></ItemGroup>"#,
+        work.outside("fixed/One.csproj").display()
+    );
+    work.environment.push(("CHECKOUT", work.root.clone().into()));
+    let work = work.with_files(&[
+        ("A/A.csproj", &library_with(&references)),
+        ("B/B.csproj", LIBRARY),
+        ("B/B.cs", "public class B { }"),
+        ("../fixed/One.csproj", &library_with(stamping)),
+        ("../fixed/One.cs", "public class One { }"),
+        ("../linked/Two/Two.csproj", LIBRARY),
+        ("../linked/Two/Two.cs", "public class Two { }"),
+    ]);
+    work.commit();
+    fs::copy(work.root.join("nuget.config"), work.outside("nuget.config")).unwrap();
+    let everything = || [work.root.clone(), work.outside("fixed"), work.outside("linked")].map(|it| contents(&it));
+    let before = everything();
+    let user = "extern alias one; class A { void M(one::One first, Two second, B third) { } }";
+    assert_eq!(work.judged("A/A.cs", user), "oracle clean");
+    let built = |text| verdict(&work.checked(&["--grade", "build", "--file", "A/A.cs", "--content-file", "-"], text));
+    assert_eq!([built(user), built("class A : One { }")], ["clean", "errors CS0246"]);
+    assert!(everything() == before, "{:?}", everything().map(|files| Vec::from_iter(files.into_keys())));
+}
+
+#[test]
 fn a_mirror_has_credentials_only_if_a_project_asks_for_them() {
     let copying = r#"<ItemGroup><None Include="needed.env" CopyToOutputDirectory="Always" /></ItemGroup>"#;
     let work = Sandbox::new().with_compiler().with_files(&[

@@ -118,6 +118,30 @@ fn a_weavers_settings_are_judged_by_a_real_build() {
 }
 
 #[test]
+fn an_application_that_the_build_starts_is_built_for_edits_of_its_startup() {
+    let packages =
+        [("Microsoft.AspNetCore.OpenApi", "10.0.7"), ("Microsoft.Extensions.ApiDescription.Server", "10.0.0")];
+    let program = r#"var builder = Microsoft.AspNetCore.Builder.WebApplication.CreateBuilder(args);
+        builder.Services.AddOpenApi();
+        var app = builder.Build();
+        app.MapGet(Orders.Route(), Orders.Tally);
+        app.Run();"#;
+    let orders = r#"static class Orders { public static string Route() => "/orders"; public static int Tally() => One();
+        static int One() => 1; }"#;
+    let project = with_packages(&packages, "<PropertyGroup><ImplicitUsings>true</ImplicitUsings></PropertyGroup>");
+    let work = built(&[
+        ("App/App.csproj", &project.replace("Microsoft.NET.Sdk", "Microsoft.NET.Sdk.Web")),
+        ("App/Program.cs", program),
+        ("App/Orders.cs", orders),
+    ]);
+    assert_eq!(judged(&work, &[], &replace("App/Orders.cs", "=> 1", "=> throw new Exception()")), "oracle clean");
+    for (old, new) in [("/orders", "/{orders"), ("Tally()", "Tally(Exception body, Exception other)")] {
+        let broken = judged(&work, &[], &replace("App/Orders.cs", old, new));
+        assert!(broken.starts_with("build errors"), "{broken}");
+    }
+}
+
+#[test]
 fn xaml_gives_its_names_to_the_resident_compiler_and_is_itself_left_to_a_build() {
     let desktop =
         "<PropertyGroup><UseWPF>true</UseWPF><EnableWindowsTargeting>true</EnableWindowsTargeting></PropertyGroup>";

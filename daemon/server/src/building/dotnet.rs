@@ -1,7 +1,7 @@
 //! Runs the SDK's `dotnet`, so that nothing it starts outlives the request.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io};
@@ -17,7 +17,8 @@ use crate::host::{Sdk, Toolchain};
 
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 const MAX_LINE_BYTES: u64 = 16 << 10;
-const IMPORTS: [(&str, &str); 2] = [
+const IMPORTS: [(&str, &str); 3] = [
+    ("references.targets", include_str!("../../../../roslyn-host/references.targets")),
     ("mirror.props", include_str!("mirror.props")),
     ("offline.props", include_str!("../../../../roslyn-host/offline.props")),
 ];
@@ -39,6 +40,15 @@ pub struct Dotnet<'a> {
 pub struct Ran {
     pub code: Option<i32>,
     pub output: String,
+}
+
+impl Ran {
+    /// The projects at which `mirror.props` stopped the build.
+    pub fn uncopied_projects(&self) -> Vec<PathBuf> {
+        let messages = self.output.lines().filter_map(|line| line.split_once("error FUSE0001: "));
+        let paths = messages.map(|(_, message)| message.split_once("proj [").map(|(path, _)| format!("{path}proj")));
+        paths.flatten().map(PathBuf::from).collect()
+    }
 }
 
 /// Ends a process and all that it started.
@@ -66,9 +76,9 @@ impl Dotnet<'_> {
             arguments.extend(["-tl:off", "-clp:NoSummary;ForceNoAlign;DisableConsoleColor"].map(str::to_owned));
         }
 
-        let top = format!("{}{}", mirror.top.display(), std::path::MAIN_SEPARATOR);
+        let [top, root] = [&mirror.top, &mirror.root].map(|folder| format!("{}{MAIN_SEPARATOR}", folder.display()));
         let drive = mirror.drive().to_string_lossy();
-        let mut properties = vec![("FuseMirror", &*top), ("FuseDrive", &*drive)];
+        let mut properties = vec![("FuseMirror", &*top), ("FuseRoot", &*root), ("FuseDrive", &*drive)];
         properties.push(server.map_or(("UseSharedCompilation", "false"), |pipe| ("SharedCompilationId", pipe)));
         if feeds == Feeds::None {
             // A static graph restore runs no target that could take the feeds away.

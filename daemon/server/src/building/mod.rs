@@ -3,6 +3,7 @@
 mod compiler_server;
 mod dotnet;
 mod files;
+mod folder_copy;
 mod git_view;
 mod goal;
 mod mirror;

@@ -1,7 +1,7 @@
-//! What a build finds above the workspace: settings that MSBuild searches upward for, and paths that projects name.
+//! What a build finds above the copied folders: settings that MSBuild searches upward for, and paths that projects name.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use fuse_engine::paths::extension_of;
@@ -21,83 +21,75 @@ const SEARCHED_UPWARD: [&str; 8] = [
     ".globalconfig",
 ];
 
-pub const DEEPEST_PROJECT: usize = 4;
-
-/// What MSBuild files may name outside the workspace.
+/// The parts of paths in MSBuild files that follow `..` or a property, either of which may lead out of the workspace.
 #[derive(Default)]
-pub struct Named {
-    /// The parts of paths that follow `..` or a property, either of which may lead out.
-    anything: HashSet<String>,
-    /// Those of them in the path of a project, which a build would write into.
-    holding_projects: HashSet<String>,
-}
-
-pub struct OutsideFiles {
-    pub has_changed_setting: bool,
-    /// The folders that must be copied, each with its place in the mirror.
-    pub with_projects: Vec<(PathBuf, PathBuf)>,
-}
+pub struct Named(HashSet<String>);
 
 impl Named {
     pub fn add(&mut self, text: &str) {
         for path in text.split(['"', '\'', '<', '>', ';']) {
             let parts: Vec<_> = path.split(['/', '\\', ')']).filter(|part| !part.is_empty()).collect();
-            let leads_out = |part: &str| part.ends_with("..") || part.contains("$(");
-            for name in parts.windows(2).filter(|pair| leads_out(pair[0])).map(|pair| pair[1]) {
-                self.anything.insert(name.to_owned());
-                self.holding_projects.extend(path.ends_with("proj").then(|| name.to_owned()));
-            }
+            let leading_out = parts.windows(2).filter(|pair| pair[0].ends_with("..") || pair[0].contains("$("));
+            self.0.extend(leading_out.map(|pair| pair[1].to_owned()));
         }
     }
 }
 
-/// Copies those settings to each folder between `root` and `top`, and links what is named and holds no project.
-pub fn copy(source: &Path, root: &Path, top: &Path, named: &mut Named) -> io::Result<OutsideFiles> {
-    let mut found = OutsideFiles { has_changed_setting: false, with_projects: Vec::new() };
-    let levels = source
-        .ancestors()
-        .zip(source.ancestors().skip(1))
-        .zip(root.ancestors().skip(1).take_while(|above| above.starts_with(top)));
-    for ((inner, real), mirrored) in levels {
-        let entries = fs::read_dir(real).into_iter().flatten().flatten().filter(|entry| entry.path() != inner);
-        let (settings, others): (Vec<_>, Vec<_>) = entries.partition(|entry| {
-            let name = entry.file_name().to_string_lossy().to_lowercase();
-            SEARCHED_UPWARD.contains(&&*name) || ["props", "targets"].contains(&&*extension_of(&name))
-        });
-        for (entry, bytes) in settings.iter().filter_map(|entry| Some((entry, fs::read(entry.path()).ok()?))) {
-            let copy = mirrored.join(entry.file_name());
-            if write_if_different(&copy, &bytes)? {
-                found.has_changed_setting = true;
-                set_modified(&copy, entry.metadata()?.modified()?)?;
-            }
-            named.add(&decode(&bytes));
-            named.anything.extend(decode(&bytes).split(['/', '\\', '"', '<', '>', ')', ';']).map(str::to_owned));
-        }
-        let is_among =
-            |names: &HashSet<String>, entry: &fs::DirEntry| names.contains(&*entry.file_name().to_string_lossy());
-        let (copied, linked): (Vec<_>, Vec<_>) =
-            others.iter().filter(|entry| is_among(&named.anything, entry)).partition(|entry| {
-                is_among(&named.holding_projects, entry) && holds_project(&entry.path(), DEEPEST_PROJECT)
-            });
-        for stale in fs::read_dir(mirrored)?.flatten().filter(|entry| Some(&*entry.file_name()) != inner.file_name()) {
-            let is_link = stale.file_type()?.is_symlink();
-            if is_link
-                || settings.iter().chain(copied.iter().copied()).all(|kept| kept.file_name() != stale.file_name())
-            {
-                found.has_changed_setting |= stale.file_type()?.is_file();
-                remove(&stale.path())?;
-            }
-        }
-        linked.iter().try_for_each(|entry| platform::link(&entry.path(), &mirrored.join(entry.file_name())))?;
-        found.with_projects.extend(copied.iter().map(|entry| (entry.path(), mirrored.join(entry.file_name()))));
-    }
-    Ok(found)
+/// Where a real path lies in the mirror whose file system starts at `top`.
+pub fn below(top: &Path, real: &Path) -> PathBuf {
+    top.join(real.components().filter(|part| matches!(part, Component::Normal(_))).collect::<PathBuf>())
 }
 
-/// A name that is only spelled like a project's folder may be that of `/usr`, which must not be copied.
-pub fn holds_project(folder: &Path, depth: usize) -> bool {
-    fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| match entry.file_type() {
-        Ok(kind) if kind.is_dir() => depth > 0 && holds_project(&entry.path(), depth - 1),
-        _ => entry.file_name().to_string_lossy().ends_with("proj"),
-    })
+/// Makes the folders above the `copied` ones, with their settings and links to what is named. True if a setting changed.
+pub fn sync(copied: &[&Path], top: &Path, named: &mut Named) -> io::Result<bool> {
+    let is_copied = |folder: &Path| copied.iter().any(|each| folder.starts_with(each));
+    let above: BTreeSet<_> =
+        copied.iter().flat_map(|folder| folder.ancestors()).filter(|folder| !is_copied(folder)).collect();
+    for folder in above.iter().rev() {
+        for bytes in entries_of(folder).filter(|path| is_setting(path)).filter_map(|path| fs::read(path).ok()) {
+            named.0.extend(decode(&bytes).split(['/', '\\', '"', '<', '>', ')', ';']).map(str::to_owned));
+        }
+    }
+    let is_ours = |path: &Path| above.contains(path) || copied.contains(&path);
+    let mut has_changed = false;
+    // Outer folders first, so that no link is left to write through.
+    for folder in &above {
+        has_changed |= sync_folder(folder, &below(top, folder), named, is_ours)?;
+    }
+    Ok(has_changed)
+}
+
+fn sync_folder(real: &Path, mirrored: &Path, named: &Named, is_ours: impl Fn(&Path) -> bool) -> io::Result<bool> {
+    fs::create_dir_all(mirrored)?;
+    let mut has_changed = false;
+    for entry in fs::read_dir(mirrored)?.flatten() {
+        let original = real.join(entry.file_name());
+        let is_wanted = is_ours(&original) || (is_setting(&original) && original.exists());
+        if entry.file_type()?.is_symlink() || !is_wanted {
+            has_changed |= entry.file_type()?.is_file();
+            remove(&entry.path())?;
+        }
+    }
+    for original in entries_of(real).filter(|path| !is_ours(path)) {
+        let name = original.file_name().unwrap_or_default();
+        let copy = mirrored.join(name);
+        if is_setting(&original) {
+            if fs::read(&original).map_or(Ok(false), |bytes| write_if_different(&copy, &bytes))? {
+                has_changed = true;
+                set_modified(&copy, original.metadata()?.modified()?)?;
+            }
+        } else if named.0.contains(&*name.to_string_lossy()) {
+            platform::link(&original, &copy)?;
+        }
+    }
+    Ok(has_changed)
+}
+
+fn entries_of(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn is_setting(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    SEARCHED_UPWARD.contains(&&*name) || ["props", "targets"].contains(&&*extension_of(&name))
 }

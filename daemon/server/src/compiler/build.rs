@@ -107,14 +107,24 @@ impl Compiler {
         Ok(verdicts)
     }
 
-    pub async fn build(&self, mirror: &Mirror, toolchain: &Toolchain, goal: &Goal, feeds: Feeds) -> Built {
+    pub async fn build(&self, mirror: &mut Mirror, toolchain: &Toolchain, goal: &Goal, feeds: Feeds) -> Built {
         let sdk = self.sdk_in(&mirror.root.join(folder_of(&goal.path)), toolchain)?;
         let dotnet = Dotnet { sdk: &sdk, toolchain, cache: self.services.home.cache_folder() };
         let server = self.services.compiler_servers.pipe_for(&dotnet);
-        let ran = dotnet.build(mirror, goal, server.as_deref(), feeds).await.map_err(|error| Missing {
-            cause: format!("dotnet does not start: {error}"),
-            remedy: "fusectl doctor shows the SDK".to_owned(),
-        })?;
+        let ran = loop {
+            let ran = dotnet.build(mirror, goal, server.as_deref(), feeds).await.map_err(|error| Missing {
+                cause: format!("dotnet does not start: {error}"),
+                remedy: "fusectl doctor shows the SDK".to_owned(),
+            })?;
+            let uncopied = ran.uncopied_projects();
+            let Some(first) = uncopied.first() else { break ran };
+            if !block_in_place(|| mirror.add_outside_projects(&uncopied)).map_err(|error| mirror_failed(&error))? {
+                return Err(Missing {
+                    cause: format!("the build would write into {}, which is not in the mirror", first.display()),
+                    remedy: "build that project through a ProjectReference".to_owned(),
+                });
+            }
+        };
         let output = mirror.unmirrored(&ran.output);
         let mut found = findings(&output, &goal.path);
         let errors = || found.iter().map(|(_, finding)| finding).filter(|finding| finding.is_error());

@@ -269,14 +269,19 @@ impl Compiler {
             outcome => outcome,
         };
         let mut outcome = attempt(None).await;
-        for _ in 0..MOST_MIRROR_ROUNDS {
-            let Err(HostError::NeedsMirror { with_edits }) = outcome else { break };
+        let mut rounds = 0;
+        while let Err(HostError::NeedsMirror(protocol::MirrorRequest { with_edits, projects })) = &outcome
+            && rounds < MOST_MIRROR_ROUNDS
+        {
+            let with_edits = *with_edits;
             let mut mirror = self.design_mirror.lock().await;
             let since = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64;
-            tokio::task::block_in_place(|| {
-                mirror.sync(index, if with_edits { edits } else { const { &Overlay::new() } })
+            let has_grown = tokio::task::block_in_place(|| {
+                mirror.sync(index, if with_edits { edits } else { const { &Overlay::new() } })?;
+                mirror.add_outside_projects(projects)
             })
             .map_err(|error| HostError::Failed(build::mirror_failed(&error).cause))?;
+            rounds += usize::from(!has_grown);
             outcome = attempt(Some(&protocol::Mirror { top: mirror.top.clone(), has_edits: with_edits, since })).await;
         }
         outcome

@@ -43,7 +43,7 @@ impl Compiler {
                     })
                 };
                 tell("building");
-                let built = self.build(&mirror, toolchain, &Goal::project(project, &solutions), Feeds::None).await;
+                let built = self.build(&mut mirror, toolchain, &Goal::project(project, &solutions), Feeds::None).await;
                 match built.map(|found| found.into_iter().map(|(_, finding)| finding).collect::<Vec<_>>()) {
                     Ok(found) if found.iter().any(Finding::is_error) => run.add_build_errors(found),
                     Ok(_) => {

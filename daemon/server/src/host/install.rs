@@ -44,7 +44,9 @@ pub async fn ensure(sdk: &Sdk, cache: &Path) -> anyhow::Result<PathBuf> {
 
 fn collect(folder: &'static Dir, sources: &mut Vec<&'static File<'static>>) {
     sources.extend(folder.files().filter(|file| {
-        file.path().extension().is_some_and(|extension| ["cs", "rsp", "props"].iter().any(|known| extension == *known))
+        file.path()
+            .extension()
+            .is_some_and(|extension| ["cs", "rsp", "props", "targets"].iter().any(|known| extension == *known))
     }));
     folder.dirs().for_each(|inner| collect(inner, sources));
 }

@@ -19,7 +19,7 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use super::protocol::{self, FileText, Mirror, ProjectSet, Reply, Request};
+use super::protocol::{self, FileText, Mirror, MirrorRequest, ProjectSet, Reply, Request};
 use super::{BuildSettings, Sdk, Toolchain, frames, install};
 use crate::usage::Usage;
 
@@ -38,9 +38,8 @@ pub enum HostError {
     Superseded,
     #[error("the compiler host failed: {0}")]
     Failed(String),
-    /// The request must be repeated with a mirror, since MSBuild has to run where it cannot touch the workspace.
     #[error("the files kept changing while they were mirrored")]
-    NeedsMirror { with_edits: bool },
+    NeedsMirror(MirrorRequest),
 }
 
 type Pending = Arc<Mutex<HashMap<u64, oneshot::Sender<Reply>>>>;
@@ -228,11 +227,8 @@ impl Host {
             {
                 Err(HostError::Superseded)
             }
-            Ok(Some(Ok(Reply { error: Some(error), .. }))) => Err(match &*error {
-                "needs mirror" => HostError::NeedsMirror { with_edits: false },
-                "needs edited mirror" => HostError::NeedsMirror { with_edits: true },
-                _ => HostError::Failed(shorten(&error, 500)),
-            }),
+            Ok(Some(Ok(Reply { needs_mirror: Some(request), .. }))) => Err(HostError::NeedsMirror(request)),
+            Ok(Some(Ok(Reply { error: Some(error), .. }))) => Err(HostError::Failed(shorten(&error, 500))),
             Ok(Some(Ok(reply))) if reply.revision < least_revision => {
                 Err(HostError::Failed("it answered from outdated text".to_owned()))
             }

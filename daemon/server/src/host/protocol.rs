@@ -1,6 +1,7 @@
 //! The messages of the host's protocol. Their twin is `roslyn-host/Protocol/Messages.cs`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use fuse_engine::edits::Site;
 use fuse_engine::projects::{LoadedProject, Missing};
@@ -24,14 +25,24 @@ pub struct Request<'a, P> {
 #[serde(rename_all = "camelCase")]
 pub struct Mirror {
     /// It stands for the root of the file system.
-    pub top: std::path::PathBuf,
+    pub top: PathBuf,
     /// Whether it has the request's edits too.
     pub has_edits: bool,
     /// When the copying began, in milliseconds since 1970.
     pub since: u64,
 }
 
+/// The request must be repeated with a mirror, since MSBuild has to run where it cannot touch the workspace.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct MirrorRequest {
+    pub with_edits: bool,
+    /// Those outside the workspace that it must have too.
+    pub projects: Vec<PathBuf>,
+}
+
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Reply {
     pub id: u64,
     /// Of the text that the host answered from.
@@ -39,6 +50,7 @@ pub struct Reply {
     #[serde(default)]
     pub result: serde_json::Value,
     pub error: Option<String>,
+    pub needs_mirror: Option<MirrorRequest>,
 }
 
 #[derive(Serialize)]
@@ -75,7 +87,7 @@ pub struct Load {
 #[derive(Deserialize)]
 pub struct Loaded {
     pub projects: Vec<LoadedProject>,
-    pub inputs: Vec<std::path::PathBuf>,
+    pub inputs: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]

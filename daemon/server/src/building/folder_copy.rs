@@ -1,0 +1,228 @@
+//! Keeps the copy of one folder equal to it, apart from what builds write.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::fs::{self, Metadata};
+use std::io;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use fuse_engine::index::Index;
+use fuse_engine::paths::{extension_of, is_within};
+use fuse_engine::projects::shapes_projects;
+use fuse_platform as platform;
+
+use super::files::{Overlay, remove, write_as_of, write_if_different};
+use super::{Purpose, git_view, outside_files, private, seeding};
+use crate::access::relative;
+
+/// Marks a project's folder as a copy, for `mirror.props` and the loader.
+pub const COPY_MARK: &str = ".fuse-copy";
+const NEVER_COPIED: [&str; 5] = [".git", ".vs", ".idea", "obj", "node_modules"];
+/// What the mirror has of its own, and the next build reuses.
+const OWN: [&str; 6] = [".git", "bin", "obj", "artifacts", "node_modules", COPY_MARK];
+/// An ignored file larger than this is taken for output, not input.
+const MAX_IGNORED_BYTES: u64 = 32 << 20;
+const MAX_TOTAL_BYTES: u64 = 8 << 30;
+const DEEPEST_PROJECT: usize = 4;
+
+type Stamp = (u64, i64);
+
+pub struct FolderCopy {
+    pub source: PathBuf,
+    pub root: PathBuf,
+    top: PathBuf,
+    purpose: Purpose,
+    /// The stamps of both copies of each file that was seen to be equal.
+    equal: HashMap<PathBuf, (Stamp, Stamp)>,
+    /// What the last sync put there, unlike what builds left. Unknown before the first.
+    pub placed: Option<HashSet<String>>,
+    /// The changes that a build would not see by time stamps, such as a deleted import.
+    pub unnoticed: Vec<String>,
+}
+
+/// One pass over the folder.
+struct Pass<'a> {
+    index: &'a Index,
+    overlay: &'a Overlay,
+    /// A folder that has a copy of its own, should it lie inside.
+    apart: &'a Path,
+    /// The copy is empty, so its files can keep their time stamps.
+    is_first: bool,
+    total_bytes: u64,
+    placed: HashSet<String>,
+}
+
+impl FolderCopy {
+    pub fn new(source: &Path, top: &Path, purpose: Purpose) -> Self {
+        Self {
+            source: source.to_owned(),
+            root: outside_files::below(top, source),
+            top: top.to_owned(),
+            purpose,
+            equal: HashMap::new(),
+            placed: None,
+            unnoticed: Vec::new(),
+        }
+    }
+
+    pub fn sync(&mut self, index: &Index, overlay: &Overlay, workspace: &Path) -> io::Result<()> {
+        let is_first = !self.root.exists();
+        fs::create_dir_all(&self.root)?;
+        git_view::sync(&self.source, &self.root)?;
+        let mut pass = Pass { index, overlay, apart: workspace, is_first, total_bytes: 0, placed: HashSet::new() };
+        self.sync_folder("", &mut pass)?;
+        for (path, bytes) in overlay {
+            let is_unnoticed = match bytes {
+                Some(bytes) => {
+                    write_if_different(&self.root.join(path), &self.redirected(path, bytes.clone()))?
+                        && extension_of(path) == "rsp"
+                }
+                None => is_first,
+            };
+            self.unnoticed.extend(is_unnoticed.then(|| path.clone()));
+            pass.placed.insert(path.clone());
+        }
+        self.placed = Some(pass.placed);
+        Ok(())
+    }
+
+    /// An MSBuild file that spells out the workspace's path would lead a build back into it.
+    fn redirected(&self, path: &str, bytes: Vec<u8>) -> Vec<u8> {
+        let [real, mirrored] = [&self.source, &self.root].map(|root| format!("{}{}", root.display(), MAIN_SEPARATOR));
+        let Some(text) = str::from_utf8(&bytes).ok().filter(|text| shapes_projects(path) && text.contains(&real))
+        else {
+            return bytes;
+        };
+        let mut redirected = String::new();
+        for (position, part) in text.split(&real).enumerate() {
+            // Elsewhere it is only the end of a longer path.
+            let starts_path = redirected.ends_with(['"', '\'', '>', ';', ' ', '=']);
+            redirected.extend([
+                if position == 0 {
+                    ""
+                } else if starts_path {
+                    &mirrored
+                } else {
+                    &real
+                },
+                part,
+            ]);
+        }
+        redirected.into_bytes()
+    }
+
+    fn sync_folder(&mut self, folder: &str, pass: &mut Pass) -> io::Result<()> {
+        let path_of = |name: &OsString| [folder, &name.to_string_lossy()].join("/").trim_start_matches('/').to_owned();
+        let entries = fs::read_dir(self.source.join(folder)).into_iter().flatten().flatten();
+        let entries: Vec<_> = entries.filter_map(|entry| Some((entry.file_name(), self.kind_of(&entry)?))).collect();
+        let holds_output = entries.iter().any(|(name, _)| name == "obj" || name.to_string_lossy().ends_with("proj"));
+        let mut wanted = HashSet::new();
+        for (name, found) in entries {
+            let path = path_of(&name);
+            let (from, to) = (self.source.join(&path), self.root.join(&path));
+            if from == pass.apart {
+                wanted.insert(name);
+                continue;
+            }
+            // Compiled tests hold their sources' real paths, beside which they may write snapshots.
+            let is_of_tests =
+                || pass.index.projects.owners_of(&path).iter().any(|&id| pass.index.projects.all[id].is_test);
+            if name == "obj" && pass.is_first && self.purpose == Purpose::RealBuilds && !is_of_tests() {
+                seeding::seed(&from, &to, (&self.source, &self.root))?;
+            }
+            let is_output = NEVER_COPIED.iter().any(|never| name == *never)
+                || (name == "bin" && holds_output && pass.index.files_within(&path).next().is_none())
+                || self.top.starts_with(&from)
+                || (found.is_dir() && from.join("CACHEDIR.TAG").exists());
+            if is_output
+                || pass.overlay.contains_key(&path)
+                || (!found.is_dir() && private::is_withheld(&path, pass.index, pass.overlay, self.purpose))
+                || (found.len() > MAX_IGNORED_BYTES && pass.index.file(&path).is_none())
+            {
+                continue;
+            }
+            if fs::symlink_metadata(&to).is_ok_and(|there| there.file_type() != found.file_type() || there.is_symlink())
+            {
+                remove(&to)?;
+            }
+            if found.is_dir() && is_sdk(&from) && !pass.overlay.keys().any(|edited| is_within(edited, &path)) {
+                // The repository's own SDK is large, and a build only reads it.
+                platform::link(&from, &to)?;
+            } else if found.is_dir() {
+                fs::create_dir_all(&to)?;
+                self.sync_folder(&path, pass)?;
+            } else if let Some(target) = found.is_symlink().then(|| dunce::canonicalize(&from).ok()).flatten() {
+                platform::link(&relative(&target, &self.source).map_or(target, |inside| self.root.join(inside)), &to)?;
+            } else if found.is_file() {
+                self.sync_file(&path, &found, pass)?;
+            }
+            pass.placed.insert(path);
+            wanted.insert(name);
+        }
+        for name in fs::read_dir(self.root.join(folder))?.flatten().map(|entry| entry.file_name()) {
+            let path = path_of(&name);
+            let is_kept = wanted.contains(&name) || OWN.iter().any(|own| name == *own);
+            if !is_kept && !matches!(pass.overlay.get(&path), Some(Some(_))) {
+                remove(&self.root.join(&path))?;
+                let was_placed = |placed: &HashSet<String>| placed.iter().any(|known| is_within(known, &path));
+                self.unnoticed.extend(self.placed.as_ref().is_none_or(was_placed).then_some(path));
+            }
+        }
+        Ok(())
+    }
+
+    /// A link to projects outside the workspace counts as their folder, since a build would write through it.
+    fn kind_of(&self, entry: &fs::DirEntry) -> Option<Metadata> {
+        let found = entry.metadata().ok()?;
+        let target = found.is_symlink().then(|| dunce::canonicalize(entry.path()).ok()).flatten();
+        let is_outside = |target: &PathBuf| {
+            let is_around = |inner: &Path| dunce::canonicalize(inner).is_ok_and(|inner| inner.starts_with(target));
+            !target.starts_with(&self.source)
+                && !is_around(&self.source)
+                && !entry.path().parent().is_some_and(is_around)
+        };
+        match target.filter(|target| is_outside(target) && holds_project(target, DEEPEST_PROJECT)) {
+            Some(target) => fs::metadata(target).ok(),
+            None => Some(found),
+        }
+    }
+
+    fn sync_file(&mut self, path: &str, found: &Metadata, pass: &mut Pass) -> io::Result<()> {
+        pass.total_bytes += found.len();
+        if pass.total_bytes > MAX_TOTAL_BYTES {
+            return Err(io::Error::other(format!(
+                "the workspace holds over {} GiB, ignored files included",
+                MAX_TOTAL_BYTES >> 30
+            )));
+        }
+        let (stamp, to) = (|file: &Metadata| (file.len(), platform::change_stamp(file)), self.root.join(path));
+        if fs::metadata(&to).is_ok_and(|there| self.equal.get(&to) == Some(&(stamp(found), stamp(&there)))) {
+            return Ok(());
+        }
+        // What cannot be read here could not be by a build either.
+        let Ok(bytes) = fs::read(self.source.join(path)) else { return Ok(()) };
+        let bytes = self.redirected(path, bytes);
+        if pass.is_first {
+            // Read after the bytes, so that a save in between counts as newer than any output.
+            write_as_of(&to, &bytes, fs::metadata(self.source.join(path))?.modified()?)?;
+        } else if write_if_different(&to, &bytes)? && extension_of(path) == "rsp" {
+            self.unnoticed.push(path.to_owned());
+        }
+        platform::copy_executable_bits(found, &to)?;
+        if crate::stamps::is_settled(found) {
+            self.equal.insert(to.clone(), (stamp(found), stamp(&fs::metadata(to)?)));
+        }
+        Ok(())
+    }
+}
+
+fn is_sdk(folder: &Path) -> bool {
+    folder.join(platform::executable("dotnet")).is_file() && folder.join("sdk").is_dir()
+}
+
+fn holds_project(folder: &Path, depth: usize) -> bool {
+    fs::read_dir(folder).into_iter().flatten().flatten().any(|entry| match entry.file_type() {
+        Ok(kind) if kind.is_dir() => depth > 0 && holds_project(&entry.path(), depth - 1),
+        _ => entry.file_name().to_string_lossy().ends_with("proj"),
+    })
+}
