@@ -3,14 +3,13 @@
 use std::time::{Duration, Instant};
 
 use fuse_platform::Home;
-use fuse_proto::fuse_client::FuseClient;
 use fuse_proto::greeting::{dial, shut_down};
-use fuse_proto::{Answer, Failure, Identity, MAX_QUESTION_BYTES, Progress, Question, event};
-use prost::Message;
+use fuse_proto::{Answer, Build, CONTRACT, Caller, Failure, Identity, MAX_REQUEST_BYTES, Progress, event};
 use tokio::sync::Mutex;
 use tokio::time::sleep;
 use tonic::transport::Channel;
 
+use crate::Request;
 use crate::launch::{self, Launcher};
 
 const START_DEADLINE: Duration = Duration::from_secs(30);
@@ -19,27 +18,34 @@ const ATTEMPTS: usize = 3;
 
 pub struct Client {
     home: Home,
+    build: Build,
     channel: Mutex<Option<Channel>>,
 }
 
 impl Client {
     /// Connects only when first asked something.
-    pub fn new(home: Home) -> Self {
-        Self { home, channel: Mutex::new(None) }
+    pub fn new(home: Home, build: Build) -> Self {
+        Self { home, build, channel: Mutex::new(None) }
     }
 
     pub fn home(&self) -> &Home {
         &self.home
     }
 
-    /// Asks a question, starting or replacing the daemon as needed. Dropping the future cancels the work.
-    pub async fn ask(&self, question: Question, mut on_progress: impl FnMut(Progress)) -> Result<Answer, Failure> {
-        if question.encoded_len() > MAX_QUESTION_BYTES {
-            return Err(Failure::limit_exceeded(format!("a request may hold {} MiB", MAX_QUESTION_BYTES >> 20)));
+    /// Asks the daemon, starting or replacing it as needed. Dropping the future cancels the work.
+    pub async fn ask(
+        &self,
+        caller: Caller,
+        mut request: Request,
+        mut on_progress: impl FnMut(Progress),
+    ) -> Result<Answer, Failure> {
+        request.set_caller(caller);
+        if request.encoded_len() > MAX_REQUEST_BYTES {
+            return Err(Failure::limit_exceeded(format!("a request may hold {} MiB", MAX_REQUEST_BYTES >> 20)));
         }
         let mut lost = String::new();
         for _ in 0..ATTEMPTS {
-            match exchange(self.channel().await?, question.clone(), &mut on_progress).await {
+            match exchange(self.channel().await?, request.clone(), &mut on_progress).await {
                 Ok(reply) => return reply,
                 Err(status) => lost = status.message().to_owned(),
             }
@@ -68,6 +74,15 @@ impl Client {
         Ok(Some(identity))
     }
 
+    pub async fn stop_other_build(&self) -> Result<(), Failure> {
+        if let Some((channel, daemon)) = dial(&self.home).await?
+            && !self.may_use(&daemon, &mut Launcher::new(&self.home))?
+        {
+            shut_down(channel).await;
+        }
+        Ok(())
+    }
+
     async fn channel(&self) -> Result<Channel, Failure> {
         let mut known = self.channel.lock().await;
         if let Some(channel) = &*known {
@@ -77,26 +92,42 @@ impl Client {
         let began = Instant::now();
         while began.elapsed() < START_DEADLINE {
             match dial(&self.home).await? {
-                Some((channel, identity)) if fuse_proto::is_older(&identity.version) => {
-                    launcher.refuse_if_ours(&identity)?;
-                    shut_down(channel).await;
+                Some((channel, identity)) if self.may_use(&identity, &mut launcher)? => {
+                    return Ok(known.insert(channel).clone());
                 }
-                Some((channel, _)) => return Ok(known.insert(channel).clone()),
+                Some((channel, _)) => shut_down(channel).await,
                 None => launcher.ensure_starting()?,
             }
             sleep(POLL_INTERVAL).await;
         }
         Err(Failure::internal(format!("the daemon did not answer; see {}", self.home.log_file().display())))
     }
+
+    /// False for a daemon that is to be replaced. An upgrade may have replaced the programs under a running client,
+    /// which must then leave the installed daemon alone.
+    fn may_use(&self, daemon: &Identity, launcher: &mut Launcher) -> Result<bool, Failure> {
+        if daemon.build == self.build.0 {
+            return Ok(true);
+        }
+        if daemon.build != launcher.installed_build()? {
+            return Ok(false);
+        }
+        if daemon.contract == CONTRACT {
+            return Ok(true);
+        }
+        Err(Failure::internal(
+            "the installed fused is of another build than this program; restart it, or reinstall Fuse",
+        ))
+    }
 }
 
 /// The outer error says that the connection was lost, the inner one is the daemon's.
 async fn exchange(
     channel: Channel,
-    question: Question,
+    request: Request,
     on_progress: &mut impl FnMut(Progress),
 ) -> Result<Result<Answer, Failure>, tonic::Status> {
-    let mut events = FuseClient::new(channel).max_decoding_message_size(usize::MAX).ask(question).await?.into_inner();
+    let mut events = request.send(channel).await?;
     while let Some(event) = events.message().await? {
         match event.kind {
             Some(event::Kind::Progress(progress)) => on_progress(progress),

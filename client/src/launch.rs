@@ -6,16 +6,17 @@ use std::process::{Child, Command, Stdio};
 use std::{env, thread};
 
 use fuse_platform::{self as platform, Home};
-use fuse_proto::{EXIT_ALREADY_RUNNING, Failure, Identity};
+use fuse_proto::{EXIT_ALREADY_RUNNING, Failure};
 
 pub struct Launcher<'a> {
     home: &'a Home,
     child: Option<Child>,
+    installed_build: String,
 }
 
 impl<'a> Launcher<'a> {
     pub fn new(home: &'a Home) -> Self {
-        Self { home, child: None }
+        Self { home, child: None, installed_build: String::new() }
     }
 
     /// Starts a daemon, unless one is on its way up or down. Fails if the last one we started failed.
@@ -36,17 +37,15 @@ impl<'a> Launcher<'a> {
         Ok(())
     }
 
-    /// Replacing an old daemon with the same old program would never end.
-    pub fn refuse_if_ours(&self, old: &Identity) -> Result<(), Failure> {
-        if self.child.as_ref().is_some_and(|child| child.id() == old.pid) {
+    /// That of the daemon which this would start.
+    pub fn installed_build(&mut self) -> Result<&str, Failure> {
+        if self.installed_build.is_empty() {
             let program = sibling_program("fused");
-            return Err(Failure::internal(format!(
-                "{} is the older version {}; reinstall Fuse",
-                program.display(),
-                old.version
-            )));
+            let asked = Command::new(&program).arg("--build").output().ok().filter(|ran| ran.status.success());
+            let broken = || Failure::internal(format!("{} is missing or outdated; reinstall Fuse", program.display()));
+            self.installed_build = String::from_utf8_lossy(&asked.ok_or_else(broken)?.stdout).trim().to_owned();
         }
-        Ok(())
+        Ok(&self.installed_build)
     }
 
     fn spawn(&self) -> std::io::Result<Child> {

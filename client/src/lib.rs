@@ -3,9 +3,11 @@
 pub mod cli;
 mod connection;
 mod editors;
+pub mod edits;
 mod files;
 mod hook;
 mod launch;
+mod request;
 mod service;
 
 use std::env;
@@ -13,6 +15,7 @@ use std::env;
 pub use connection::Client;
 pub use fuse_proto as proto;
 use fuse_proto::{Caller, Failure};
+pub use request::Request;
 
 /// This process as the daemon needs to know it, since the daemon's own folder and environment are its first caller's.
 pub fn caller() -> Result<Caller, Failure> {

@@ -6,8 +6,11 @@ extern crate self as fuse_proto;
 #[path = "../../daemon/server/src/editing/forms.rs"]
 mod forms;
 
-use fuse_engine::edits::{encode_like, hunks, replace_once, unified_diff, with_line_ends_of};
-use fuse_engine::source::decode;
+use fuse_engine::edits::{replace_once};
+use fuse_files::line_ends::{with_line_ends_of};
+use fuse_files::encoding::{encode_like};
+use fuse_files::diff::{hunks, unified_diff};
+use fuse_files::encoding::{decode};
 
 /// Stands in for the contract's own, which would bring gRPC into the build.
 pub struct Failure(String);

@@ -1,9 +1,8 @@
 //! `fuse-mcp`: MCP in, gRPC out.
 
-mod arguments;
 mod input;
+mod parameters;
 mod prompts;
-mod questions;
 mod resources;
 mod server;
 mod tools;
@@ -13,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use fuse_client::Client;
-use fuse_client::proto::{Caller, Failure};
+use fuse_client::proto::{Build, Caller, Failure};
 use fuse_platform::{self as platform, Home};
 use rmcp::ServiceExt;
 
@@ -28,8 +27,8 @@ struct Options {
     roots: Vec<PathBuf>,
 }
 
-pub fn main() -> ExitCode {
-    match run(Options::parse()) {
+pub fn main(build: Build) -> ExitCode {
+    match run(Options::parse(), build) {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => {
             eprintln!("{failure}");
@@ -38,7 +37,7 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(options: Options) -> Result<(), Failure> {
+fn run(options: Options, build: Build) -> Result<(), Failure> {
     let mut caller = Caller { is_tool_call: true, ..fuse_client::caller()? };
     for root in &options.roots {
         let folder = std::path::absolute(root).ok().filter(|folder| folder.is_dir());
@@ -46,7 +45,7 @@ fn run(options: Options) -> Result<(), Failure> {
         caller.roots.push(folder.to_string_lossy().into_owned());
     }
     caller.roots.push(caller.folder.clone());
-    let server = server::Server { client: Client::new(Home::locate().map_err(Failure::internal)?), caller };
+    let server = server::Server { client: Client::new(Home::locate().map_err(Failure::internal)?, build), caller };
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Failure::internal)?;
     let outcome = runtime.block_on(async {

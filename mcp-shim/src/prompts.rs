@@ -1,8 +1,7 @@
 //! The prompts: each is one way through the tools for a common job.
 
+use fuse_client::proto::is_spelled_like;
 use rmcp::model::{GetPromptResult, JsonObject, Prompt, PromptArgument, PromptMessage, Role};
-
-use crate::arguments::is_spelled_like;
 
 pub struct Recipe {
     name: &'static str,

@@ -1,7 +1,7 @@
 //! Answers MCP requests. Only tool calls and resources touch the daemon, so the handshake never waits for it.
 
 use fuse_client::Client;
-use fuse_client::proto::{Answer, Caller, Failure, Progress, Question};
+use fuse_client::proto::{Answer, Caller, Failure, Progress};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
     Implementation, JsonObject, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult,
@@ -11,7 +11,6 @@ use rmcp::model::{
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::mpsc;
 
-use crate::arguments::Arguments;
 use crate::tools::{TOOLS, Tool};
 use crate::{prompts, resources};
 
@@ -44,10 +43,9 @@ impl Server {
         let tool = tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool named {name}"), None))?;
         let (reports, received) = mpsc::unbounded_channel();
         let asking = async move {
-            let arguments = Arguments::new(given, tool.parameters)?;
-            let query = Some((tool.query)(&arguments)?);
-            let question = Question { caller: Some(self.caller.clone()), path: arguments.text("path")?, query };
-            self.client.ask(question, move |progress| drop(reports.send(progress))).await
+            let (path, request) = tool.request(given)?;
+            let caller = Caller { path, ..self.caller.clone() };
+            self.client.ask(caller, request, move |progress| drop(reports.send(progress))).await
         };
         let both = async { tokio::join!(asking, forward(received, context)).0 };
         context.ct.run_until_cancelled(both).await.ok_or_else(|| ErrorData::internal_error("cancelled", None))

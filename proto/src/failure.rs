@@ -2,53 +2,59 @@
 
 use std::fmt::{self, Display};
 
-use crate::Failure;
+use crate::{ErrorCode, Failure};
 
-const VALIDATION: &str = "validation_error";
-const WORKSPACE_NOT_FOUND: &str = "workspace_not_found";
-const LIMIT_EXCEEDED: &str = "limit_exceeded";
-const CONFLICT: &str = "conflict";
-const INDEX_BUSY: &str = "index_busy";
-const INTERNAL: &str = "internal_error";
+impl ErrorCode {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Internal => "internal_error",
+            Self::Validation => "validation_error",
+            Self::WorkspaceNotFound => "workspace_not_found",
+            Self::LimitExceeded => "limit_exceeded",
+            Self::Conflict => "conflict",
+            Self::IndexBusy => "index_busy",
+        }
+    }
+}
 
 impl Failure {
     pub fn validation(message: impl Display) -> Self {
-        Self::new(VALIDATION, message)
+        Self::new(ErrorCode::Validation, message)
     }
 
     pub fn workspace_not_found(message: impl Display) -> Self {
-        Self::new(WORKSPACE_NOT_FOUND, message)
+        Self::new(ErrorCode::WorkspaceNotFound, message)
     }
 
     pub fn limit_exceeded(message: impl Display) -> Self {
-        Self::new(LIMIT_EXCEEDED, message)
+        Self::new(ErrorCode::LimitExceeded, message)
     }
 
     pub fn conflict(message: impl Display) -> Self {
-        Self::new(CONFLICT, message)
+        Self::new(ErrorCode::Conflict, message)
     }
 
     pub fn index_busy(message: impl Display) -> Self {
-        Self::new(INDEX_BUSY, message)
+        Self::new(ErrorCode::IndexBusy, message)
     }
 
     pub fn internal(message: impl Display) -> Self {
-        Self::new(INTERNAL, message)
+        Self::new(ErrorCode::Internal, message)
     }
 
     /// Whether the cause lies with the request or the files, and not with the daemon.
     pub fn is_bad_request(&self) -> bool {
-        self.code != INDEX_BUSY && self.code != INTERNAL
+        !matches!(self.code(), ErrorCode::IndexBusy | ErrorCode::Internal)
     }
 
-    fn new(code: &str, message: impl Display) -> Self {
-        Self { code: code.to_owned(), message: message.to_string() }
+    fn new(code: ErrorCode, message: impl Display) -> Self {
+        Self { code: code.into(), message: message.to_string() }
     }
 }
 
 impl Display for Failure {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {}", self.code, self.message)
+        write!(out, "{}: {}", self.code().word(), self.message)
     }
 }
 

@@ -2,33 +2,41 @@
 
 mod failure;
 pub mod greeting;
-pub mod words;
+mod words;
 
 pub use v1::*;
+pub use words::{Word, is_spelled_like};
 
 mod v1 {
     tonic::include_proto!("fuse.v1");
 }
 
-/// The version that clients and daemon compare in the handshake.
+// `for_each_call!(my_macro)` gives a macro the calls of the service, as `Find: fn find(FindRequest) -> FindStream;`.
+include!(concat!(env!("OUT_DIR"), "/calls.rs"));
+
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// The largest question that the daemon accepts.
-pub const MAX_QUESTION_BYTES: usize = 64 << 20;
+/// A digest of the `.proto` files. A client can ask only a daemon that has the same.
+pub const CONTRACT: &str = env!("FUSE_CONTRACT");
+
+/// The largest request that the daemon accepts.
+pub const MAX_REQUEST_BYTES: usize = 64 << 20;
 
 /// `fused` exits with this when another daemon holds the lock.
 pub const EXIT_ALREADY_RUNNING: u8 = 75;
 
-/// Whether a daemon that reports `version` is older than this build.
-pub fn is_older(version: &str) -> bool {
-    precedes(version, VERSION)
+/// A digest of the sources that a program was built from.
+#[derive(Clone, Copy)]
+pub struct Build(pub &'static str);
+
+impl Answer {
+    pub fn new(body: String, outcome: Outcome) -> Self {
+        Self { body, outcome: outcome.into(), ..Self::default() }
+    }
 }
 
-pub fn is_newer(version: &str) -> bool {
-    precedes(VERSION, version)
-}
-
-fn precedes(first: &str, second: &str) -> bool {
-    let parse = |text| semver::Version::parse(text).ok();
-    parse(first).zip(parse(second)).is_some_and(|(first, second)| first < second)
+impl From<edit::Form> for Edit {
+    fn from(form: edit::Form) -> Self {
+        Self { form: Some(form) }
+    }
 }

@@ -92,7 +92,7 @@ internal sealed class Checker
                Places.Display(project.Model.Path),
                project.TierGiven(missing),
                missing,
-               Diagnosis.Findings(project, Places, found),
+               Diagnosis.Reported(project, Places, found),
                [],
                Skipped(project.Targets, missing)),
     ];
@@ -102,15 +102,15 @@ internal sealed class Checker
         var path = project.Model.Path;
         var (introduced, kept) =
             DiagnosticData.Compare(Diagnosis.OfMSBuild(disk.Solution.Find(path)), Diagnosis.OfMSBuild(project));
-        Finding[] Findings(IEnumerable<DiagnosticData> diagnostics) =>
-            [.. diagnostics.Select(diagnostic => diagnostic.ToFinding(path, [], [], Places))];
+        ReportedDiagnostic[] Reported(IEnumerable<DiagnosticData> diagnostics) =>
+            [.. diagnostics.Select(diagnostic => diagnostic.Reported(path, [], [], Places))];
         return introduced.Any(diagnostic => diagnostic.IsError)
             ? new ProjectVerdict(
                 Places.Display(path),
                 "exact",
                 [],
-                Findings(introduced),
-                Findings(kept.Where(diagnostic => diagnostic.IsError)),
+                Reported(introduced),
+                Reported(kept.Where(diagnostic => diagnostic.IsError)),
                 [])
             : null;
     }
@@ -213,8 +213,8 @@ internal sealed class Checker
             Places.Display(project.Model.Path),
             project.TierGiven(missing),
             missing,
-            Diagnosis.Findings(project, Places, introduced, missing.Length == 0 && check.Repairs ? repairer.For : null),
-            Diagnosis.Findings(project, Places, preexisting),
+            Diagnosis.Reported(project, Places, introduced, missing.Length == 0 && check.Repairs ? repairer.For : null),
+            Diagnosis.Reported(project, Places, preexisting),
             analyzers ? Skipped(targets, missing) : []);
     }
 

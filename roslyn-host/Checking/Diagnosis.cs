@@ -64,7 +64,7 @@ internal static class Diagnosis
     }
 
     /// <summary>One row for a diagnostic, however many of the project's frameworks have it.</summary>
-    public static Finding[] Findings(
+    public static ReportedDiagnostic[] Reported(
         LoadedProject project,
         Places places,
         IEnumerable<(DiagnosticData DiagnosticData, Target Target)> found,
@@ -80,7 +80,7 @@ internal static class Diagnosis
                    let frameworks = project.Targets.Length > 1
                        ? same.Select(pair => pair.Target.Model.Framework).Distinct().ToArray()
                        : []
-                   select diagnostic.ToFinding(
+                   select diagnostic.Reported(
                        project.Model.Path,
                        frameworks,
                        repairs?.Invoke(diagnostic, same.First().Target) ?? [],

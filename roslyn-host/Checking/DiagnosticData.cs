@@ -73,7 +73,7 @@ internal sealed record DiagnosticData(
         return (introduced, kept);
     }
 
-    public Finding ToFinding(string project, string[] frameworks, Repair[] repairs, Places places) => new(
+    public ReportedDiagnostic Reported(string project, string[] frameworks, Repair[] repairs, Places places) => new(
         Id,
         IsError ? "error" : "warning",
         places.Display(string.IsNullOrEmpty(Shown.Path) ? project : Shown.Path),

@@ -61,8 +61,8 @@ internal sealed record CheckParams(FileText[] Edits, bool Analyzers, bool Repair
 /// <param name="Verified">It was compiled, and takes the error away without adding one.</param>
 internal sealed record Repair(string Title, string File, string OldText, string NewText, bool Verified);
 
-/// <param name="Place">A digest of its member and statement, which stays when lines move.</param>
-internal sealed record Finding(
+/// <param name="Anchor">A digest of its member and statement, which stays when lines move.</param>
+internal sealed record ReportedDiagnostic(
     string Id,
     string Severity,
     string Path,
@@ -70,7 +70,7 @@ internal sealed record Finding(
     int Column,
     string Message,
     string[] Frameworks,
-    string Place,
+    string Anchor,
     Repair[] Repairs);
 
 /// <param name="Preexisting">Errors that are there with and without the edit.</param>
@@ -78,8 +78,8 @@ internal sealed record ProjectVerdict(
     string Path,
     string Tier,
     Missing[] Missing,
-    Finding[] Introduced,
-    Finding[] Preexisting,
+    ReportedDiagnostic[] Introduced,
+    ReportedDiagnostic[] Preexisting,
     string[] SkippedRules)
 {
     /// <summary>Whether a real build can give the verdict that is lacking here.</summary>

@@ -57,7 +57,7 @@ internal sealed class PackageUpgrade(Solution solution, UpgradeParams request, C
                     path,
                     project.Key.TierGiven(missing),
                     missing,
-                    Diagnosis.Findings(project.Key, solution.Places, broken),
+                    Diagnosis.Reported(project.Key, solution.Places, broken),
                     [],
                     []));
             // The compiler says no more about code in which it has found an error.

@@ -127,13 +127,13 @@ fn only_this_user_can_enter_the_daemons_folders() {
     }
 }
 
-/// A daemon of another release: it speaks the handshake and nothing else.
-struct OtherRelease(&'static str, Arc<Notify>);
+/// A daemon of another build: it speaks the handshake and nothing else.
+struct OtherBuild(&'static str, Arc<Notify>);
 
 #[tonic::async_trait]
-impl Handshake for OtherRelease {
+impl Handshake for OtherBuild {
     async fn identify(&self, _: Request<IdentifyRequest>) -> Result<Response<Identity>, Status> {
-        Ok(Response::new(Identity { version: self.0.to_owned(), pid: std::process::id() }))
+        Ok(Response::new(Identity { version: self.0.to_owned(), pid: std::process::id(), ..Identity::default() }))
     }
 
     async fn shut_down(&self, _: Request<ShutDownRequest>) -> Result<Response<ShutDownReply>, Status> {
@@ -144,8 +144,8 @@ impl Handshake for OtherRelease {
 
 #[cfg(unix)]
 #[test]
-fn a_client_replaces_an_older_daemon_and_never_a_newer_one() {
-    for (version, is_replaced) in [("0.0.1", true), ("999.0.0", false)] {
+fn a_client_replaces_a_daemon_of_any_other_build() {
+    for version in ["0.0.1", VERSION, "999.0.0"] {
         let sandbox = Sandbox::new();
         let home = Home::at(sandbox.home.clone());
         fs::create_dir_all(home.run_folder()).unwrap();
@@ -155,8 +155,8 @@ fn a_client_replaces_an_older_daemon_and_never_a_newer_one() {
         let listener =
             runtime.block_on(async { tokio::net::UnixListener::bind(home.run_folder().join("fused.sock")).unwrap() });
         let stop = Arc::new(Notify::new());
-        let service = HandshakeServer::new(OtherRelease(version, stop.clone()));
-        let other = runtime.spawn(async move {
+        let service = HandshakeServer::new(OtherBuild(version, stop.clone()));
+        runtime.spawn(async move {
             let connections = futures_util::stream::poll_fn(move |context| {
                 listener.poll_accept(context).map(|accepted| Some(accepted.map(|(stream, _)| stream)))
             });
@@ -167,11 +167,7 @@ fn a_client_replaces_an_older_daemon_and_never_a_newer_one() {
             lock.unlock().unwrap();
         });
 
-        let started = sandbox.run(&["daemon", "start", "--json"]);
-        if is_replaced {
-            assert_eq!(started.json()["version"], VERSION);
-        } else {
-            assert!(!other.is_finished() && sandbox.log().is_empty());
-        }
+        let started = sandbox.json(&["daemon", "start"]);
+        assert!(started["version"] == VERSION && started["pid"] != std::process::id(), "{started}");
     }
 }

@@ -162,7 +162,7 @@ fn the_host_answers_the_golden_frames() {
             "/result/projects/0/frameworks/0",
             "/result/projects/0/symbols/0",
             "/result/projects/0/fingerprint",
-            "/result/projects/0/introduced/0/place",
+            "/result/projects/0/introduced/0/anchor",
         ] {
             reply.pointer_mut(pointer).into_iter().for_each(|value| *value = "*".into());
         }

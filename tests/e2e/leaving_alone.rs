@@ -57,7 +57,7 @@ fn a_project_outside_is_built_in_the_mirror_however_its_path_is_spelled() {
         <ProjectReference Include="$(CHECKOUT)/B/B.csproj" /></ItemGroup>"#,
         work.outside("fixed/One.csproj").display()
     );
-    work.environment.push(("CHECKOUT", work.root.clone().into()));
+    work.environment.push(("CHECKOUT", work.root.clone()));
     let work = work.with_files(&[
         ("A/A.csproj", &library_with(&references)),
         ("B/B.csproj", LIBRARY),

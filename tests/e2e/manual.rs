@@ -1,6 +1,5 @@
 //! What `fusectl` says of itself: help, reference, completions and manual; and how it looks on a terminal.
 
-use std::collections::BTreeSet;
 use std::{env, fs};
 
 use clap::{Arg, Command};
@@ -94,28 +93,15 @@ fn the_written_manual_pages_have_each_option_of_their_program() {
 }
 
 #[test]
-fn the_words_that_are_offered_are_those_that_the_daemon_knows() {
-    let sandbox = Sandbox::new().with_files(&[("A.cs", "class A {}")]);
-    for (start, id) in [
-        (&["map", "--detail"][..], "detail"),
-        (&["find", "A", "--kind"], "kind"),
-        (&["wiring", "--format"], "format"),
-        (&["context", "--seed", "A", "--format"], "format"),
-        (&["reduce", "--files", "A.cs", "--level"], "level"),
-        (&["check", "--edit-id", "x", "--grade"], "grade"),
-        (&["refactor"], "operation"),
-    ] {
-        let refusal = sandbox.run(&[start, &["nonsense"]].concat()).err;
-        let known = refusal.split_once("; use ").unwrap_or_else(|| panic!("{refusal}")).1;
-        let mut all = fuse_client::cli::command();
-        all.build();
-        let mut arguments = all.find_subcommand(start[0]).unwrap().get_arguments();
-        let offered = words(arguments.find(|argument| argument.get_id() == id).unwrap()).join(", ");
-        // The daemon also takes other spellings of a word.
-        let plain =
-            |list: &str| list.trim().split(", ").map(|it| it.replace('-', "").to_lowercase()).collect::<BTreeSet<_>>();
-        assert_eq!(plain(&offered), plain(known));
-    }
+fn a_word_may_be_spelled_loosely_and_a_wrong_one_gets_the_list() {
+    let sandbox = Sandbox::new().with_files(&[("A.cs", "public class A { int hidden; }")]);
+    let reduced = |level| sandbox.run(&["reduce", "--files", "A.cs", "--level", level]);
+    assert_eq!(reduced("public-api").out, reduced("publicApi").out);
+    assert_ne!(reduced("PUBLICAPI").out, reduced("None").out);
+    assert_eq!(
+        reduced("less").err,
+        "validation_error: unknown level `less`; use none, standard, aggressive, skeleton, publicApi\n"
+    );
 }
 
 #[test]

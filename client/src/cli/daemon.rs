@@ -2,8 +2,7 @@
 
 use std::{fs, io};
 
-use fuse_proto::question::Query;
-use fuse_proto::{Answer, Caller, DaemonStatus, Failure, Outcome, Question};
+use fuse_proto::{Answer, Caller, DaemonStatusRequest, Failure, Outcome};
 use serde_json::json;
 
 use super::arguments::Daemon;
@@ -18,10 +17,7 @@ pub async fn run(command: Daemon, client: &Client, caller: Caller) -> Result<Ans
             let json = json!({"running": false, "pid": null, "version": null, "workspaces": [], "memoryBytes": 0});
             answer("fused is not running".to_owned(), json, Outcome::Abstained)
         }
-        Daemon::Start | Daemon::Status => {
-            let query = Some(Query::DaemonStatus(DaemonStatus {}));
-            client.ask(Question { caller: Some(caller), path: String::new(), query }, drop).await
-        }
+        Daemon::Start | Daemon::Status => client.ask(caller, DaemonStatusRequest::default().into(), drop).await,
         Daemon::Stop => {
             let pid = client.stop().await?.map(|daemon| daemon.pid);
             let text =

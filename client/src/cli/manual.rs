@@ -15,7 +15,7 @@ use super::{examples, output};
 pub fn completions(shell: Shell) -> Answer {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut super::command(), "fusectl", &mut script);
-    Answer { body: String::from_utf8_lossy(&script).into_owned(), outcome: Outcome::Answered.into() }
+    Answer::new(String::from_utf8_lossy(&script).into_owned(), Outcome::Answered)
 }
 
 pub fn write_pages(folder: &Path, as_json: bool) -> Result<Answer, Failure> {

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use fuse_platform::Home;
-use fuse_proto::{Answer, Failure, Outcome};
+use fuse_proto::{Answer, Build, Failure, Highlight, Outcome, Style};
 
 use super::arguments::{Clients, Install};
+use super::colour;
 use super::output::{self, NO_ANSWER};
 use crate::editors::{self, Extras, Report, Selection};
 use crate::{Client, hook, launch};
@@ -31,7 +32,7 @@ pub fn uninstall(clients: Clients, as_json: bool) -> Result<Answer, Failure> {
 }
 
 /// Never ends with 2, which Claude Code takes for an order to block.
-pub async fn hook() -> ExitCode {
+pub async fn hook(build: Build) -> ExitCode {
     let event = match serde_json::from_reader(io::stdin().lock()) {
         Ok(event) => event,
         Err(error) => {
@@ -40,7 +41,7 @@ pub async fn hook() -> ExitCode {
         }
     };
     let answer = async {
-        let client = Client::new(Home::locate().map_err(Failure::internal)?);
+        let client = Client::new(Home::locate().map_err(Failure::internal)?, build);
         hook::answer(&event, &client, crate::caller()?).await
     };
     // Trouble of ours is no reason to interrupt a session, and the tools report it.
@@ -56,5 +57,23 @@ fn selection(Clients { path, editors, scope, dry_run }: Clients) -> Selection {
 
 fn answer(report: &Report, as_json: bool) -> Result<Answer, Failure> {
     let outcome = if report.has_refusal() { Outcome::Negative } else { Outcome::Answered };
-    output::answer(as_json, report.text(), report, outcome)
+    let mut answer = output::answer(as_json, report.text(), report, outcome)?;
+    if !as_json && colour::is_wanted() {
+        answer.highlights = changed_lines(&answer.body);
+    }
+    Ok(answer)
+}
+
+fn changed_lines(diff: &str) -> Vec<Highlight> {
+    let mut found = Vec::new();
+    let mut start = 0;
+    for line in diff.split('\n') {
+        let end = start + line.len() as u32;
+        let signs = [('+', Style::Added), ('-', Style::Removed), ('@', Style::Location)];
+        if let Some((_, style)) = signs.into_iter().find(|(sign, _)| line.starts_with(*sign)) {
+            found.push(Highlight { start, end, style: style.into() });
+        }
+        start = end + 1;
+    }
+    found
 }

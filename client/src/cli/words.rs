@@ -1,31 +1,29 @@
 //! Options whose value is one of a few words.
 
 use std::ffi::OsStr;
+use std::marker::PhantomData;
 
-use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::error::ErrorKind;
 use clap::{Arg, Command, Error};
-use fuse_proto::words;
+use fuse_proto::Word;
 
-pub const DETAILS: Words = Words(words::DETAILS);
-pub const DRAWINGS: Words = Words(words::DRAWINGS);
-pub const FORMATS: Words = Words(words::FORMATS);
-pub const GRADES: Words = Words(words::GRADES);
-pub const LEVELS: Words = Words(words::LEVELS);
-pub const KINDS: Words = Words(words::KINDS);
-pub const OPERATIONS: Words = Words(words::OPERATIONS);
-
-/// Offers its words to help and completion, but passes on any other: a newer daemon may know it.
+/// Takes the same spellings as the MCP tools, and offers the words to help and completion.
 #[derive(Clone)]
-pub struct Words(&'static [&'static str]);
+pub struct Words<W>(PhantomData<W>);
 
-impl TypedValueParser for Words {
-    type Value = String;
+pub fn words<W: Word>() -> Words<W> {
+    Words(PhantomData)
+}
 
-    fn parse_ref(&self, command: &Command, argument: Option<&Arg>, value: &OsStr) -> Result<String, Error> {
-        StringValueParser::new().parse_ref(command, argument, value)
+impl<W: Word> TypedValueParser for Words<W> {
+    type Value = W;
+
+    fn parse_ref(&self, _: &Command, _: Option<&Arg>, value: &OsStr) -> Result<W, Error> {
+        W::parse(&value.to_string_lossy()).map_err(|failure| Error::raw(ErrorKind::InvalidValue, failure.message))
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(self.0.iter().map(PossibleValue::new)))
+        Some(Box::new(W::words().into_iter().map(PossibleValue::new)))
     }
 }

@@ -7,7 +7,6 @@ mod json;
 mod plan;
 mod report;
 mod rules;
-mod text;
 mod toml;
 
 use std::path::{Path, PathBuf};

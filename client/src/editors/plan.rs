@@ -5,12 +5,13 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use fuse_files::encoding::{decode, encode_like};
+use fuse_files::line_ends::with_line_ends_of;
 use similar::TextDiff;
 
 use super::Refusal;
 use super::clients::Target;
 use super::report::{Change, Report, Row};
-use super::text::Saved;
 use crate::files::{self, Readers};
 
 pub struct Plan {
@@ -25,7 +26,9 @@ pub struct Plan {
 
 struct Draft {
     on_disk: Option<Vec<u8>>,
-    saved: Saved,
+    /// As it is on disk, with its own line ends.
+    saved: String,
+    /// With `\n` line ends.
     text: String,
     /// Deleting the file would leave a link dangling.
     is_linked: bool,
@@ -75,7 +78,7 @@ impl Plan {
     }
 
     pub fn carry_out(mut self, is_dry_run: bool) -> Report {
-        for (real, draft) in self.drafts.iter().filter(|(_, draft)| !is_dry_run && draft.text != draft.saved.text()) {
+        for (real, draft) in self.drafts.iter().filter(|(_, draft)| !is_dry_run && draft.is_changed()) {
             if let Err(reason) = draft.write(real, self.boundary.as_deref()) {
                 let failed = self.rows.iter_mut().filter(|(changed, _)| changed.as_ref() == Some(real));
                 failed.for_each(|(_, row)| row.refuse(reason.clone()));
@@ -99,7 +102,7 @@ impl Plan {
         draft.is_linked |= file.is_symlink();
         let text = edit(&draft.text)?;
         if text != draft.text {
-            draft.saved.encode(&text)?;
+            draft.encode(&text)?;
             // No lines around the change, since other servers' entries hold secrets.
             row.diff = TextDiff::from_lines(&draft.text, &text).unified_diff().context_radius(0).to_string();
             draft.text = text;
@@ -130,8 +133,19 @@ impl Plan {
 impl Draft {
     fn read(real: &Path) -> Result<Self, Refusal> {
         let on_disk = bytes_of(real).map_err(|error| format!("it cannot be read: {error}"))?;
-        let saved = Saved::decode(on_disk.as_deref().unwrap_or_default())?;
-        Ok(Self { on_disk, text: saved.text(), saved, is_linked: false })
+        let saved = decode(on_disk.as_deref().unwrap_or_default());
+        if saved.contains('\0') {
+            return Err("it is not text; save it as UTF-8".to_owned());
+        }
+        Ok(Self { on_disk, text: saved.replace("\r\n", "\n"), saved, is_linked: false })
+    }
+
+    fn is_changed(&self) -> bool {
+        self.text != self.saved.replace("\r\n", "\n")
+    }
+
+    fn encode(&self, text: &str) -> Result<Vec<u8>, Refusal> {
+        encode_like(self.on_disk.as_deref().unwrap_or_default(), &with_line_ends_of(&self.saved, text))
     }
 
     fn is_deleted(&self) -> bool {
@@ -150,7 +164,7 @@ impl Draft {
             let text = if self.text.is_empty() && is_json { "{}\n" } else { &self.text };
             // Clients go on to keep the user's credentials in some of these.
             let readers = if project.is_some() { Readers::Usual } else { Readers::Owner };
-            return files::replace(real, &self.saved.encode(text)?, readers).map_err(failed);
+            return files::replace(real, &self.encode(text)?, readers).map_err(failed);
         }
         fs::remove_file(real).map_err(failed)?;
         let is_inside = |folder: &&Path| project.is_some_and(|project| *folder != project);

@@ -115,6 +115,8 @@ impl<'a> Service<'a> {
         files::replace(self.file(), definition.as_bytes(), files::Readers::Usual)
             .map_err(|error| self.unwritable(&error))?;
         self.manager.start()?;
+        // The service takes over only from its own build.
+        self.client.stop_other_build().await?;
         let began = Instant::now();
         loop {
             match self.status().await? {

@@ -14,17 +14,18 @@ pub enum Level {
 }
 
 impl Level {
-    /// The first is the default.
-    pub const WORDS: [(&str, Self); 6] = [
-        ("standard", Self::Standard),
-        ("none", Self::None),
-        ("aggressive", Self::Aggressive),
-        ("skeleton", Self::Skeleton),
-        ("publicApi", Self::PublicApi),
-        ("public-api", Self::PublicApi),
-    ];
+    /// The one that leaves out a little more.
+    pub(crate) fn next(self) -> Option<Self> {
+        [Self::Standard, Self::Aggressive, Self::Skeleton, Self::PublicApi].into_iter().find(|level| *level > self)
+    }
 
     pub(crate) fn word(self) -> &'static str {
-        Self::WORDS.iter().find(|(_, level)| *level == self).map_or("", |(word, _)| word)
+        match self {
+            Self::None => "none",
+            Self::Standard => "standard",
+            Self::Aggressive => "aggressive",
+            Self::Skeleton => "skeleton",
+            Self::PublicApi => "publicApi",
+        }
     }
 }

@@ -13,7 +13,6 @@ pub mod languages;
 pub mod level;
 pub mod localize;
 mod parsing;
-pub mod paths;
 pub mod projects;
 pub mod query;
 mod reach;

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use fuse_files::paths::{extension_of, folder_of};
 use roxmltree::Node;
 
 use crate::formats::{parse_json, parse_xml};
 use crate::index::Index;
-use crate::paths::{extension_of, folder_of};
 
 pub struct Listed {
     /// As the solution has it.

@@ -3,23 +3,8 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use encoding_rs::{Encoding, WINDOWS_1252};
-
 /// A stretch of a file, in bytes of its decoded text.
 pub type Span = Range<u32>;
-
-/// Decodes as the C# compiler does: by byte order mark, else as UTF-8, else as the Western code page.
-pub fn decode(bytes: &[u8]) -> String {
-    match (Encoding::for_bom(bytes), std::str::from_utf8(bytes)) {
-        (None, Ok(text)) => text.to_owned(),
-        _ => WINDOWS_1252.decode(bytes).0.into_owned(),
-    }
-}
-
-/// Git's rule: a NUL near the start, in a file that does not declare itself UTF-16.
-pub fn looks_binary(bytes: &[u8]) -> bool {
-    Encoding::for_bom(bytes).is_none() && bytes[..bytes.len().min(8000)].contains(&0)
-}
 
 #[derive(Default)]
 pub struct Text {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{env, fs, io};
 
 use anyhow::{Context, anyhow, ensure};
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
 use fuse_platform::Home;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

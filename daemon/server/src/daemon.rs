@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 use fuse_platform::Home;
-use fuse_proto::Failure;
+use fuse_proto::{Build, Failure};
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
@@ -18,6 +18,7 @@ use crate::usage::Usage;
 use crate::workspace::Workspace;
 
 pub struct Daemon {
+    pub build: Build,
     pub services: Arc<Services>,
     pub stopping: CancellationToken,
     pub usage: Usage,
@@ -25,9 +26,10 @@ pub struct Daemon {
 }
 
 impl Daemon {
-    pub fn new(home: Home, config: Config) -> Self {
+    pub fn new(build: Build, home: Home, config: Config) -> Self {
         let (store, sessions) = (Store::open(home.cache_folder()), Sessions::open(&home.sessions_folder()));
         Self {
+            build,
             services: Arc::new(Services { home, config, store, sessions, compiler_servers: Default::default() }),
             stopping: CancellationToken::new(),
             usage: Usage::default(),

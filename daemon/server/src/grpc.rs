@@ -3,17 +3,20 @@
 use std::convert::Infallible;
 use std::future::ready;
 use std::io;
+use std::panic::AssertUnwindSafe;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fuse_platform::{self as platform, Listener};
 use fuse_proto::fuse_server::{Fuse, FuseServer};
 use fuse_proto::handshake_server::{Handshake, HandshakeServer};
 use fuse_proto::{
-    Event, IdentifyRequest, Identity, MAX_QUESTION_BYTES, Question, ShutDownReply, ShutDownRequest, VERSION, event,
+    Answer, CONTRACT, Event, Failure, IdentifyRequest, Identity, MAX_REQUEST_BYTES, ShutDownReply, ShutDownRequest,
+    VERSION, event,
 };
+use futures_util::future::BoxFuture;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{FutureExt, StreamExt};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
@@ -23,7 +26,8 @@ use tonic::{Request, Response, Status};
 
 use crate::connection_limit::{Admission, ConnectionLimit};
 use crate::daemon::Daemon;
-use crate::{answers, replies};
+use crate::replies::{Reporter, panicked};
+use crate::serving;
 
 pub async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<(), tonic::transport::Error> {
     let (stopping, limit) = (daemon.stopping.clone(), ConnectionLimit::default());
@@ -44,7 +48,7 @@ pub async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<(), tonic:
     });
     Server::builder()
         .add_service(HandshakeServer::new(Service(daemon.clone())))
-        .add_service(FuseServer::new(Service(daemon)).max_decoding_message_size(MAX_QUESTION_BYTES))
+        .add_service(FuseServer::new(Service(daemon)).max_decoding_message_size(MAX_REQUEST_BYTES))
         .serve_with_incoming_shutdown(connections, std::future::pending())
         .await
 }
@@ -54,7 +58,12 @@ struct Service(Arc<Daemon>);
 #[tonic::async_trait]
 impl Handshake for Service {
     async fn identify(&self, _: Request<IdentifyRequest>) -> Result<Response<Identity>, Status> {
-        Ok(Response::new(Identity { version: VERSION.to_owned(), pid: std::process::id() }))
+        Ok(Response::new(Identity {
+            version: VERSION.to_owned(),
+            pid: std::process::id(),
+            build: self.0.build.0.to_owned(),
+            contract: CONTRACT.to_owned(),
+        }))
     }
 
     async fn shut_down(&self, _: Request<ShutDownRequest>) -> Result<Response<ShutDownReply>, Status> {
@@ -63,38 +72,64 @@ impl Handshake for Service {
     }
 }
 
-#[tonic::async_trait]
-impl Fuse for Service {
-    type AskStream = BoxStream<'static, Result<Event, Status>>;
+type Events = BoxStream<'static, Result<Event, Status>>;
 
-    async fn ask(&self, request: Request<Question>) -> Result<Response<Self::AskStream>, Status> {
-        if let Some(Err(refusal)) =
-            request.extensions().get::<Arc<Admission>>().map(|admission| admission.acquire_permit())
-        {
-            return Ok(Response::new(stream::iter([Ok(Event { kind: Some(event::Kind::Failure(refusal)) })]).boxed()));
-        }
-        let daemon = self.0.clone();
+/// Every call is answered by its request's `Operation`.
+macro_rules! implement_service {
+    ($($name:ident: fn $method:ident($request:ident) -> $stream:ident;)*) => {
+        #[tonic::async_trait]
+        impl Fuse for Service {$(
+            type $stream = Events;
+
+            async fn $method(&self, request: Request<fuse_proto::$request>) -> Result<Response<Events>, Status> {
+                let (_, extensions, mut operation) = request.into_parts();
+                let caller = operation.caller.take().unwrap_or_default();
+                let work = |report| serving::answer(self.0.clone(), caller, operation, report).boxed();
+                Ok(Response::new(self.start(extensions.get(), work)))
+            }
+        )*}
+    };
+}
+
+fuse_proto::for_each_call!(implement_service);
+
+impl Service {
+    fn start(
+        &self,
+        admission: Option<&Arc<Admission>>,
+        work: impl FnOnce(Reporter) -> BoxFuture<'static, Result<Answer, Failure>>,
+    ) -> Events {
         let (events, mut receiver) = mpsc::unbounded_channel();
-        tokio::spawn(async move {
-            let (_in_use, began) = (daemon.usage.begin(), std::time::Instant::now());
-            let report = |progress| drop(events.send(event::Kind::Progress(progress)));
-            let work =
-                std::panic::AssertUnwindSafe(answers::answer(&daemon, request.into_inner(), &report)).catch_unwind();
-            let last = tokio::select! {
-                outcome = work => match outcome {
-                    Ok(Ok(answer)) => event::Kind::Answer(answer),
-                    Ok(Err(failure)) => event::Kind::Failure(failure),
-                    Err(_) => event::Kind::Failure(replies::panicked()),
-                },
-                // The client has gone, and dropping the work cancels it.
-                () = events.closed() => return,
-            };
-            tracing::debug!("answered in {} µs", began.elapsed().as_micros());
-            let _ = events.send(last);
-        });
+        if let Some(Err(refusal)) = admission.map(|admission| admission.acquire_permit()) {
+            let _ = events.send(event::Kind::Failure(refusal));
+        } else {
+            let progress = events.clone();
+            let work = work(Arc::new(move |now| drop(progress.send(event::Kind::Progress(now)))));
+            tokio::spawn(finish(self.0.clone(), work, events));
+        }
         let events = stream::poll_fn(move |context| receiver.poll_recv(context));
-        Ok(Response::new(events.map(|kind| Ok(Event { kind: Some(kind) })).boxed()))
+        events.map(|kind| Ok(Event { kind: Some(kind) })).boxed()
     }
+}
+
+async fn finish(
+    daemon: Arc<Daemon>,
+    work: BoxFuture<'static, Result<Answer, Failure>>,
+    events: mpsc::UnboundedSender<event::Kind>,
+) {
+    let _in_use = daemon.usage.begin();
+    let began = Instant::now();
+    let last = tokio::select! {
+        outcome = AssertUnwindSafe(work).catch_unwind() => match outcome {
+            Ok(Ok(answer)) => event::Kind::Answer(answer),
+            Ok(Err(failure)) => event::Kind::Failure(failure),
+            Err(_) => event::Kind::Failure(panicked()),
+        },
+        // The client has gone, and dropping the work cancels it.
+        () = events.closed() => return,
+    };
+    tracing::debug!("answered in {} µs", began.elapsed().as_micros());
+    let _ = events.send(last);
 }
 
 /// A local socket as tonic wants it.

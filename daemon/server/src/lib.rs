@@ -1,25 +1,27 @@
 //! `fused`: the server around the engine.
 
 mod access;
-mod answers;
 mod building;
+mod checking;
 mod compiler;
 mod config;
 mod connection_limit;
 mod daemon;
 mod database;
+mod diagnostics;
 mod editing;
 mod eviction;
-mod findings;
 mod git;
 mod grpc;
 mod host;
 mod jobs;
 mod lifecycle;
 mod logging;
+mod operations;
 mod replies;
 mod repository;
 mod services;
+mod serving;
 mod sessions;
 mod stamps;
 mod store;

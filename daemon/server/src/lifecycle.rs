@@ -9,7 +9,7 @@ use anyhow::Context;
 use clap::Parser;
 use fuse_engine::STACK_BYTES;
 use fuse_platform::{self as platform, Home};
-use fuse_proto::{EXIT_ALREADY_RUNNING, VERSION, greeting};
+use fuse_proto::{Build, EXIT_ALREADY_RUNNING, VERSION, greeting};
 
 use crate::config::Config;
 use crate::daemon::Daemon;
@@ -33,25 +33,32 @@ struct Options {
     /// Ask a running daemon to end, and succeed it, as a service does
     #[arg(long, conflicts_with = "auto_started")]
     take_over: bool,
+    /// Print the digest by which clients tell this build from others
+    #[arg(long)]
+    build: bool,
 }
 
-pub fn main() -> ExitCode {
+pub fn main(build: Build) -> ExitCode {
     let options = Options::parse();
+    if options.build {
+        println!("{}", build.0);
+        return ExitCode::SUCCESS;
+    }
     platform::allocator::keep_no_large_blocks();
     if options.auto_started {
         platform::leave_parent();
     }
-    run(&options).unwrap_or_else(|error| {
+    run(&options, build).unwrap_or_else(|error| {
         tracing::error!("{error:#}");
         eprintln!("fused: {error:#}");
         ExitCode::FAILURE
     })
 }
 
-fn run(options: &Options) -> anyhow::Result<ExitCode> {
+fn run(options: &Options, build: Build) -> anyhow::Result<ExitCode> {
     let home = Home::locate()?;
     let runtime = tokio::runtime::Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
-    let lock = if options.take_over { Some(runtime.block_on(take_over(&home))?) } else { take_lock(&home)? };
+    let lock = if options.take_over { Some(runtime.block_on(take_over(&home, build))?) } else { take_lock(&home)? };
     let Some(lock) = lock else {
         eprintln!("fused: already running");
         return Ok(ExitCode::from(EXIT_ALREADY_RUNNING));
@@ -62,7 +69,7 @@ fn run(options: &Options) -> anyhow::Result<ExitCode> {
     editing::undo_interrupted(&home);
     let config = Config::read(&home.config_file())?;
     rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build_global()?;
-    runtime.block_on(serve(Arc::new(Daemon::new(home, config)), options.auto_started))?;
+    runtime.block_on(serve(Arc::new(Daemon::new(build, home, config)), options.auto_started))?;
     runtime.shutdown_background();
     Ok(ExitCode::SUCCESS)
 }
@@ -74,16 +81,16 @@ fn open_lock(home: &Home) -> anyhow::Result<File> {
 }
 
 /// Queues for the lock first and asks second, so that no client's daemon gets in between.
-async fn take_over(home: &Home) -> anyhow::Result<File> {
+async fn take_over(home: &Home, build: Build) -> anyhow::Result<File> {
     let lock = open_lock(home)?;
     let mut locked = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock));
     loop {
         if let Ok(lock) = tokio::time::timeout(TAKE_OVER_PAUSE, &mut locked).await {
             return lock?.with_context(|| home.lock_file().display().to_string());
         }
-        // A newer daemon is left to end by itself, since its clients would only replace us again.
+        // Another build is left to a client, since the clients of that one would only replace us again.
         if let Ok(Some((channel, holder))) = greeting::dial(home).await
-            && !fuse_proto::is_newer(&holder.version)
+            && holder.build == build.0
         {
             greeting::shut_down(channel).await;
         }

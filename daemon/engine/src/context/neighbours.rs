@@ -8,8 +8,7 @@ use crate::facts::{Modifier, SymbolKind};
 use crate::graph::Type;
 use crate::index::Symbol;
 use crate::query::running_types;
-use crate::wiring::WiredGraph;
-use crate::wiring::edges;
+use crate::wiring::{WiredGraph, edges};
 
 /// Below this a neighbour is only named.
 const WORTH_SOURCE: f32 = 0.3;

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use fuse_files::paths::extension_of;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -9,7 +10,6 @@ use super::candidate::{Candidate, Role};
 use super::coverage::{Coverage, Sent};
 use super::excerpt::{Excerpt, Tier};
 use super::markup::{attribute, character_data, code_block, code_span, element_text};
-use crate::paths::extension_of;
 use crate::query::Asker;
 use crate::tokens::count_tokens;
 

@@ -7,9 +7,9 @@ use crate::source::Span;
 
 const MAX_NESTING: u32 = 64;
 
-/// Where a declaration stands.
+/// What lies around a declaration.
 #[derive(Clone, Copy, Default)]
-pub struct Place<'t> {
+pub struct Enclosing<'t> {
     pub scope: u32,
     pub parent: Option<u32>,
     /// The `extension` block around it.
@@ -17,7 +17,7 @@ pub struct Place<'t> {
     nesting: u32,
 }
 
-impl Place<'_> {
+impl Enclosing<'_> {
     pub fn deeper(self) -> Option<Self> {
         (self.nesting < MAX_NESTING).then_some(Self { nesting: self.nesting + 1, ..self })
     }
@@ -36,7 +36,7 @@ pub struct Head<'n> {
 
 impl Builder<'_> {
     pub fn file(&mut self, root: Syntax) {
-        self.members(root, Place::default());
+        self.members(root, Enclosing::default());
         let statements: Vec<_> = root.all("global_statement").collect();
         // In a file with a namespace or with errors, they are more likely the debris of a type.
         let is_program = root.child("file_scoped_namespace_declaration").is_none()
@@ -57,42 +57,49 @@ impl Builder<'_> {
                 span: span.clone(),
                 header: span.start..span.start,
             };
-            let program = self.declare(head(SymbolKind::Class, "Program"), Place::default(), |_| {});
-            self.declare(head(SymbolKind::Method, "Main"), Place { parent: Some(program), ..Place::default() }, |b| {
-                b.node(Kind::Body, "", span.start, |b| {
-                    b.node(Kind::Block, "", span.start, |b| {
-                        statements.iter().for_each(|&statement| b.lower(statement))
+            let program = self.declare(head(SymbolKind::Class, "Program"), Enclosing::default(), |_| {});
+            self.declare(
+                head(SymbolKind::Method, "Main"),
+                Enclosing { parent: Some(program), ..Enclosing::default() },
+                |b| {
+                    b.node(Kind::Body, "", span.start, |b| {
+                        b.node(Kind::Block, "", span.start, |b| {
+                            statements.iter().for_each(|&statement| b.lower(statement))
+                        });
                     });
-                });
-            });
+                },
+            );
         }
     }
 
-    pub fn members<'t>(&mut self, list: Syntax<'t>, place: Place<'t>) {
-        let Some(mut place) = place.deeper() else { return };
+    pub fn members<'t>(&mut self, list: Syntax<'t>, enclosing: Enclosing<'t>) {
+        let Some(mut enclosing) = enclosing.deeper() else { return };
         let mut previous: Option<Syntax> = None;
         for child in list.all_children() {
             match child.kind() {
-                "using_directive" => self.using(child, place.scope),
+                "using_directive" => self.using(child, enclosing.scope),
                 "namespace_declaration" => {
-                    let scope = self.namespace(child.field("name"), place.scope);
-                    child.field("body").into_iter().for_each(|body| self.members(body, Place { scope, ..place }));
+                    let scope = self.namespace(child.field("name"), enclosing.scope);
+                    child
+                        .field("body")
+                        .into_iter()
+                        .for_each(|body| self.members(body, Enclosing { scope, ..enclosing }));
                 }
                 "file_scoped_namespace_declaration" => {
-                    place.scope = self.namespace(child.field("name"), place.scope);
-                    self.members(child, place);
+                    enclosing.scope = self.namespace(child.field("name"), enclosing.scope);
+                    self.members(child, enclosing);
                 }
                 "extension_declaration" => {
-                    let place = Place { extension: Some(child), ..place };
-                    child.child("extension_body").into_iter().for_each(|body| self.members(body, place));
+                    let enclosing = Enclosing { extension: Some(child), ..enclosing };
+                    child.child("extension_body").into_iter().for_each(|body| self.members(body, enclosing));
                 }
-                "ERROR" | "declaration_list" | "enum_member_declaration_list" => self.members(child, place),
+                "ERROR" | "declaration_list" | "enum_member_declaration_list" => self.members(child, enclosing),
                 "identifier" | "qualified_name" if list.kind() == "ERROR" => {
-                    self.recover(previous, child, list, &mut place)
+                    self.recover(previous, child, list, &mut enclosing)
                 }
                 kind => match kind.strip_suffix("_declaration").and_then(type_kind) {
-                    Some(kind) => self.type_declaration(child, kind, place),
-                    None => self.member(child, place),
+                    Some(kind) => self.type_declaration(child, kind, enclosing),
+                    None => self.member(child, enclosing),
                 },
             }
             previous = Some(child);
@@ -100,10 +107,10 @@ impl Builder<'_> {
     }
 
     /// An unclosed brace leaves a type's keyword, name and members side by side in an error node.
-    fn recover(&mut self, keyword: Option<Syntax>, name: Syntax, error: Syntax, place: &mut Place) {
+    fn recover(&mut self, keyword: Option<Syntax>, name: Syntax, error: Syntax, enclosing: &mut Enclosing) {
         let Some(keyword) = keyword else { return };
         if keyword.kind() == "namespace" {
-            place.scope = self.namespace(Some(name), place.scope);
+            enclosing.scope = self.namespace(Some(name), enclosing.scope);
         } else if let Some(kind) = type_kind(keyword.kind()) {
             let (span, header) = (keyword.start()..error.span().end, keyword.start()..name.span().end);
             let head = Head {
@@ -117,7 +124,8 @@ impl Builder<'_> {
             };
             let later = error.all_children().skip_while(|token| token.start() <= name.start());
             let bases = later.take_while(|token| token.kind() != "{").find(|token| token.kind() == "base_list");
-            place.parent = Some(self.declare(head, *place, |b| bases.into_iter().for_each(|bases| b.bases(bases))));
+            enclosing.parent =
+                Some(self.declare(head, *enclosing, |b| bases.into_iter().for_each(|bases| b.bases(bases))));
         }
     }
 
@@ -157,13 +165,13 @@ impl Builder<'_> {
         self.facts.scopes[scope as usize].usings.push(using);
     }
 
-    fn type_declaration<'t>(&mut self, syntax: Syntax<'t>, kind: SymbolKind, place: Place<'t>) {
+    fn type_declaration<'t>(&mut self, syntax: Syntax<'t>, kind: SymbolKind, enclosing: Enclosing<'t>) {
         let Some(name) = syntax.field("name") else { return };
-        let index = self.declare(self.head(syntax, kind, self.identifier(name), name.start()), place, |b| {
+        let index = self.declare(self.head(syntax, kind, self.identifier(name), name.start()), enclosing, |b| {
             b.signature(syntax, None);
             syntax.all("base_list").for_each(|bases| b.bases(bases));
         });
-        let inside = Place { parent: Some(index), extension: None, ..place };
+        let inside = Enclosing { parent: Some(index), extension: None, ..enclosing };
         if kind == SymbolKind::Record {
             syntax
                 .all("parameter_list")
@@ -210,7 +218,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn declare(&mut self, head: Head, place: Place, parts: impl FnOnce(&mut Self)) -> u32 {
+    pub fn declare(&mut self, head: Head, enclosing: Enclosing, parts: impl FnOnce(&mut Self)) -> u32 {
         let key = (head.at, head.kind.is_type());
         if let Some(&index) = self.declared.get(&key) {
             if self.fresh.iter().any(|branch| branch.start < head.span.end && head.span.start < branch.end) {
@@ -227,8 +235,8 @@ impl Builder<'_> {
             name: self.intern(head.name),
             modifiers: head.modifiers,
             arity: u8::try_from(head.arity).unwrap_or(u8::MAX),
-            parent: place.parent,
-            scope: place.scope,
+            parent: enclosing.parent,
+            scope: enclosing.scope,
             at,
             span: head.span,
             header: head.header,

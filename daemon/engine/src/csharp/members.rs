@@ -1,15 +1,15 @@
 //! Reads the members of a type, and the signatures that they share with lambdas.
 
 use super::builder::Builder;
-use super::declarations::{Head, Place};
+use super::declarations::{Enclosing, Head};
 use super::tree::Syntax;
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::source::one_line;
 
 impl Builder<'_> {
-    pub fn member(&mut self, syntax: Syntax, place: Place) {
+    pub fn member(&mut self, syntax: Syntax, enclosing: Enclosing) {
         let kind = match syntax.kind() {
-            "field_declaration" | "event_field_declaration" => return self.fields(syntax, place),
+            "field_declaration" | "event_field_declaration" => return self.fields(syntax, enclosing),
             "method_declaration" | "local_function_statement" => SymbolKind::Method,
             "constructor_declaration" => SymbolKind::Constructor,
             "destructor_declaration" => SymbolKind::Destructor,
@@ -18,7 +18,7 @@ impl Builder<'_> {
             "enum_member_declaration" => SymbolKind::Constant,
             "indexer_declaration" => SymbolKind::Indexer,
             "operator_declaration" | "conversion_operator_declaration" => SymbolKind::Operator,
-            "global_statement" => return self.stray_methods(syntax, place),
+            "global_statement" => return self.stray_methods(syntax, enclosing),
             _ => return,
         };
         let (name, at) = match kind {
@@ -32,28 +32,28 @@ impl Builder<'_> {
         let Some(at) = at.filter(|_| !name.is_empty()) else { return };
 
         let mut head = self.head(syntax, kind, &name, at.start());
-        let receiver = place.extension.and_then(|block| block.child("receiver_parameter"));
+        let receiver = enclosing.extension.and_then(|block| block.child("receiver_parameter"));
         let first = syntax.field("parameters").and_then(|list| list.child("parameter"));
         if receiver.is_some() || first.is_some_and(|first| first.all_children().any(|word| self.text(word) == "this")) {
             head.modifiers = head.modifiers.with(Modifier::Extension);
         }
-        self.declare(head, place, |b| {
-            b.signature(syntax, place.extension);
+        self.declare(head, enclosing, |b| {
+            b.signature(syntax, enclosing.extension);
             b.bodies(syntax);
         });
         if !self.facts.syntax_errors.is_empty() {
-            self.stray_methods(syntax, place);
+            self.stray_methods(syntax, enclosing);
         }
     }
 
     /// After an unclosed brace, the following methods parse as local functions.
-    fn stray_methods(&mut self, around: Syntax, place: Place) {
-        let Some(place) = place.deeper() else { return };
+    fn stray_methods(&mut self, around: Syntax, enclosing: Enclosing) {
+        let Some(enclosing) = enclosing.deeper() else { return };
         let mut end = 0;
         for inner in around.descendants().skip(1) {
             if inner.start() >= end && self.is_stray_method(inner) {
                 end = inner.span().end;
-                self.member(inner, place);
+                self.member(inner, enclosing);
             }
         }
     }
@@ -65,7 +65,7 @@ impl Builder<'_> {
                 .any(|word| matches!(self.text(word), "public" | "protected" | "internal" | "private"))
     }
 
-    fn fields(&mut self, syntax: Syntax, place: Place) {
+    fn fields(&mut self, syntax: Syntax, enclosing: Enclosing) {
         let Some(variables) = syntax.child("variable_declaration") else { return };
         let kind = match syntax.kind() {
             "event_field_declaration" => SymbolKind::Event,
@@ -76,7 +76,7 @@ impl Builder<'_> {
             let Some(name) = variable.field("name") else { continue };
             let head = self.head(syntax, kind, self.identifier(name), name.start());
             let header = head.header.start..name.span().end;
-            self.declare(Head { header, ..head }, place, |b| {
+            self.declare(Head { header, ..head }, enclosing, |b| {
                 b.attributes(syntax);
                 b.node(Kind::Returns, "", variables.start(), |b| b.lower_or_blank(variables.field("type")));
                 b.initial_value(variable).into_iter().for_each(|value| b.body("", value));
@@ -84,11 +84,11 @@ impl Builder<'_> {
         }
     }
 
-    pub fn positional_property(&mut self, parameter: Syntax, place: Place) {
+    pub fn positional_property(&mut self, parameter: Syntax, enclosing: Enclosing) {
         let Some(name) = parameter.field("name") else { return };
         let head = self.head(parameter, SymbolKind::Property, self.identifier(name), name.start());
         let modifiers = head.modifiers.with(Modifier::Public).with(Modifier::Implicit);
-        self.declare(Head { modifiers, ..head }, place, |b| {
+        self.declare(Head { modifiers, ..head }, enclosing, |b| {
             b.node(Kind::Returns, "", parameter.start(), |b| b.lower_or_blank(parameter.field("type")));
         });
     }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Hunk, hunks, similarity};
+use fuse_files::diff::{Hunk, hunks, similarity};
+use fuse_files::paths::extension_of;
+
 use crate::facts::Modifier;
 use crate::index::{File, Index, Symbol};
-use crate::paths::extension_of;
 
 /// Git's own threshold.
 const RENAME_SIMILARITY: f32 = 0.5;

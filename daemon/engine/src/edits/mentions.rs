@@ -1,9 +1,10 @@
 //! The places that spell a refactoring's subject, and that no compiler follows.
 
+use fuse_files::paths::{extension_of, file_name_of};
+
 use super::{Site, Subject};
 use crate::facts::SymbolKind;
 use crate::index::{File, Index};
-use crate::paths::{extension_of, file_name_of};
 use crate::projects::ProjectId;
 use crate::search::spellings;
 

@@ -2,17 +2,11 @@
 
 mod change;
 mod declaration;
-mod diff;
-mod encoding;
-mod line_ends;
 mod mentions;
 mod subject;
 
 pub(crate) use change::Change;
 pub use declaration::replace_declaration;
-pub use diff::{Hunk, hunks, similarity, unified_diff};
-pub use encoding::encode_like;
-pub use line_ends::with_line_ends_of;
 pub use mentions::{Fate, Mentions, first_mention, textual_mentions};
 pub use subject::{Site, Subject, message_namesakes};
 

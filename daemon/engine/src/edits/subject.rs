@@ -1,15 +1,14 @@
 //! What a refactoring is about.
 
+use fuse_files::paths::{extension_of, is_within};
 use serde::{Deserialize, Serialize};
 
 use crate::facts::SymbolKind;
 use crate::index::{File, Symbol};
-use crate::paths::{extension_of, is_within};
 use crate::query::{QueryError, validate_query};
 use crate::search::SymbolQuery;
-use crate::wiring::WiredGraph;
 use crate::wiring::edges::is_test_method;
-use crate::wiring::{Handler, Role};
+use crate::wiring::{Handler, Role, WiredGraph};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Site {

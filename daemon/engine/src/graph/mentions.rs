@@ -1,10 +1,11 @@
 //! What a name refers to in a language beside C#, where only its spelling is known.
 
+use fuse_files::paths::folder_of;
+
 use super::Graph;
 use crate::facts::{Kind, SymbolKind};
 use crate::index::{Code, File, Symbol};
 use crate::languages::language_of;
-use crate::paths::folder_of;
 
 fn family_of(file: &File) -> Option<&'static str> {
     language_of(&file.path).map(|language| language.family)

@@ -21,8 +21,7 @@ use scopes::Import;
 pub use types::{Definition, Substitution, Type};
 
 use crate::facts::{Modifier, SymbolKind};
-use crate::index::Corpus;
-use crate::index::{Bindings, Code, File, Index, Symbol};
+use crate::index::{Bindings, Code, Corpus, File, Index, Symbol};
 
 /// One index and what has been derived from it so far.
 pub struct Graph<'s> {

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use super::Traits;
+use fuse_files::paths::extension_of;
+
 use super::terms::{Counted, phrases};
 use super::uses::Uses;
-use super::{Code, Symbol};
+use super::{Code, Symbol, Traits};
 use crate::facts::{Facts, Kind, Modifier, Node, StringId, SymbolKind};
-use crate::paths::extension_of;
 use crate::projects::{ProjectId, Projects};
 use crate::redaction::{self, Secret};
 use crate::source::{Span, Text};

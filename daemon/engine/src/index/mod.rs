@@ -28,6 +28,7 @@ pub(crate) use corpus::{Corpus, Document};
 pub use file::{Content, ContentHash, File};
 use fingerprints::Fingerprints;
 pub(crate) use fingerprints::{Declarations, have_same_surface, have_same_usings};
+use fuse_files::paths::is_within;
 use imbl::{OrdMap, OrdSet};
 pub use location::Location;
 use names::Names;
@@ -38,8 +39,7 @@ pub(crate) use traits::Traits;
 pub use words::{WordIndex, WordIndexer};
 
 use crate::facts::StringId;
-use crate::paths::is_within;
-use crate::projects::{self, LoadedProject, Projects};
+use crate::projects::{LoadedProject, Projects};
 
 /// A file's new content, or `None` when it is gone.
 pub type Change = (Arc<str>, Option<Arc<Content>>);
@@ -70,7 +70,7 @@ pub struct Index {
 impl Index {
     pub fn apply(&mut self, changes: Vec<Change>) {
         self.revision += 1;
-        let reshapes_projects = changes.iter().any(|(path, _)| projects::shapes_projects(path));
+        let reshapes_projects = changes.iter().any(|(path, _)| fuse_files::kinds::shapes_projects(path));
         let mut changed = Vec::new();
         for (path, content) in changes {
             self.overlay.insert(path.clone());

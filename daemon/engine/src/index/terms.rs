@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use fuse_files::paths::{file_name_of, folder_of, stem_of};
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::File;
-use crate::paths::{file_name_of, folder_of, stem_of};
 
 const LONGEST_WORD: usize = 40;
 const MOST_REMEMBERED_STEMS: usize = 100_000;

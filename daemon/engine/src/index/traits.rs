@@ -1,9 +1,10 @@
 //! What ranking needs to know of a file besides its terms.
 
+use fuse_files::paths::extension_of;
+
 use super::File;
 use super::terms::{base_name_of, split_words, stem};
 use crate::languages;
-use crate::paths::extension_of;
 
 const GENERATED_NAMES: [&str; 7] =
     [".designer.cs", ".g.cs", ".generated.cs", "modelsnapshot.cs", ".verified.", "-lock.", ".lock."];

@@ -8,8 +8,9 @@ mod python;
 mod reduction;
 mod rust;
 
+use fuse_files::paths::extension_of;
+
 use crate::facts::{Facts, SymbolKind};
-use crate::paths::extension_of;
 
 /// Larger files, and those with lines this long on average, are bundles that nobody edits.
 const MAX_PARSED_BYTES: usize = 512 << 10;

@@ -1,9 +1,10 @@
 //! What a task names outright, resolved through the graph.
 
+use fuse_files::paths::file_name_of;
+
 use super::signals::{Signal, Values};
 use super::task::{Task, looks_like_code};
 use crate::index::File;
-use crate::paths::file_name_of;
 use crate::query::{Asker, ResolveKind, resolve};
 use crate::search::{SymbolQuery, prefer_types};
 use crate::wiring::WiredGraph;

@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Display};
 
+use fuse_files::paths::folder_of;
 use serde::Serialize;
 
 use super::ranking::Ranking;
 use super::task::{Task, looks_like_code};
 use crate::index::terms::{split_words, stem};
-use crate::paths::folder_of;
 use crate::search::SymbolQuery;
 use crate::wiring::WiredGraph;
 

@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
+use fuse_files::paths::is_within;
+
 use super::signals::{Signal, Values, Weights};
 use super::task::Task;
 use super::{anchors, lexical, spreading};
 use crate::history::History;
-use crate::index::File;
-use crate::index::{Corpus, Document};
-use crate::paths::is_within;
+use crate::index::{Corpus, Document, File};
 use crate::query::Asker;
 use crate::wiring::WiredGraph;
 

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use fuse_files::paths::{folder_of, is_within};
+
 use super::lexical::{add_terms, rarity};
 use super::signals::{Signal, Values};
 use super::task::Task;
 use crate::history::History;
-use crate::index::Document;
-use crate::index::File;
 use crate::index::terms::{Field, base_name_of, split_words, stem, terms_of};
-use crate::paths::{folder_of, is_within};
+use crate::index::{Document, File};
 use crate::wiring::WiredGraph;
 
 const FEEDBACK_TERMS: usize = 6;

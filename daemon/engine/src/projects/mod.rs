@@ -1,18 +1,16 @@
 //! The workspace's C# projects: which files each compiles, and which others it can see.
 
 mod condition;
-mod inputs;
 mod project_file;
 mod symbols;
 
 use std::sync::Arc;
 
-pub use inputs::{becomes_source, is_source, shapes_builds, shapes_projects};
+use fuse_files::kinds::shapes_projects;
+use fuse_files::paths::{extension_of, folder_of, is_within, stem_of};
 use project_file::{Files, ProjectFile, folders_upward};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-
-use crate::paths::{extension_of, folder_of, is_within, stem_of};
 
 pub type ProjectId = usize;
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use fuse_files::paths::{extension_of, file_name_of, folder_of, stem_of};
 use globset::{GlobBuilder, GlobMatcher};
 use roxmltree::Node;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::condition;
 use crate::formats::parse_xml;
-use crate::paths::{extension_of, file_name_of, folder_of, stem_of};
 
 const MAX_IMPORT_DEPTH: usize = 8;
 const MAX_VALUE_BYTES: usize = 4096;

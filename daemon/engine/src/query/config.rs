@@ -1,13 +1,13 @@
 //! `resolve --config`: a section's options type, its consumers, and the lines that set it.
 
+use fuse_files::paths::is_within;
+
 use super::Location;
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::facts::Kind;
 use crate::graph::Type;
 use crate::index::{Code, File};
-use crate::paths::is_within;
-use crate::wiring::WiredGraph;
-use crate::wiring::{Liveness, Selection, SettingsFiles, normalized, settings_files};
+use crate::wiring::{Liveness, Selection, SettingsFiles, WiredGraph, normalized, settings_files};
 
 const MAX_SUGGESTIONS: usize = 5;
 

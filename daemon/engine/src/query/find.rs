@@ -2,13 +2,13 @@
 
 use std::fmt::{self, Display};
 
+use fuse_files::paths::file_name_of;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Answer, Asker, Page, QueryError, validate_query};
 use crate::facts::Modifier;
 use crate::index::{File, Symbol};
-use crate::paths::file_name_of;
 use crate::search::{Closeness, SymbolQuery, TextMatch, find_paths, find_text};
 use crate::source::shorten;
 use crate::wiring::WiredGraph;

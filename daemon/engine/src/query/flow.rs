@@ -11,8 +11,7 @@ use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Substitution, Type};
 use crate::index::{Code, Symbol};
 use crate::search::SymbolQuery;
-use crate::wiring::WiredGraph;
-use crate::wiring::{Container, RouteQuery, consumers, is_modelled, is_send, select};
+use crate::wiring::{Container, RouteQuery, WiredGraph, consumers, is_modelled, is_send, select};
 
 const MAX_DEPTH: usize = 100;
 /// Plain calls are followed this far past the last dispatch, unless every row is asked for.

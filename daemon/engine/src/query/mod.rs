@@ -16,7 +16,6 @@ mod service;
 mod signatures;
 mod symbol;
 
-pub use crate::index::Location;
 pub use find::{FindKind, Found, find};
 pub use flow::flow;
 pub use impact::impact;
@@ -29,6 +28,8 @@ pub(crate) use rows::subject;
 use serde::Serialize;
 pub(crate) use service::{running_types, types_named};
 pub use signatures::{ForeignSignature, is_foreign, signatures};
+
+pub use crate::index::Location;
 
 pub const MAX_QUERY_BYTES: usize = 32 << 10;
 
@@ -69,15 +70,6 @@ pub enum QueryError {
     Invalid(String),
     #[error("{0}")]
     TooLarge(String),
-}
-
-/// Reads one of a fixed set of words, in any letter case. The first is the default.
-pub fn choose<T: Copy>(what: &str, given: &str, words: &[(&str, T)]) -> Result<T, QueryError> {
-    let found = words.iter().find(|(word, _)| given.is_empty() || word.eq_ignore_ascii_case(given.trim()));
-    found.map(|(_, value)| *value).ok_or_else(|| {
-        let known: Vec<_> = words.iter().map(|(word, _)| *word).collect();
-        QueryError::Invalid(format!("unknown {what} `{}`; use {}", crate::source::shorten(given, 60), known.join(", ")))
-    })
 }
 
 pub(crate) fn validate_query(query: &str) -> Result<(), QueryError> {

@@ -4,8 +4,7 @@ use super::resolution::Evidence;
 use super::rows::{Row, Rows, subject};
 use super::{Asker, QueryError, validate_query};
 use crate::search::SymbolQuery;
-use crate::wiring::WiredGraph;
-use crate::wiring::edges;
+use crate::wiring::{WiredGraph, edges};
 
 /// Inheritance and wiring first, then what uses the symbol, then what it uses.
 pub fn neighbors(graph: &WiredGraph, asker: &Asker, text: &str, limit: Option<u32>) -> Result<Rows, QueryError> {

@@ -1,12 +1,12 @@
 //! `resolve --request`: the handlers of a request, notification or event, what runs around them, and who sends it.
 
+use fuse_files::paths::is_within;
+
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use super::service::{target_of, types_named};
 use crate::graph::Type;
-use crate::paths::is_within;
 use crate::search::SymbolQuery;
-use crate::wiring::WiredGraph;
-use crate::wiring::{Container, Handling, Registration, Role, Selection, is_public, senders, unfollowed};
+use crate::wiring::{Container, Handling, Registration, Role, Selection, WiredGraph, is_public, senders, unfollowed};
 
 /// One class that runs for a message, and the registration that makes it so in one application.
 pub struct Receiver<'a, 's> {

@@ -6,8 +6,7 @@ use serde::Serialize;
 
 use super::{Answer, Asker, Page, QueryError, config, request, route, service, symbol, validate_query};
 use crate::index::{Code, Location, Symbol};
-use crate::wiring::WiredGraph;
-use crate::wiring::{Lifetime, Selection};
+use crate::wiring::{Lifetime, Selection, WiredGraph};
 
 const DEFAULT_ROWS: usize = 200;
 /// Consumers are context for the answer, not the answer.

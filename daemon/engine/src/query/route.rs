@@ -3,8 +3,7 @@
 use super::Location;
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::index::Symbol;
-use crate::wiring::WiredGraph;
-use crate::wiring::{Container, Endpoint, Handler, Liveness, RouteQuery, Selection, Template};
+use crate::wiring::{Container, Endpoint, Handler, Liveness, RouteQuery, Selection, Template, WiredGraph};
 
 const MAX_SUGGESTIONS: usize = 5;
 

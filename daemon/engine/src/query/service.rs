@@ -1,14 +1,15 @@
 //! `resolve --service`: what each application's container gives for a type.
 
+use fuse_files::paths::file_name_of;
+
 use super::Location;
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::graph::{Definition, Type};
 use crate::index::Symbol;
-use crate::paths::file_name_of;
 use crate::search::SymbolQuery;
-use crate::wiring::WiredGraph;
 use crate::wiring::{
-    Container, Liveness, Registration, Selection, consumers, razor_consumers, reflective_requests, select, unfollowed,
+    Container, Liveness, Registration, Selection, WiredGraph, consumers, razor_consumers, reflective_requests, select,
+    unfollowed,
 };
 
 const MAX_ARGUMENT_DEPTH: usize = 8;

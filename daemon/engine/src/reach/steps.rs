@@ -3,9 +3,8 @@
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::Definition;
 use crate::index::{Code, Symbol};
-use crate::wiring::WiredGraph;
 use crate::wiring::edges::is_test_method;
-use crate::wiring::{Endpoint, Handler, senders_with_tests};
+use crate::wiring::{Endpoint, Handler, WiredGraph, senders_with_tests};
 
 /// What the language or a well-known interface calls without its name being written.
 const CALLED_UNSPELLED: [&str; 12] = [

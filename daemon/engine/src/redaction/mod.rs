@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use crate::paths::{extension_of, file_name_of};
+use fuse_files::paths::{extension_of, file_name_of};
 
 pub const MARKER: &str = "[REDACTED:";
 

@@ -3,12 +3,12 @@
 mod data;
 mod razor;
 
+use fuse_files::paths::extension_of;
 use serde::Serialize;
 
 use crate::csharp;
 use crate::languages::language_of;
 use crate::level::Level;
-use crate::paths::extension_of;
 use crate::redaction::redact;
 use crate::tokens::count_tokens;
 
@@ -89,12 +89,7 @@ pub fn reduce(files: &[(String, String)], level: Level, budget: usize, wants_jso
         for at in largest_first {
             if excess > 0 {
                 excess = excess.saturating_sub(all[at].tokens);
-                let lower = Level::WORDS
-                    .iter()
-                    .map(|(_, level)| *level)
-                    .filter(|lower| *lower > all[at].level)
-                    .min()
-                    .unwrap_or(Level::PublicApi);
+                let lower = all[at].level.next().unwrap_or(Level::PublicApi);
                 let file = all.remove(at);
                 all.insert(at, file.at(lower));
             }

@@ -1,5 +1,6 @@
 //! The files that resemble a change, or that changed with its files before.
 
+use fuse_files::paths::{extension_of, file_name_of, folder_of};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::neighbours::{Neighbours, Signal, Tie};
@@ -8,7 +9,6 @@ use crate::edits::Change;
 use crate::history::History;
 use crate::index::terms::{base_name_of, split_words};
 use crate::index::{File, Index, Symbol};
-use crate::paths::{extension_of, file_name_of, folder_of};
 
 const MOST_NAMES: usize = 400;
 /// A name in more files than this says nothing.

@@ -13,7 +13,6 @@ mod wording;
 use std::sync::Arc;
 use std::thread;
 
-use crate::edits::Change;
 pub use answer::{Options, list_only};
 use api::ApiChange;
 use neighbours::Neighbour;
@@ -21,13 +20,13 @@ use serde::Serialize;
 use wiring::WiringChange;
 
 use crate::STACK_BYTES;
+use crate::edits::Change;
 use crate::facts::{Kind, SymbolKind};
 use crate::history::History;
 use crate::index::Symbol;
 use crate::query::{Location, count};
 use crate::reach::{Limits, Reach};
-use crate::wiring::WiredGraph;
-use crate::wiring::{Fault, introduced_faults, may_rewire};
+use crate::wiring::{Fault, WiredGraph, introduced_faults, may_rewire};
 
 /// A member with more callers than this, and no test among them, is left unjudged.
 const NEAREST_TEST: Limits = Limits { symbols: 25, tests: 1 };

@@ -5,8 +5,7 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 use crate::query::Location;
-use crate::wiring::Summary;
-use crate::wiring::WiredGraph;
+use crate::wiring::{Summary, WiredGraph};
 
 #[derive(Clone, Serialize)]
 pub struct WiringChange {

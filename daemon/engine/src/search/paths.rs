@@ -1,10 +1,10 @@
 //! Finds files by a part of their path, or by a glob.
 
+use fuse_files::paths::{file_name_of, is_within};
 use globset::GlobBuilder;
 
 use crate::graph::Graph;
 use crate::index::File;
-use crate::paths::{file_name_of, is_within};
 
 /// Whole file names first, then parts of names, then parts of folders.
 pub fn find_paths<'s>(graph: &Graph<'s>, query: &str, folder: &str) -> Vec<&'s File> {

@@ -1,10 +1,10 @@
 //! Finds declarations from the ways people write a symbol: `Foo`, `Ns.Foo`, `Foo<T>`, ``Foo`1``, `Foo.Bar(int)`, `foo`.
 
+use fuse_files::paths::is_within;
+
 use crate::facts::{Modifier, SymbolKind};
 use crate::graph::Graph;
-use crate::index::Symbol;
-use crate::index::split_words;
-use crate::paths::is_within;
+use crate::index::{Symbol, split_words};
 
 const MAX_SUGGESTIONS: usize = 5;
 

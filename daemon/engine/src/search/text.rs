@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use fuse_files::paths::is_within;
 use regex::{Match, RegexBuilder};
 
 use crate::graph::Graph;
 use crate::index::terms::{Field, split_words, stem};
 use crate::index::{File, Index};
-use crate::paths::is_within;
 
 pub struct TextMatch<'s> {
     pub file: &'s File,

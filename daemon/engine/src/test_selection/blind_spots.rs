@@ -1,10 +1,12 @@
 //! Where the graph cannot tell which tests a change reaches, so that all that may must run.
 
+use fuse_files::kinds::{shapes_builds, shapes_projects};
+use fuse_files::paths::{extension_of, file_name_of, folder_of};
+
 use crate::edits::Change;
 use crate::facts::{Kind, Modifier};
 use crate::index::{File, Index, Symbol};
-use crate::paths::{extension_of, file_name_of, folder_of};
-use crate::projects::{ProjectId, shapes_builds, shapes_projects};
+use crate::projects::ProjectId;
 use crate::reach::{Reach, markup_uses};
 use crate::wiring::WiredGraph;
 

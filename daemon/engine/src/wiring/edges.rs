@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::WiredGraph;
 use super::injection::constructors;
 use super::messages::{Role, senders};
-use super::{consumers, select};
+use super::{WiredGraph, consumers, select};
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Definition, Type};
 use crate::index::{Code, Symbol};

@@ -1,11 +1,12 @@
 //! A route, and the code that answers it.
 
+use fuse_files::paths::stem_of;
+
 use super::model::Site;
 use super::routes::{Precedence, RouteQuery, Template};
 use crate::facts::SymbolKind;
 use crate::graph::Graph;
 use crate::index::{Code, File, Symbol};
-use crate::paths::stem_of;
 
 #[derive(Clone)]
 pub struct Endpoint<'s> {

@@ -3,12 +3,11 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::WiredGraph;
 use super::injection::{Need, constructors};
 use super::messages::{Role, senders};
 use super::model::{Action, Container, Endpoint, Handler, Lifetime, Liveness, Provider, Registration};
 use super::routes::Template;
-use super::{reflective_requests, select, unfollowed};
+use super::{WiredGraph, reflective_requests, select, unfollowed};
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Definition, Type};
 use crate::index::{Code, Symbol};

@@ -1,12 +1,12 @@
 //! Finds a section in `appsettings*.json`, as the configuration system reads them. Values are never kept.
 
+use fuse_files::paths::file_name_of;
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, parse_to_ast};
 
 use crate::formats::json_options;
 use crate::index::{File, Index};
-use crate::paths::file_name_of;
 
 /// `a:b`, `A__B` and `A:B` are one section.
 pub fn normalized(section: &str) -> String {

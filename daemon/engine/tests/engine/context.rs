@@ -4,8 +4,7 @@ use fuse_engine::context::{Format, Presentation, Request, context};
 use fuse_engine::query::Asker;
 use fuse_engine::tokens::count_tokens;
 
-use crate::workspace::graph;
-use crate::workspace::index;
+use crate::workspace::{graph, index};
 
 #[test]
 fn a_budget_is_kept_unless_the_answer_says_so_and_filled_while_there_is_more() {

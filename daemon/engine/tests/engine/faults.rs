@@ -2,8 +2,7 @@
 
 use fuse_engine::query::{Answer, Asker, Drawing, overview};
 
-use crate::workspace::application;
-use crate::workspace::graph;
+use crate::workspace::{application, graph};
 
 const TYPES: &str = r#"
     public interface IStore {} public class Store : IStore {} public class User(IStore store) {} public class Middle(IStore store) {} public class Top(Middle middle) {}

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use fuse_engine::index::Index;
-use fuse_engine::index::WordIndexer;
+use fuse_engine::index::{Index, WordIndexer};
 use fuse_engine::query::{self, Answer, Asker, FindKind, ResolveKind};
 
-use crate::workspace::graph;
-use crate::workspace::{WEB_PROJECT, file};
+use crate::workspace::{WEB_PROJECT, file, graph};
 
 fn random_file(random: &mut fastrand::Rng) -> (String, String) {
     let folder = random.choice(["App", "Lib", "Lib/Sub", "Loose"]).unwrap();

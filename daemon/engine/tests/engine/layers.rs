@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 /// Lowest first. A module may use only those of earlier rows.
 const LAYERS: [&str; 13] = [
-    "source tokens paths level formats parsing",
+    "source tokens level formats parsing",
     "facts redaction",
     "csharp",
     "languages",

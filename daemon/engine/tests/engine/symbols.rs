@@ -2,8 +2,7 @@
 
 use fuse_engine::search::SymbolQuery;
 
-use crate::workspace::graph;
-use crate::workspace::index;
+use crate::workspace::{graph, index};
 
 /// Every declaration of a file, as `kind name(parameters) [condition]`.
 fn declared(source: &str) -> Vec<String> {

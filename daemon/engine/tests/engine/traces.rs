@@ -4,8 +4,7 @@ use fuse_engine::edits::message_namesakes;
 use fuse_engine::index::Index;
 use fuse_engine::query::{Answer, Asker, QueryError, flow, impact, neighbors};
 
-use crate::workspace::graph;
-use crate::workspace::{WEB_PROJECT, application, index};
+use crate::workspace::{WEB_PROJECT, application, graph, index};
 
 fn two_services() -> Index {
     let tests = r#"<Project Sdk="Microsoft.NET.Sdk"><ItemGroup><PackageReference Include="xunit"/><ProjectReference Include="../Orders/Orders.csproj"/></ItemGroup></Project>"#;

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io};
 
-use fuse_engine::paths::{file_name_of, folder_of};
+use fuse_files::paths::{file_name_of, folder_of};
 use fuse_platform as platform;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::process::Command;

@@ -7,8 +7,8 @@ use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use fuse_engine::index::Index;
-use fuse_engine::paths::{extension_of, is_within};
-use fuse_engine::projects::shapes_projects;
+use fuse_files::kinds::{OUTPUT_FOLDERS, TOOL_FOLDERS, shapes_projects};
+use fuse_files::paths::{extension_of, is_within};
 use fuse_platform as platform;
 
 use super::files::{Overlay, remove, write_as_of, write_if_different};
@@ -17,9 +17,6 @@ use crate::access::relative;
 
 /// Marks a project's folder as a copy, for `mirror.props` and the loader.
 pub const COPY_MARK: &str = ".fuse-copy";
-const NEVER_COPIED: [&str; 5] = [".git", ".vs", ".idea", "obj", "node_modules"];
-/// What the mirror has of its own, and the next build reuses.
-const OWN: [&str; 6] = [".git", "bin", "obj", "artifacts", "node_modules", COPY_MARK];
 /// An ignored file larger than this is taken for output, not input.
 const MAX_IGNORED_BYTES: u64 = 32 << 20;
 const MAX_TOTAL_BYTES: u64 = 8 << 30;
@@ -130,7 +127,8 @@ impl FolderCopy {
             if name == "obj" && pass.is_first && self.purpose == Purpose::RealBuilds && !is_of_tests() {
                 seeding::seed(&from, &to, (&self.source, &self.root))?;
             }
-            let is_output = NEVER_COPIED.iter().any(|never| name == *never)
+            let is_output = TOOL_FOLDERS.iter().any(|folder| name == *folder)
+                || name == "obj"
                 || (name == "bin" && holds_output && pass.index.files_within(&path).next().is_none())
                 || self.top.starts_with(&from)
                 || (found.is_dir() && from.join("CACHEDIR.TAG").exists());
@@ -161,7 +159,7 @@ impl FolderCopy {
         }
         for name in fs::read_dir(self.root.join(folder))?.flatten().map(|entry| entry.file_name()) {
             let path = path_of(&name);
-            let is_kept = wanted.contains(&name) || OWN.iter().any(|own| name == *own);
+            let is_kept = wanted.contains(&name) || is_mirrors_own(&name);
             if !is_kept && !matches!(pass.overlay.get(&path), Some(Some(_))) {
                 remove(&self.root.join(&path))?;
                 let was_placed = |placed: &HashSet<String>| placed.iter().any(|known| is_within(known, &path));
@@ -218,6 +216,11 @@ impl FolderCopy {
 
 fn is_sdk(folder: &Path) -> bool {
     folder.join(platform::executable("dotnet")).is_file() && folder.join("sdk").is_dir()
+}
+
+/// What the mirror has of its own, and the next build reuses.
+fn is_mirrors_own(name: &OsString) -> bool {
+    TOOL_FOLDERS.iter().chain(&OUTPUT_FOLDERS).chain(&["artifacts", COPY_MARK]).any(|own| name == *own)
 }
 
 fn holds_project(folder: &Path, depth: usize) -> bool {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
 
 use super::files::{remove, write_if_different};
 use crate::git::GitFolders;

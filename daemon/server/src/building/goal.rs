@@ -1,7 +1,7 @@
 //! What one `dotnet build` is asked to build.
 
-use fuse_engine::paths::file_name_of;
 use fuse_engine::solutions::Solutions;
+use fuse_files::paths::file_name_of;
 use serde_json::json;
 
 use super::Mirror;

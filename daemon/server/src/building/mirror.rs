@@ -6,9 +6,9 @@ use std::time::SystemTime;
 use std::{fs, io};
 
 use fuse_engine::index::Index;
-use fuse_engine::paths::{extension_of, folder_of, is_within};
-use fuse_engine::projects::{shapes_builds, shapes_projects};
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
+use fuse_files::kinds::{shapes_builds, shapes_projects};
+use fuse_files::paths::{extension_of, folder_of, is_within};
 
 use super::files::{Overlay, set_modified};
 use super::folder_copy::{COPY_MARK, FolderCopy};

@@ -6,15 +6,15 @@ use std::sync::LazyLock;
 use fuse_engine::source::shorten;
 use regex::Regex;
 
-use crate::findings::{Finding, Severity};
+use crate::diagnostics::{Diagnostic, Severity};
 
 const MAX_MESSAGE_BYTES: usize = 1_000;
 const LINE: &str = r"^\s*(?:\d+>)?(?P<path>.*?)(?:\((?P<line>\d+)(?:-\d+)?(?:,(?P<column>\d+))?[\d,-]*\))? ?: (?:[\w ]+ )?(?P<severity>error|warning) ?(?P<id>\w*) ?: (?P<message>.*?)(?: \[(?P<project>[^\[]*?(?:proj|\.sln[xf]?))(?:::[^\[]*?TargetFramework=(?P<framework>[^;\] ]+)[^\[]*?|::[^\[]*?)?\])?\s*$";
 
 /// Each with its project. `output` has paths relative to the workspace. What is reported in no file of it goes to its project.
-pub fn findings(output: &str, built: &str) -> Vec<(String, Finding)> {
+pub fn diagnostics(output: &str, built: &str) -> Vec<(String, Diagnostic)> {
     static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LINE).ok());
-    let mut found: Vec<(String, Finding)> = Vec::new();
+    let mut found: Vec<(String, Diagnostic)> = Vec::new();
     for hit in output.lines().filter_map(|line| PATTERN.as_ref()?.captures(line)) {
         let part = |name| hit.name(name).map_or("", |part| part.as_str());
         let number = |name| part(name).parse().unwrap_or(1);
@@ -28,7 +28,7 @@ pub fn findings(output: &str, built: &str) -> Vec<(String, Finding)> {
             if is_ours { (part("path"), number("line"), number("column")) } else { (project, 1, 1) };
         let severity = if part("severity") == "error" { Severity::Error } else { Severity::Warning };
         let id = Some(part("id")).filter(|id| !id.is_empty()).unwrap_or("MSBuild");
-        let finding = Finding::new(
+        let diagnostic = Diagnostic::new(
             severity,
             id,
             (&path.replace('\\', "/"), line, column),
@@ -36,9 +36,9 @@ pub fn findings(output: &str, built: &str) -> Vec<(String, Finding)> {
         );
         let at = found.iter().rposition(|(_, known)| {
             (known.severity, &known.path, known.line, known.column, &known.message)
-                == (severity, &finding.path, line, column, &finding.message)
+                == (severity, &diagnostic.path, line, column, &diagnostic.message)
         });
-        found.extend(at.is_none().then(|| (project.replace('\\', "/"), finding)));
+        found.extend(at.is_none().then(|| (project.replace('\\', "/"), diagnostic)));
         let last = found.len() - 1;
         let frameworks = &mut found[at.unwrap_or(last)].1.frameworks;
         frameworks
@@ -59,7 +59,7 @@ mod tests {
             /sdk/Common.targets(9,5): warning MSB3277: conflict: a [b] [B/B.csproj]\n\
             B/B.csproj(4,3): error : custom\n\
             Build FAILED.";
-        let rows: Vec<_> = findings(output, "Top.csproj").iter().map(|(_, row)| row.to_string()).collect();
+        let rows: Vec<_> = diagnostics(output, "Top.csproj").iter().map(|(_, row)| row.to_string()).collect();
         assert_eq!(
             rows,
             [
@@ -74,6 +74,6 @@ mod tests {
     #[test]
     fn a_warning_does_not_hide_the_same_error_from_a_stricter_project() {
         let output = "a.cs(1,1): warning CS0168: unused [A/A.csproj]\na.cs(1,1): error CS0168: unused [B/B.csproj]";
-        assert!(findings(output, "Top.csproj").iter().any(|(_, finding)| finding.is_error()));
+        assert!(diagnostics(output, "Top.csproj").iter().any(|(_, diagnostic)| diagnostic.is_error()));
     }
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use fuse_engine::paths::extension_of;
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
+use fuse_files::paths::extension_of;
 use fuse_platform as platform;
 
 use super::files::{remove, set_modified, write_if_different};

@@ -1,9 +1,9 @@
 //! Files that hold only credentials. A mirror gets one only if a build or a test may ask for it.
 
 use fuse_engine::index::Index;
-use fuse_engine::paths::{extension_of, file_name_of};
-use fuse_engine::projects::shapes_projects;
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
+use fuse_files::kinds::shapes_projects;
+use fuse_files::paths::{extension_of, file_name_of};
 
 use super::{Overlay, Purpose};
 

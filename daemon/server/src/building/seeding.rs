@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-use fuse_engine::paths::extension_of;
+use fuse_files::paths::extension_of;
 
 use super::files::write_as_of;
 

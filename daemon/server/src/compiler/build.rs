@@ -3,18 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::{fs, io};
 
-use fuse_engine::edits::hunks;
 use fuse_engine::index::Index;
-use fuse_engine::paths::{folder_of, is_within};
 use fuse_engine::projects::Missing;
 use fuse_engine::solutions::Solutions;
-use fuse_engine::source::{Text, decode, shorten};
+use fuse_engine::source::{Text, shorten};
+use fuse_files::diff::hunks;
+use fuse_files::encoding::decode;
+use fuse_files::paths::{folder_of, is_within};
 use fuse_proto::Progress;
 use tokio::task::block_in_place;
 
 use super::Compiler;
-use crate::building::{Dotnet, Feeds, Goal, Mirror, Overlay, findings};
-use crate::findings::{Finding, ProjectVerdict};
+use crate::building::{Dotnet, Feeds, Goal, Mirror, Overlay, diagnostics};
+use crate::diagnostics::{Diagnostic, ProjectVerdict};
 use crate::host::Toolchain;
 use crate::replies::Report;
 
@@ -24,7 +25,7 @@ const NOT_ON_MACHINE: [&str; 7] = ["NU1100", "NU1101", "NU1102", "NU1103", "NU16
 const NOT_INSTALLED: [&str; 2] = ["MSB3644", "NETSDK1147"];
 
 /// What a build printed, each with its project; or why it says nothing about the code.
-pub type Built = Result<Vec<(String, Finding)>, Missing>;
+pub type Built = Result<Vec<(String, Diagnostic)>, Missing>;
 
 /// Two states of the workspace, each as files on top of those on disk.
 pub struct Comparison<'a> {
@@ -82,8 +83,9 @@ impl Compiler {
             block_in_place(|| mirror.sync(states.index, states.after)).map_err(|error| mirror_failed(&error))?;
             let now = self.build(mirror, toolchain, goal, states.feeds).await;
             let mut before = Ok(Vec::new());
-            let may_be_old =
-                |(_, finding): &(String, Finding)| finding.is_error() && !self.is_on_new_line(finding, states);
+            let may_be_old = |(_, diagnostic): &(String, Diagnostic)| {
+                diagnostic.is_error() && !self.is_on_new_line(diagnostic, states)
+            };
             if now.as_ref().is_ok_and(|found| found.iter().any(may_be_old)) {
                 report(Progress { stage: format!("building {} without the edit", goal.path), done: 0, total: 0 });
                 block_in_place(|| mirror.sync(states.index, states.before)).map_err(|error| mirror_failed(&error))?;
@@ -94,7 +96,8 @@ impl Compiler {
             // What no solution builds, and what fails without the edit too, cannot be broken from afar.
             let is_unlisted =
                 !earlier_solutions.is_empty() && earlier_solutions.building(states.index, &goal.path).is_none();
-            let fails_before = before.as_ref().is_ok_and(|found| found.iter().any(|(_, finding)| finding.is_error()));
+            let fails_before =
+                before.as_ref().is_ok_and(|found| found.iter().any(|(_, diagnostic)| diagnostic.is_error()));
             let is_edited =
                 states.before.keys().chain(states.after.keys()).any(|path| is_within(path, folder_of(&goal.path)));
             if goal.projects.is_empty() && is_unlisted && fails_before && !is_edited {
@@ -126,8 +129,8 @@ impl Compiler {
             }
         };
         let output = mirror.unmirrored(&ran.output);
-        let mut found = findings(&output, &goal.path);
-        let errors = || found.iter().map(|(_, finding)| finding).filter(|finding| finding.is_error());
+        let mut found = diagnostics(&output, &goal.path);
+        let errors = || found.iter().map(|(_, diagnostic)| diagnostic).filter(|diagnostic| diagnostic.is_error());
         if let Some(obstacle) = errors().find_map(|error| obstacle(error, feeds)) {
             return Err(obstacle);
         }
@@ -137,11 +140,11 @@ impl Compiler {
             return Err(Missing { cause, remedy: "run dotnet build".to_owned() });
         }
         let mut texts = HashMap::new();
-        for (_, finding) in &mut found {
-            let text = texts
-                .entry(finding.path.clone())
-                .or_insert_with(|| Text::new(decode(&fs::read(mirror.root.join(&finding.path)).unwrap_or_default())));
-            finding.place = text.line(finding.line).trim().to_owned();
+        for (_, diagnostic) in &mut found {
+            let text = texts.entry(diagnostic.path.clone()).or_insert_with(|| {
+                Text::new(decode(&fs::read(mirror.root.join(&diagnostic.path)).unwrap_or_default()))
+            });
+            diagnostic.anchor = text.line(diagnostic.line).trim().to_owned();
         }
         Ok(found)
     }
@@ -149,21 +152,21 @@ impl Compiler {
     fn compare(
         &self,
         projects: &BTreeSet<String>,
-        mut before: Vec<(String, Finding)>,
-        after: Vec<(String, Finding)>,
+        mut before: Vec<(String, Diagnostic)>,
+        after: Vec<(String, Diagnostic)>,
         states: &Comparison<'_>,
     ) -> Result<Vec<ProjectVerdict>, Missing> {
-        let key = |of: &Finding| (of.severity, [&of.id, &of.path, &of.message, &of.place].map(String::clone));
+        let key = |of: &Diagnostic| (of.severity, [&of.id, &of.path, &of.message, &of.anchor].map(String::clone));
         let mut verdicts = BTreeMap::new();
         // An incremental build prints only some of the old warnings, so new ones are told by their lines.
-        for (project, finding) in after {
-            if !finding.is_error() && !self.is_on_new_line(&finding, states) {
+        for (project, diagnostic) in after {
+            if !diagnostic.is_error() && !self.is_on_new_line(&diagnostic, states) {
                 continue;
             }
             let verdict = verdicts.entry(project).or_insert_with_key(|path| ProjectVerdict::clean(path));
-            match before.iter().position(|(_, old)| finding.is_error() && key(old) == key(&finding)) {
-                Some(at) => verdict.preexisting.push(Finding { line: finding.line, ..before.swap_remove(at).1 }),
-                None => verdict.introduced.push(finding),
+            match before.iter().position(|(_, old)| diagnostic.is_error() && key(old) == key(&diagnostic)) {
+                Some(at) => verdict.preexisting.push(Diagnostic { line: diagnostic.line, ..before.swap_remove(at).1 }),
+                None => verdict.introduced.push(diagnostic),
             }
         }
         // A build that fails leaves the projects above the failing ones unbuilt.
@@ -181,8 +184,8 @@ impl Compiler {
     }
 
     /// Whether its line is one that the earlier state's file has nowhere.
-    fn is_on_new_line(&self, finding: &Finding, states: &Comparison<'_>) -> bool {
-        let path = &finding.path;
+    fn is_on_new_line(&self, diagnostic: &Diagnostic, states: &Comparison<'_>) -> bool {
+        let path = &diagnostic.path;
         if !states.before.contains_key(path) && !states.after.contains_key(path) {
             return false;
         }
@@ -190,8 +193,8 @@ impl Compiler {
             let bytes = state.get(path).cloned().unwrap_or_else(|| fs::read(self.root.join(path)).ok());
             decode(&bytes.unwrap_or_default())
         };
-        let (old, line) = (text(states.before), (finding.line as usize).saturating_sub(1));
-        old.lines().all(|known| known.trim() != finding.place)
+        let (old, line) = (text(states.before), (diagnostic.line as usize).saturating_sub(1));
+        old.lines().all(|known| known.trim() != diagnostic.anchor)
             && hunks(&old, &text(states.after)).iter().any(|hunk| hunk.new.contains(&line))
     }
 }
@@ -223,7 +226,7 @@ fn goals(index: &Index, projects: &BTreeSet<String>) -> Vec<(Goal, BTreeSet<Stri
     goals
 }
 
-fn obstacle(error: &Finding, feeds: Feeds) -> Option<Missing> {
+fn obstacle(error: &Diagnostic, feeds: Feeds) -> Option<Missing> {
     let remedy = match &*error.id {
         id if NOT_INSTALLED.contains(&id) => "install what it names",
         id if feeds == Feeds::None && (NOT_ON_MACHINE.contains(&id) || UNREACHABLE.contains(&id)) => {

@@ -2,13 +2,10 @@
 
 mod binding;
 mod build;
-mod check;
+mod diagnosing;
 mod load_requests;
-mod refactor;
 mod supervisor;
-mod test;
-mod unhosted;
-mod upgrade;
+pub mod unhosted;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,8 +13,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, UNIX_EPOCH};
 
-pub use build::Comparison;
-pub use check::Edits;
+pub use build::{Comparison, mirror_failed};
+pub use diagnosing::Edits;
 use fuse_engine::index::Index;
 use fuse_engine::projects::{LoadedProject, Missing, Tier};
 use fuse_engine::snapshot::Snapshot;
@@ -29,7 +26,7 @@ use serde::de::DeserializeOwned;
 use supervisor::Supervisor;
 
 use crate::building::{Mirror, Overlay, Purpose};
-use crate::findings::ProjectVerdict;
+use crate::diagnostics::ProjectVerdict;
 use crate::host::protocol::{self, Load, Loaded, ProjectSet};
 use crate::host::{BuildSettings, Choice, Host, HostError, Sdk, Sdks, Toolchain, build_settings};
 use crate::services::Services;
@@ -51,7 +48,7 @@ pub struct Compiler {
     /// What the last load read or looked for, in the workspace or outside it.
     inputs: Mutex<Vec<PathBuf>>,
     /// Held for the length of a build.
-    build_mirror: tokio::sync::Mutex<Mirror>,
+    pub build_mirror: tokio::sync::Mutex<Mirror>,
     /// Held while a host loads projects from it.
     design_mirror: tokio::sync::Mutex<Mirror>,
     reloads_everything: AtomicBool,
@@ -59,11 +56,11 @@ pub struct Compiler {
 
 /// Which SDK loads each project.
 #[derive(Default)]
-struct Plan {
-    by_sdk: BTreeMap<Sdk, Vec<String>>,
+pub struct Plan {
+    pub by_sdk: BTreeMap<Sdk, Vec<String>>,
     /// By project: why it has another SDK than it asks for, or none.
     substitutions: BTreeMap<String, Missing>,
-    unloadable: BTreeMap<String, Missing>,
+    pub unloadable: BTreeMap<String, Missing>,
 }
 
 impl Compiler {
@@ -129,7 +126,7 @@ impl Compiler {
     }
 
     /// The SDK for a real build in a folder, which no other may stand in for.
-    fn sdk_in(&self, folder: &Path, toolchain: &Toolchain) -> Result<Sdk, Missing> {
+    pub fn sdk_in(&self, folder: &Path, toolchain: &Toolchain) -> Result<Sdk, Missing> {
         let choice = self.why_off().map_or_else(|| self.sdks_of(toolchain).for_folder(folder), Err)?;
         choice.substitution.map_or(Ok(choice.sdk), Err)
     }
@@ -153,7 +150,7 @@ impl Compiler {
         self.reports(index, &toolchain, force).await
     }
 
-    async fn reports(&self, index: &Index, toolchain: &Toolchain, force: bool) -> Vec<LoadedProject> {
+    pub async fn reports(&self, index: &Index, toolchain: &Toolchain, force: bool) -> Vec<LoadedProject> {
         let mut plan = self.plan(index, toolchain);
         let (mut reports, mut inputs) = (Vec::new(), Vec::new());
         for (sdk, projects) in &plan.by_sdk {
@@ -190,7 +187,7 @@ impl Compiler {
         }
     }
 
-    fn plan(&self, index: &Index, toolchain: &Toolchain) -> Plan {
+    pub fn plan(&self, index: &Index, toolchain: &Toolchain) -> Plan {
         let (mut plan, off) = (Plan::default(), self.why_off());
         let sdks = self.sdks_of(toolchain);
         for project in &index.projects.all {
@@ -223,7 +220,7 @@ impl Compiler {
     }
 
     /// Brings a host up to date and asks it about the files on disk.
-    async fn ask<R: DeserializeOwned>(
+    pub async fn ask<R: DeserializeOwned>(
         &self,
         sdk: &Sdk,
         toolchain: &Toolchain,
@@ -301,7 +298,7 @@ impl Plan {
     }
 
     /// A project on another SDK than it asks for is never exact.
-    fn demote(&self, project: &str, tier: &mut Tier, missing: &mut Vec<Missing>) {
+    pub fn demote(&self, project: &str, tier: &mut Tier, missing: &mut Vec<Missing>) {
         if let Some(substitution) = self.substitutions.get(project) {
             *tier = Tier::Approximate.max(*tier);
             missing.insert(0, substitution.clone());
@@ -309,7 +306,7 @@ impl Plan {
     }
 }
 
-fn missing_for(error: &HostError) -> Missing {
+pub fn missing_for(error: &HostError) -> Missing {
     let remedy = match error {
         HostError::TimedOut(_) => "try without analyzers, or raise `check_seconds` in the configuration",
         _ => "fusectl daemon logs shows more; fusectl doctor --refresh tries again",

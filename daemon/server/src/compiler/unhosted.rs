@@ -6,10 +6,10 @@ use std::path::Path;
 
 use fuse_engine::edits::Site;
 use fuse_engine::index::Index;
-use fuse_engine::paths::{extension_of, file_name_of, folder_of, is_within};
-use fuse_engine::projects::shapes_builds;
 use fuse_engine::search::spellings;
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
+use fuse_files::kinds::shapes_builds;
+use fuse_files::paths::{extension_of, file_name_of, folder_of, is_within};
 
 use crate::access::relative;
 use crate::repository::SETTINGS_FILE;

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::{fs, io};
 
-use fuse_engine::edits::{encode_like, replace_declaration, replace_once, with_line_ends_of};
+use fuse_engine::edits::{replace_declaration, replace_once};
 use fuse_engine::graph::Graph;
 use fuse_engine::index::Index;
 use fuse_engine::snapshot::Snapshot;
-use fuse_engine::source::decode;
-use fuse_proto::Failure;
+use fuse_files::encoding::{decode, encode_like};
+use fuse_files::line_ends::with_line_ends_of;
+use fuse_proto::edit::Form;
+use fuse_proto::{Declaration, Failure, FileContent, Replacement};
 
-use super::Form;
 use crate::access::Scope;
 use crate::replies::refusal;
 
@@ -31,8 +32,8 @@ pub struct Draft {
 }
 
 impl DraftFile {
-    pub fn read(place: &Scope, path: &str) -> Result<Self, Failure> {
-        let absolute = place.root.join(path);
+    pub fn read(scope: &Scope, path: &str) -> Result<Self, Failure> {
+        let absolute = scope.root.join(path);
         let unreadable = |cause: &dyn std::fmt::Display| Failure::validation(format!("{path} cannot be read: {cause}"));
         let original: Option<Arc<[u8]>> = match fs::metadata(&absolute) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => None,
@@ -66,18 +67,16 @@ impl DraftFile {
 }
 
 impl Draft {
-    pub fn apply(&mut self, place: &Scope, snapshot: &Snapshot, form: Form) -> Result<(), Failure> {
+    pub fn apply(&mut self, scope: &Scope, snapshot: &Snapshot, form: Form) -> Result<(), Failure> {
         let (path, text) = match form {
-            Form::Content { file, content } => {
-                (place.file(&file)?, Some(content.strip_prefix('\u{FEFF}').map(str::to_owned).unwrap_or(content)))
-            }
-            Form::Replace { file, old, new } => {
-                let path = place.file(&file)?;
-                let text = replace_once(&path, self.text_of(place, &path)?, &old, &new).map_err(refusal)?;
+            Form::Content(FileContent { file, content }) => (scope.file(&file)?, Some(decode(&content))),
+            Form::Replace(Replacement { file, old_text, new_text }) => {
+                let path = scope.file(&file)?;
+                let text = replace_once(&path, self.text_of(scope, &path)?, &old_text, &new_text).map_err(refusal)?;
                 (path, Some(text))
             }
-            Form::Declaration { symbol, file, content } => {
-                let within = file.map_or_else(|| Ok(place.part.clone()), |file| place.file(&file))?;
+            Form::Declaration(Declaration { symbol, file, content }) => {
+                let within = file.map_or_else(|| Ok(scope.part.clone()), |file| scope.file(&file))?;
                 let replace = |graph: &Graph| replace_declaration(graph, &within, &symbol, &content).map_err(refusal);
                 let (path, text) = if self.files.is_empty() {
                     snapshot.query(|graph| replace(graph))
@@ -85,24 +84,24 @@ impl Draft {
                     replace(&Graph::new(&self.over(snapshot.index())))
                 }?;
                 if !self.files.contains_key(&path) {
-                    self.file(place, &path)?.confirm(&path, snapshot.index())?;
+                    self.file(scope, &path)?.confirm(&path, snapshot.index())?;
                 }
                 (path, Some(text))
             }
-            Form::Delete { file } => {
-                let path = place.file(&file)?;
-                self.text_of(place, &path)?;
+            Form::Delete(file) => {
+                let path = scope.file(&file)?;
+                self.text_of(scope, &path)?;
                 (path, None)
             }
         };
-        self.set(place, &path, text)
+        self.set(scope, &path, text)
     }
 
-    pub fn set(&mut self, place: &Scope, path: &str, text: Option<String>) -> Result<(), Failure> {
+    pub fn set(&mut self, scope: &Scope, path: &str, text: Option<String>) -> Result<(), Failure> {
         if text.as_ref().is_some_and(|text| text.len() > MAX_CONTENT_BYTES) {
             return Err(too_large(path));
         }
-        let file = self.file(place, path)?;
+        let file = self.file(scope, path)?;
         let model = file.original_text().or(file.text.take());
         file.text = text.map(|text| with_line_ends_of(model.as_deref().unwrap_or_default(), &text));
         Ok(())
@@ -116,14 +115,14 @@ impl Draft {
         index.with_texts(self.texts())
     }
 
-    fn text_of(&mut self, place: &Scope, path: &str) -> Result<&str, Failure> {
-        self.file(place, path)?.text.as_deref().ok_or_else(|| Failure::validation(format!("{path} does not exist")))
+    fn text_of(&mut self, scope: &Scope, path: &str) -> Result<&str, Failure> {
+        self.file(scope, path)?.text.as_deref().ok_or_else(|| Failure::validation(format!("{path} does not exist")))
     }
 
-    fn file(&mut self, place: &Scope, path: &str) -> Result<&mut DraftFile, Failure> {
+    fn file(&mut self, scope: &Scope, path: &str) -> Result<&mut DraftFile, Failure> {
         Ok(match self.files.entry(path.to_owned()) {
             std::collections::btree_map::Entry::Occupied(known) => known.into_mut(),
-            std::collections::btree_map::Entry::Vacant(new) => new.insert(DraftFile::read(place, path)?),
+            std::collections::btree_map::Entry::Vacant(new) => new.insert(DraftFile::read(scope, path)?),
         })
     }
 }

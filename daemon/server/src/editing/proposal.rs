@@ -1,6 +1,6 @@
 //! A draft as it is kept under its `editId`: only what differs, and the state of the files that it is for.
 
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
 use fuse_proto::Failure;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -53,12 +53,12 @@ impl Proposal {
     }
 
     /// A file that already has its new content is no conflict, so that applying twice does no harm.
-    pub fn draft(&self, place: &Scope) -> Result<Draft, Failure> {
+    pub fn draft(&self, scope: &Scope) -> Result<Draft, Failure> {
         let mut draft = Draft::default();
         for Change { path, before, after, kept: (start, end), inserted } in &self.0 {
-            let mut file = DraftFile::read(place, path)?;
+            let mut file = DraftFile::read(scope, path)?;
             match file.original.as_deref().map(sha256) {
-                _ if place.file(&place.root.join(path).to_string_lossy())? != *path => {
+                _ if scope.file(&scope.root.join(path).to_string_lossy())? != *path => {
                     return Err(Failure::conflict(format!("{path} now leads through a link")));
                 }
                 now if now == *after => {}

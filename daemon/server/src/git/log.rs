@@ -11,7 +11,7 @@ pub fn read_history(git: &Git, head: &str, earlier: Option<(&str, &History)>) ->
     let earlier = earlier.filter(|(commit, _)| git.run(&["merge-base", "--is-ancestor", commit, head]).is_ok());
     let range = earlier.map_or_else(|| head.to_owned(), |(commit, _)| format!("{commit}..{head}"));
     let mut history = earlier.map(|(_, known)| known.clone()).unwrap_or_default();
-    // Finding renames would read blobs, which a partial clone lacks.
+    // Diagnostic renames would read blobs, which a partial clone lacks.
     let printed = git.text(&[
         "log",
         MOST_COMMITS,

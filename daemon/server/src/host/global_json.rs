@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fuse_engine::formats::parse_json;
 use fuse_engine::projects::Missing;
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
 use semver::Version;
 use serde_json::Value;
 

@@ -100,8 +100,9 @@ fn framework_references(sdk: &Sdk) -> anyhow::Result<Vec<PathBuf>> {
 
 /// The runtime that the SDK's own tools run on.
 fn runtime_config(sdk: &Sdk) -> anyhow::Result<Value> {
-    let own: Value =
-        serde_json::from_str(&fuse_engine::source::decode(&fs::read(sdk.folder().join("dotnet.runtimeconfig.json"))?))?;
+    let own: Value = serde_json::from_str(&fuse_files::encoding::decode(&fs::read(
+        sdk.folder().join("dotnet.runtimeconfig.json"),
+    )?))?;
     Ok(json!({"runtimeOptions": {
         "framework": own["runtimeOptions"]["framework"],
         "configProperties": {

@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use fuse_engine::index::{ContentHash, Index};
-use fuse_engine::projects::is_source;
 use fuse_engine::source::shorten;
+use fuse_files::kinds::is_source;
 use fuse_platform as platform;
 use parking_lot::Mutex;
 use serde::Serialize;

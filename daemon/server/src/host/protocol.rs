@@ -7,7 +7,7 @@ use fuse_engine::edits::Site;
 use fuse_engine::projects::{LoadedProject, Missing};
 use serde::{Deserialize, Serialize};
 
-use crate::findings::ProjectVerdict;
+use crate::diagnostics::ProjectVerdict;
 
 #[derive(Serialize)]
 pub struct Request<'a, P> {

@@ -6,37 +6,13 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use fuse_engine::index::Index;
-use fuse_engine::paths::extension_of;
+use fuse_files::kinds::{OUTPUT_FOLDERS, TOOL_FOLDERS, is_build_input, is_settings};
 use fuse_platform as platform;
 
 use crate::access::relative;
 use crate::sessions::Baseline;
 use crate::stamps::is_since;
 
-/// Logs and databases are not among them: a running application would keep a job from ever finishing.
-const BUILD_INPUTS: [&str; 20] = [
-    "cs",
-    "razor",
-    "cshtml",
-    "resx",
-    "xaml",
-    "proto",
-    "csproj",
-    "props",
-    "targets",
-    "user",
-    "rsp",
-    "editorconfig",
-    "globalconfig",
-    "runsettings",
-    "config",
-    "json",
-    "xml",
-    "yaml",
-    "yml",
-    "env",
-];
-const NO_INPUTS_WITHIN: [&str; 7] = [".git", ".vs", ".idea", "bin", "obj", "node_modules", "TestResults"];
 /// The clock that stamps files is coarser than ours.
 const CLOCK_LAG: Duration = Duration::from_millis(20);
 
@@ -45,24 +21,31 @@ pub type Stamps = BTreeMap<PathBuf, (u64, i64)>;
 
 pub struct JobInputs {
     pub revision: u64,
-    /// The commit that the files are compared with.
-    base: Option<String>,
-    baseline: Against,
+    reference: Reference,
     began: SystemTime,
     /// The files outside the index, as far as they have been looked at.
     unindexed: Stamps,
 }
 
+/// What the files are compared with.
+#[derive(Default)]
+pub struct Reference {
+    pub commit: Option<String>,
+    pub baseline: Against,
+}
+
 /// The diagnostics that the answer subtracts.
+#[derive(Default)]
 pub enum Against {
     /// None, or those that the job records itself.
+    #[default]
     Nothing,
     Baseline(Option<Arc<Baseline>>),
 }
 
 impl JobInputs {
-    pub fn new(revision: u64, base: Option<String>, baseline: Against) -> Self {
-        Self { revision, base, baseline, began: SystemTime::now() - CLOCK_LAG, unindexed: Stamps::new() }
+    pub fn new(revision: u64, reference: Reference) -> Self {
+        Self { revision, reference, began: SystemTime::now() - CLOCK_LAG, unindexed: Stamps::new() }
     }
 
     /// A file that is deleted leaves no time stamp, so the files must be listed early.
@@ -73,7 +56,7 @@ impl JobInputs {
 
     /// The first thing that is otherwise now.
     pub fn broken_by(&self, now: &Self, unindexed: &Stamps) -> Option<String> {
-        let has_other_baseline = match (&self.baseline, &now.baseline) {
+        let has_other_baseline = match (&self.reference.baseline, &now.reference.baseline) {
             (Against::Nothing, _) => false,
             (Against::Baseline(then), Against::Baseline(now)) => {
                 then.as_ref().map(Arc::as_ptr) != now.as_ref().map(Arc::as_ptr)
@@ -84,7 +67,7 @@ impl JobInputs {
         let fresh = || unindexed.iter().find(|(_, (_, stamp))| is_since(*stamp, self.began));
         if self.revision != now.revision {
             Some("a file".to_owned())
-        } else if self.base != now.base {
+        } else if self.reference.commit != now.reference.commit {
             Some("the commit that it compares with".to_owned())
         } else if has_other_baseline {
             Some("the session's baseline".to_owned())
@@ -96,16 +79,20 @@ impl JobInputs {
 
 /// The ignored files that a build or a test may read, and those of the projects' `inputs` that the index lacks.
 pub fn unindexed_files(root: &Path, index: &Index, inputs: Vec<PathBuf>) -> Stamps {
+    let holds_no_input = |entry: &ignore::DirEntry| {
+        let mut names = TOOL_FOLDERS.iter().chain(&OUTPUT_FOLDERS).chain(&["TestResults"]);
+        entry.file_type().is_some_and(|kind| kind.is_dir())
+            && (names.any(|name| entry.file_name() == *name) || entry.path().join("CACHEDIR.TAG").exists())
+    };
     let walk = ignore::WalkBuilder::new(root)
         .standard_filters(false)
-        .filter_entry(|entry| {
-            let is_cache = || entry.path().join("CACHEDIR.TAG").exists();
-            !entry.file_type().is_some_and(|kind| kind.is_dir())
-                || !(NO_INPUTS_WITHIN.iter().any(|name| entry.file_name() == *name) || is_cache())
-        })
+        .filter_entry(move |entry| !holds_no_input(entry))
         .build();
-    let within =
-        walk.flatten().filter(|entry| BUILD_INPUTS.contains(&&*extension_of(&entry.file_name().to_string_lossy())));
+    // Not logs and databases: a running application would keep a job from ever finishing.
+    let within = walk.flatten().filter(|entry| {
+        let name = entry.file_name().to_string_lossy();
+        is_build_input(&name) || is_settings(&name)
+    });
     let stamp = |path: PathBuf| {
         let found = path.metadata().ok().filter(std::fs::Metadata::is_file)?;
         Some((path, (found.len(), platform::change_stamp(&found))))

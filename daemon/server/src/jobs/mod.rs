@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use fuse_proto::{Answer, Failure, Outcome, Progress};
-pub use inputs::{Against, JobInputs, unindexed_files};
+pub use inputs::{Against, JobInputs, Reference, unindexed_files};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
@@ -17,7 +17,7 @@ use crate::replies::{Report, panicked};
 const UNCLAIMED: Duration = Duration::from_secs(10 * 60);
 const MOST_JOBS: usize = 16;
 
-/// By the digest of their question.
+/// By the digest of their request.
 #[derive(Default)]
 pub struct Jobs(Mutex<HashMap<blake3::Hash, (Instant, Job)>>);
 
@@ -74,28 +74,28 @@ impl Job {
              Make the same call again to wait for it. If a file has changed by then, it starts anew.",
             self.began.elapsed().as_secs()
         );
-        Answer { body, outcome: Outcome::Abstained.into() }
+        Answer::new(body, Outcome::Running)
     }
 }
 
 impl Jobs {
     /// The job of an earlier call. All the others that began on older files are ended.
-    pub fn take(&self, question: &blake3::Hash, revision: u64) -> Option<Job> {
+    pub fn take(&self, key: &blake3::Hash, revision: u64) -> Option<Job> {
         let mut jobs = self.0.lock();
-        let job = jobs.remove(question).map(|(_, job)| job);
+        let job = jobs.remove(key).map(|(_, job)| job);
         jobs.retain(|_, (_, job)| job.inputs.revision >= revision);
         job
     }
 
     /// Keeps a job for the next call, and says how far it is.
-    pub fn park(&self, question: blake3::Hash, job: Job) -> Answer {
+    pub fn park(&self, key: blake3::Hash, job: Job) -> Answer {
         let answer = job.unfinished();
         let mut jobs = self.0.lock();
-        let oldest = jobs.iter().min_by_key(|(_, (left, _))| *left).map(|(question, _)| *question);
+        let oldest = jobs.iter().min_by_key(|(_, (left, _))| *left).map(|(key, _)| *key);
         if let Some(oldest) = oldest.filter(|_| jobs.len() >= MOST_JOBS) {
             jobs.remove(&oldest);
         }
-        jobs.insert(question, (Instant::now(), job));
+        jobs.insert(key, (Instant::now(), job));
         answer
     }
 

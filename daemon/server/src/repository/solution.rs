@@ -5,10 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use fuse_engine::paths::{extension_of, file_name_of};
-use fuse_engine::projects::shapes_projects;
 use fuse_engine::solutions::listed_in;
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
+use fuse_files::kinds::shapes_projects;
+use fuse_files::paths::{extension_of, file_name_of};
 
 use crate::access::relative;
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use fuse_engine::index::Index;
-use fuse_engine::paths::extension_of;
-use fuse_engine::projects::{Tier, becomes_source, is_source, shapes_builds};
+use fuse_engine::projects::Tier;
+use fuse_files::kinds::{becomes_source, is_source, shapes_builds};
+use fuse_files::paths::extension_of;
 use serde::{Deserialize, Serialize};
 
-use crate::findings::{Finding, ProjectVerdict, Severity};
+use crate::diagnostics::{Diagnostic, ProjectVerdict, Severity};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Baseline {
@@ -24,7 +25,7 @@ pub struct BaselineDiagnostic {
     is_error: bool,
     path: String,
     message: String,
-    place: String,
+    anchor: String,
     framework: String,
     line: u32,
     column: u32,
@@ -41,28 +42,29 @@ impl Baseline {
 }
 
 impl BaselineDiagnostic {
-    pub fn of(finding: &Finding) -> impl Iterator<Item = Self> {
-        let frameworks = finding.frameworks.iter().cloned().chain(finding.frameworks.is_empty().then(String::new));
+    pub fn of(diagnostic: &Diagnostic) -> impl Iterator<Item = Self> {
+        let frameworks =
+            diagnostic.frameworks.iter().cloned().chain(diagnostic.frameworks.is_empty().then(String::new));
         frameworks.map(|framework| Self {
-            id: finding.id.clone(),
-            is_error: finding.severity == Severity::Error,
-            path: finding.path.clone(),
-            message: finding.message.clone(),
-            place: finding.place.clone(),
+            id: diagnostic.id.clone(),
+            is_error: diagnostic.severity == Severity::Error,
+            path: diagnostic.path.clone(),
+            message: diagnostic.message.clone(),
+            anchor: diagnostic.anchor.clone(),
             framework,
-            line: finding.line,
-            column: finding.column,
+            line: diagnostic.line,
+            column: diagnostic.column,
         })
     }
 
     /// The same wherever its line has moved.
     pub fn identity(&self) -> (bool, [String; 5]) {
-        (self.is_error, [&self.id, &self.path, &self.message, &self.place, &self.framework].map(String::clone))
+        (self.is_error, [&self.id, &self.path, &self.message, &self.anchor, &self.framework].map(String::clone))
     }
 
-    pub fn finding(&self) -> Finding {
+    pub fn diagnostic(&self) -> Diagnostic {
         let severity = if self.is_error { Severity::Error } else { Severity::Warning };
-        Finding::new(severity, &self.id, (&self.path, self.line, self.column), &self.message)
+        Diagnostic::new(severity, &self.id, (&self.path, self.line, self.column), &self.message)
     }
 }
 

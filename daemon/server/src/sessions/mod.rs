@@ -44,10 +44,9 @@ pub enum Judge {
     Check {
         analyzers: bool,
     },
-    /// The request as it came over the wire, and the folder that it was asked within.
+    /// In JSON, so that new ones can be added.
     Refactoring {
-        request: Vec<u8>,
-        folder: String,
+        parameters: String,
     },
 }
 

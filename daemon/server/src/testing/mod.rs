@@ -9,15 +9,16 @@ use std::{fs, io};
 
 pub use command::Framework;
 use command::Platform;
-use fuse_engine::paths::{extension_of, file_name_of, folder_of};
 use fuse_engine::projects::Missing;
-use fuse_engine::source::{decode, one_line, shorten};
+use fuse_engine::source::{one_line, shorten};
 use fuse_engine::test_selection::SelectedTest;
+use fuse_files::encoding::decode;
+use fuse_files::paths::{extension_of, file_name_of, folder_of};
 pub use matching::{is_result_of, without_result};
 pub use trx::{TestOutcome, TestResult};
 
 use crate::building::{Dotnet, Mirror};
-use crate::findings::Finding;
+use crate::diagnostics::Diagnostic;
 use crate::host::uses_testing_platform;
 
 const MOST_QUOTED_LINES: usize = 4;
@@ -25,7 +26,7 @@ const MOST_QUOTED_LINES: usize = 4;
 #[derive(Default)]
 pub struct Run {
     pub results: Vec<TestResult>,
-    pub build_errors: Vec<Finding>,
+    pub build_errors: Vec<Diagnostic>,
     /// Why some tests have no result that can be trusted.
     pub missing: Vec<Missing>,
 }
@@ -37,8 +38,8 @@ impl Run {
         (!self.results.is_empty()).then(|| format!("{passed} passed and {failed} failed"))
     }
 
-    pub fn add_build_errors(&mut self, found: Vec<Finding>) {
-        self.build_errors.extend(found.into_iter().filter(Finding::is_error));
+    pub fn add_build_errors(&mut self, found: Vec<Diagnostic>) {
+        self.build_errors.extend(found.into_iter().filter(Diagnostic::is_error));
         self.build_errors.sort();
         self.build_errors.dedup_by(|a, b| a.is_same_as(b));
     }

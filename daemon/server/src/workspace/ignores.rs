@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fuse_engine::paths::{file_name_of, folder_of};
-use fuse_engine::source::decode;
+use fuse_files::encoding::decode;
+use fuse_files::kinds::{OUTPUT_FOLDERS, TOOL_FOLDERS};
+use fuse_files::paths::{file_name_of, folder_of};
 use fuse_platform as platform;
 use ignore::gitignore::{Gitignore, GitignoreBuilder, gitconfig_excludes_path};
 
 use crate::git::{self, GitFolders};
-
-/// Ignored even where git is not told to.
-const OUTPUT_FOLDERS: [&str; 5] = [".vs", ".idea", "bin", "obj", "node_modules"];
 
 pub struct Ignores {
     root: PathBuf,
@@ -76,7 +74,8 @@ impl Ignores {
             beside.map(|entry| entry.file_name()).any(|name| name.to_string_lossy().ends_with("proj"))
         };
         let name = file_name_of(folder);
-        OUTPUT_FOLDERS.contains(&name) && (name != "bin" || !self.is_tracked(folder) || is_beside_project())
+        let is_derived = TOOL_FOLDERS.contains(&name) || OUTPUT_FOLDERS.contains(&name);
+        is_derived && (name != "bin" || !self.is_tracked(folder) || is_beside_project())
     }
 
     /// `rules` are those of the folders around the path, nearest first.

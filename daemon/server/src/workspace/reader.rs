@@ -8,9 +8,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use fuse_engine::facts::Facts;
 use fuse_engine::index::{Change, Content, ContentHash, Index};
-use fuse_engine::paths::extension_of;
-use fuse_engine::source::{decode, looks_binary};
 use fuse_engine::{csharp, languages};
+use fuse_files::encoding::{decode, looks_binary};
+use fuse_files::paths::extension_of;
 use rayon::prelude::*;
 
 use super::Activity;

@@ -5,8 +5,8 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fuse_engine::paths::{file_name_of, folder_of};
-use fuse_engine::projects::shapes_projects;
+use fuse_files::kinds::shapes_projects;
+use fuse_files::paths::{file_name_of, folder_of};
 use fuse_platform as platform;
 use fuse_proto::Failure;
 use ignore::gitignore::Gitignore;
@@ -104,13 +104,14 @@ impl Tree {
         // An event is reason enough to read a file: a write can keep both its size and its time stamp.
         let mut suspects: BTreeSet<_> = events.iter().filter(|path| self.holds(path)).cloned().collect();
         let everything = sweep.then(String::new);
-        let places: BTreeSet<_> =
+        let subtrees: BTreeSet<_> =
             everything.iter().chain(&events).chain(&from_git).map(|path| self.place_to_scan(path).to_owned()).collect();
-        for place in &places {
+        for subtree in &subtrees {
             let mut above =
-                std::iter::successors(Some(place.as_str()), |path| (!path.is_empty()).then(|| folder_of(path))).skip(1);
-            if !above.any(|folder| places.contains(folder)) {
-                self.rescan(place, &mut suspects)?;
+                std::iter::successors(Some(subtree.as_str()), |path| (!path.is_empty()).then(|| folder_of(path)))
+                    .skip(1);
+            if !above.any(|folder| subtrees.contains(folder)) {
+                self.rescan(subtree, &mut suspects)?;
             }
         }
         if suspects.iter().any(|path| shapes_projects(path)) {
@@ -123,23 +124,25 @@ impl Tree {
 
     /// Rules and nested repositories affect their whole folder; a path in an unknown folder is reached from above.
     fn place_to_scan<'p>(&self, path: &'p str) -> &'p str {
-        let mut place = if matches!(file_name_of(path), ".gitignore" | ".git") { folder_of(path) } else { path };
-        while !place.is_empty() && !self.folders.contains_key(folder_of(place)) {
-            place = folder_of(place);
+        let mut subtree = if matches!(file_name_of(path), ".gitignore" | ".git") { folder_of(path) } else { path };
+        while !subtree.is_empty() && !self.folders.contains_key(folder_of(subtree)) {
+            subtree = folder_of(subtree);
         }
-        place
+        subtree
     }
 
-    fn rescan(&mut self, place: &str, suspects: &mut BTreeSet<String>) -> Result<(), Failure> {
-        let mut old_files = take_within(&mut self.files, place);
+    fn rescan(&mut self, subtree: &str, suspects: &mut BTreeSet<String>) -> Result<(), Failure> {
+        let mut old_files = take_within(&mut self.files, subtree);
         // A folder that was moved away keeps its watch, which would go on reporting the old path.
-        for folder in take_within(&mut self.folders, place).keys() {
-            if !place.is_empty() || !self.root.join(folder).is_dir() {
+        for folder in take_within(&mut self.folders, subtree).keys() {
+            if !subtree.is_empty() || !self.root.join(folder).is_dir() {
                 self.watcher.unwatch(folder);
             }
         }
-        let mut pending: Vec<_> =
-            fs::symlink_metadata(self.root.join(place)).map(|found| (place.to_owned(), found)).into_iter().collect();
+        let mut pending: Vec<_> = fs::symlink_metadata(self.root.join(subtree))
+            .map(|found| (subtree.to_owned(), found))
+            .into_iter()
+            .collect();
         while let Some((path, found)) = pending.pop() {
             let Some(is_ignored) = self.admission(&path, &found) else { continue };
             if found.is_dir() {
@@ -214,12 +217,12 @@ fn stamp_of(file: &Metadata) -> Stamp {
 }
 
 /// Removes a path and everything below it.
-fn take_within<T>(all: &mut BTreeMap<String, T>, place: &str) -> BTreeMap<String, T> {
-    if place.is_empty() {
+fn take_within<T>(all: &mut BTreeMap<String, T>, subtree: &str) -> BTreeMap<String, T> {
+    if subtree.is_empty() {
         return std::mem::take(all);
     }
     // `0` is the character after `/`.
-    let mut taken: BTreeMap<_, _> = all.extract_if(format!("{place}/")..format!("{place}0"), |_, _| true).collect();
-    taken.extend(all.remove_entry(place));
+    let mut taken: BTreeMap<_, _> = all.extract_if(format!("{subtree}/")..format!("{subtree}0"), |_, _| true).collect();
+    taken.extend(all.remove_entry(subtree));
     taken
 }

@@ -8,11 +8,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use fuse_engine::index::WordIndex;
-use fuse_engine::index::{Bindings, Change, Index};
-use fuse_engine::paths::{extension_of, file_name_of};
-use fuse_engine::projects::{LoadedProject, shapes_projects};
+use fuse_engine::index::{Bindings, Change, Index, WordIndex};
+use fuse_engine::projects::LoadedProject;
 use fuse_engine::snapshot::Snapshot;
+use fuse_files::kinds::shapes_projects;
+use fuse_files::paths::{extension_of, file_name_of};
 use fuse_proto::Failure;
 use tokio::sync::{oneshot, watch};
 

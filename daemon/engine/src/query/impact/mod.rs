@@ -4,6 +4,7 @@ mod upstream;
 
 use std::fmt::{self, Display};
 
+use fuse_files::paths::file_name_of;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use upstream::{MAX_FOLLOWED, Shown, Upstream, with_members};
@@ -12,7 +13,6 @@ use super::resolution::Evidence;
 use super::rows::subject;
 use super::{Answer, Asker, Location, Page, QueryError, validate_query};
 use crate::index::Symbol;
-use crate::paths::file_name_of;
 use crate::reach::markup_uses;
 use crate::search::SymbolQuery;
 use crate::wiring::{WiredGraph, edges};

@@ -9,8 +9,7 @@ use serde::Serialize;
 use super::resolution::Target;
 use super::{Answer, Asker, Page, count, route, service};
 use crate::graph::Type;
-use crate::wiring::WiredGraph;
-use crate::wiring::{Container, Fault, Registration, Role, consumers, faults, select};
+use crate::wiring::{Container, Fault, Registration, Role, WiredGraph, consumers, faults, select};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Drawing {
@@ -51,7 +50,7 @@ pub fn overview(graph: &WiredGraph, asker: &Asker, drawing: Drawing, limit: Opti
         let mut applications: Vec<_> =
             containers.iter().filter(registers).map(|container| container.name.clone()).collect();
         applications.extend(
-            (applications.is_empty() && crate::paths::is_within(&handling.class.file.path, &asker.folder))
+            (applications.is_empty() && fuse_files::paths::is_within(&handling.class.file.path, &asker.folder))
                 .then(String::new),
         );
         links.extend(applications.into_iter().map(|application| Link {

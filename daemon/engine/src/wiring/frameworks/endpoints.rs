@@ -1,10 +1,11 @@
 //! Endpoint routing: minimal APIs and their groups, hubs, gRPC services, and middleware.
 
+use fuse_files::paths::extension_of;
+
 use super::{mvc, pages};
 use crate::facts::{Kind, Modifier};
 use crate::graph::Type;
 use crate::index::Code;
-use crate::paths::extension_of;
 use crate::wiring::model::{Endpoint, Handler};
 use crate::wiring::routes::join;
 use crate::wiring::startup::{Builder, Call, DISCRIMINATORS, Interpreter, UNKNOWN_TEXT, Value};

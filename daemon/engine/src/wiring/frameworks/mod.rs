@@ -16,6 +16,7 @@ mod scrutor;
 mod services;
 
 pub use entity_framework::unmigrated;
+use fuse_files::paths::extension_of;
 pub use options::index;
 pub use pages::directives;
 pub use scanning::is_public;
@@ -25,7 +26,6 @@ use super::startup::{Builder, Call, Interpreter, Value};
 use crate::facts::Kind;
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File, Symbol};
-use crate::paths::extension_of;
 
 /// Gives the call's result if the rule knows the call.
 type Rule = for<'s> fn(&mut Interpreter<'_, 's>, &Call<'s>, &Builder) -> Option<Value<'s>>;

@@ -1,8 +1,9 @@
 //! Razor Pages and Blazor components, read from their `@page` directives.
 
+use fuse_files::paths::extension_of;
+
 use crate::graph::Graph;
 use crate::index::File;
-use crate::paths::extension_of;
 use crate::wiring::model::{Endpoint, Handler};
 use crate::wiring::routes::join;
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};

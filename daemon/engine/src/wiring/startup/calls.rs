@@ -5,7 +5,8 @@ use super::{Builder, Call, Interpreter, Value};
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Callee, Type};
 use crate::index::{Code, Symbol};
-use crate::wiring::frameworks::{self, hosting::is_builder_type};
+use crate::wiring::frameworks::hosting::is_builder_type;
+use crate::wiring::frameworks::{self};
 use crate::wiring::model::Condition;
 
 /// Without a builder to pass, only a method this small is entered, to learn what it returns.

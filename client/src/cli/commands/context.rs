@@ -1,0 +1,62 @@
+//! `fusectl context`.
+
+use clap::Args;
+use fuse_proto::{self as proto, Failure};
+
+use super::shared::{Folder, Presentation};
+use super::{Ask, Question};
+use crate::cli::examples::examples;
+
+#[derive(Args)]
+#[command(after_help = examples!(
+    "fusectl context --task \"Refunds are paid twice\" --max-tokens 4000",
+    "fusectl context --seed OrderService --route \"POST /api/orders\" --plan-only",
+))]
+pub struct Context {
+    #[command(flatten)]
+    folder: Folder,
+    /// A type or member to start from
+    #[arg(long = "seed", value_name = "SYMBOL")]
+    seeds: Vec<String>,
+    /// A file to start from
+    #[arg(long = "file", value_name = "FILE")]
+    files: Vec<String>,
+    /// A service whose implementation to start from
+    #[arg(long = "service", value_name = "SERVICE")]
+    services: Vec<String>,
+    /// A request whose handlers to start from
+    #[arg(long = "request", value_name = "REQUEST")]
+    requests: Vec<String>,
+    /// A route whose handler to start from
+    #[arg(long = "route", value_name = "ROUTE")]
+    routes: Vec<String>,
+    /// A configuration section whose options type to start from
+    #[arg(long = "config", value_name = "SECTION")]
+    configs: Vec<String>,
+    /// A task, whose likeliest files to start from
+    #[arg(long, allow_hyphen_values = true, value_name = "TEXT")]
+    task: Option<String>,
+    /// How many edges to follow from a seed [default: 2]
+    #[arg(long, value_name = "N")]
+    depth: Option<u32>,
+    #[command(flatten)]
+    presentation: Presentation,
+}
+
+impl Ask for Context {
+    fn question(self) -> Result<Question, Failure> {
+        let request = proto::ContextRequest {
+            caller: None,
+            task: self.task.unwrap_or_default(),
+            seeds: self.seeds,
+            files: self.files,
+            services: self.services,
+            requests: self.requests,
+            routes: self.routes,
+            configs: self.configs,
+            depth: self.depth,
+            presentation: Some(self.presentation.into()),
+        };
+        Ok(Question::new(self.folder.path, request))
+    }
+}

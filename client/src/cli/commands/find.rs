@@ -1,0 +1,46 @@
+//! `fusectl find`.
+
+use clap::Args;
+use fuse_proto::{self as proto, Failure, FindKind};
+
+use super::{Ask, Question};
+use crate::cli::examples::examples;
+use crate::cli::words::words;
+
+#[derive(Args)]
+#[command(after_help = examples!(
+    "fusectl find OrderService",
+    "fusectl find \"connection string\" --kind text --path src/Shop.Api",
+    "fusectl find \"POST /api/orders\" --kind flow",
+))]
+pub struct Find {
+    /// A name, a path or glob, or any text
+    #[arg(allow_hyphen_values = true)]
+    query: String,
+    /// A folder of the workspace; one below the root narrows the search
+    #[arg(long)]
+    path: Option<String>,
+    /// What the query is [default: all]
+    #[arg(long, value_parser = words::<FindKind>())]
+    kind: Option<FindKind>,
+    /// The most matches to print; 0 prints all
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+    /// Search every workspace that the daemon has open
+    #[arg(long)]
+    all_workspaces: bool,
+}
+
+impl Ask for Find {
+    fn question(self) -> Result<Question, Failure> {
+        let request = proto::FindRequest {
+            caller: None,
+            query: self.query,
+            kind: self.kind.unwrap_or_default().into(),
+            limit: self.limit,
+            strict: false,
+            all_workspaces: self.all_workspaces,
+        };
+        Ok(Question::new(self.path, request))
+    }
+}

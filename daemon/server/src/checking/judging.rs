@@ -1,0 +1,189 @@
+//! The verdict on proposed edits: from the resident compiler where it can be sure, and else from a real build.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use fuse_engine::index::Index;
+use fuse_engine::projects::Tier;
+use fuse_engine::snapshot::Snapshot;
+use fuse_engine::source::Text;
+use fuse_engine::{csharp, introduced_faults};
+use fuse_files::kinds::is_source;
+use fuse_files::paths::extension_of;
+use fuse_proto::edit::Form;
+use fuse_proto::{Failure, Replacement};
+use tokio::task::block_in_place;
+
+use super::malformed;
+use super::malformed::Changed;
+use super::verdict::{Grade, Verdict};
+use crate::building::{Feeds, Overlay};
+use crate::compiler::{Comparison, Edits};
+use crate::diagnostics::{Diagnostic, ProjectVerdict, Severity};
+use crate::editing::Draft;
+use crate::serving::Request;
+
+pub struct Options {
+    pub analyzers: bool,
+    pub always_builds: bool,
+    /// The most diagnostics to list; 0 lists all.
+    pub limit: Option<u32>,
+}
+
+pub async fn judge(
+    request: &Request,
+    snapshot: &Arc<Snapshot>,
+    draft: &Draft,
+    options: &Options,
+) -> Result<Verdict, Failure> {
+    let edit_id = request.keep(draft)?;
+    let (compiler, toolchain, index) = (&request.workspace.compiler, &request.caller.toolchain, snapshot.index());
+    let faults = tokio::task::spawn_blocking({
+        let (snapshot, draft) = (snapshot.clone(), draft.clone());
+        move || wiring_warnings(&snapshot, &draft)
+    });
+    let bytes = draft.files.iter().map(|(path, file)| Ok((path.clone(), file.bytes(path)?)));
+    let edits = Edits { texts: draft.texts().collect(), bytes: bytes.collect::<Result<_, Failure>>()? };
+    let after = edits.with_other_projects(index);
+    let (errors, mut warnings): (Vec<_>, Vec<_>) =
+        file_faults(request, after.as_ref().unwrap_or(index), draft).into_iter().partition(Diagnostic::is_error);
+
+    let (mut projects, mut unread, mut to_build) = (Vec::new(), Vec::new(), BTreeSet::new());
+    if !errors.is_empty() {
+        projects.push(ProjectVerdict { introduced: errors, ..ProjectVerdict::clean("") });
+    } else if options.always_builds {
+        to_build = compiler.reached(index, toolchain, &edits).await;
+    } else {
+        let resident = compiler.check(index, toolchain, &edits, options.analyzers).await;
+        (projects, unread) = (resident.projects, resident.unread);
+        notice_new_tiers(request, &projects, draft);
+        to_build = buildable(&projects);
+    }
+    let grade = if to_build.is_empty() && !options.always_builds { Grade::Oracle } else { Grade::Build };
+    if !to_build.is_empty() {
+        let states = Comparison {
+            index,
+            projects_after: after.as_ref().unwrap_or(index),
+            before: &Overlay::new(),
+            after: &edits.bytes,
+            feeds: if options.always_builds { Feeds::Repository } else { Feeds::None },
+        };
+        let built = compiler.check_by_building(&states, &to_build, toolchain, &*request.report).await;
+        projects = with_built(projects, &to_build, built);
+    }
+    for repair in
+        projects.iter_mut().flat_map(|project| &mut project.introduced).flat_map(|diagnostic| &mut diagnostic.repairs)
+    {
+        let form = Form::Replace(Replacement {
+            file: request.scope.root.join(&repair.file).to_string_lossy().into_owned(),
+            old_text: repair.old_text.clone(),
+            new_text: repair.new_text.clone(),
+        });
+        repair.edit_id =
+            request.draft(draft.clone(), snapshot, vec![form.into()]).and_then(|mended| request.keep(&mended)).ok();
+    }
+    let is_blind = !projects.is_empty() && projects.iter().all(|project| project.tier == Tier::Unloaded);
+    let unparsed = if is_blind { block_in_place(|| syntax_errors(index, draft)) } else { Vec::new() };
+    warnings.extend(faults.await.unwrap_or_default());
+    let mut verdict = Verdict::of(grade, &projects, warnings, unparsed, options.limit, request);
+    verdict.not_compiled = unread.into_iter().filter(|path| is_source(path)).collect();
+    verdict.edit_id = Some(edit_id);
+    if grade == Grade::Oracle && !options.analyzers {
+        verdict.skip_all_analyzers();
+    }
+    Ok(verdict)
+}
+
+/// The projects that are left to a real build. Once there is an error, no build could change the verdict.
+pub fn buildable(projects: &[ProjectVerdict]) -> BTreeSet<String> {
+    if projects.iter().any(ProjectVerdict::has_new_error) {
+        return BTreeSet::new();
+    }
+    projects.iter().filter(|project| project.buildable).map(|project| project.path.clone()).collect()
+}
+
+/// Puts a build's verdicts in the place of the resident compiler's, whose advice stays where the build gave none.
+pub fn with_built(
+    resident: Vec<ProjectVerdict>,
+    asked: &BTreeSet<String>,
+    mut built: Vec<ProjectVerdict>,
+) -> Vec<ProjectVerdict> {
+    let mut kept = Vec::new();
+    for project in resident {
+        match built.iter_mut().find(|other| other.path == project.path) {
+            Some(unjudged) if unjudged.tier != Tier::Exact => unjudged.introduced = project.introduced,
+            None if !asked.contains(&project.path) => kept.push(project),
+            _ => {}
+        }
+    }
+    kept.extend(built);
+    kept
+}
+
+fn file_faults(request: &Request, after: &Index, draft: &Draft) -> Vec<Diagnostic> {
+    let files = draft.files.iter().filter(|(path, _)| !is_source(path));
+    let files: Vec<_> = files.map(|(path, file)| (path, file.original_text(), file.text.as_deref())).collect();
+    let changed = files.iter().map(|(path, before, after)| Changed { path, before: before.as_deref(), after: *after });
+    malformed::introduced(&request.scope.root, after, &changed.collect::<Vec<_>>())
+}
+
+/// The host confirmed each project's inputs for this check, and may know better than the index by now.
+fn notice_new_tiers(request: &Request, projects: &[ProjectVerdict], draft: &Draft) {
+    // Other edits change the tiers themselves.
+    if !draft.files.keys().all(|path| is_source(path)) {
+        return;
+    }
+    let latest = request.workspace.link.latest();
+    let known = &latest.index().projects;
+    if projects.iter().any(|project| {
+        project.tier != Tier::Unloaded
+            && known.find(&project.path).is_some_and(|id| known.all[id].tier() != project.tier)
+    }) {
+        request.workspace.compiler.refresh(&request.caller.toolchain, false);
+    }
+}
+
+pub fn wiring_warnings(snapshot: &Snapshot, draft: &Draft) -> Vec<Diagnostic> {
+    let index = snapshot.index();
+    // Parsing the edited files again would double the time of a check in a library.
+    if !fuse_engine::may_have_faults(index, draft.files.keys().map(|path| &**path)) {
+        return Vec::new();
+    }
+    let (after, changed) = (draft.over(index), draft.files.keys().map(|path| &**path).collect::<Vec<_>>());
+    // Half-typed code lacks registrations that its author has not lost.
+    let is_whole =
+        |index: &Index, path: &str| index.file(path).is_none_or(|file| file.facts().syntax_errors.is_empty());
+    if changed.iter().any(|path| !is_whole(&after, path) && is_whole(index, path)) {
+        return Vec::new();
+    }
+    let faults =
+        snapshot.query(|before| snapshot.variant(after).query(|after| introduced_faults(before, after, &changed)));
+    faults
+        .iter()
+        .map(|fault| {
+            Diagnostic::new(Severity::Warning, fault.kind.word(), (&fault.path, fault.line, 1), &fault.message)
+        })
+        .collect()
+}
+
+/// With no compiler, the places where the parser stumbles on lines that it did not stumble on before.
+fn syntax_errors(index: &Index, draft: &Draft) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    for (path, text) in draft.texts().filter(|(path, _)| extension_of(path) == "cs") {
+        let text = Text::new(text.unwrap_or_default().to_owned());
+        let was_broken = |line: &str| {
+            index.file(path).is_some_and(|old| {
+                old.facts().syntax_errors.iter().any(|&at| old.text().line(old.text().line_at(at)) == line)
+            })
+        };
+        for at in csharp::extract(text.as_str()).map(|facts| facts.syntax_errors).unwrap_or_default() {
+            let line = text.line_at(at);
+            let column = text.slice(text.span_of_lines(line, line).start..at).encode_utf16().count() as u32 + 1;
+            found.extend(
+                (!was_broken(text.line(line)))
+                    .then(|| Diagnostic::new(Severity::Error, "syntax", (path, line, column), "this does not parse")),
+            );
+        }
+    }
+    found
+}

@@ -1,0 +1,10 @@
+//! What the operations that judge edits share. `docs/architecture.md` tells how a check decides.
+
+mod drafts;
+mod judging;
+pub mod malformed;
+mod verdict;
+
+pub use drafts::digest;
+pub use judging::{Options, buildable, judge, wiring_warnings, with_built};
+pub use verdict::{Grade, Judgement, Verdict};

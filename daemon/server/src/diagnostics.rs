@@ -1,0 +1,134 @@
+//! What a compiler or a build says of a project.
+
+use std::fmt::{self, Display};
+
+use fuse_engine::projects::{Missing, Tier};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub path: String,
+    pub line: u32,
+    pub column: u32,
+    pub id: String,
+    pub message: String,
+    /// The target frameworks that have it, in a project with several.
+    pub frameworks: Vec<String>,
+    /// Tells it from its like elsewhere in the file, wherever lines move.
+    #[serde(skip_serializing)]
+    pub anchor: String,
+    pub repairs: Vec<Repair>,
+}
+
+/// An edit to the text as it was checked.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Repair {
+    pub title: String,
+    pub file: String,
+    pub old_text: String,
+    pub new_text: String,
+    /// It was compiled, and takes the error away without adding one.
+    pub verified: bool,
+    /// Of the checked edits with this one on top.
+    pub edit_id: Option<String>,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, id: &str, (path, line, column): (&str, u32, u32), message: &str) -> Self {
+        let (id, path, message) = (id.to_owned(), path.to_owned(), message.to_owned());
+        Self {
+            severity,
+            path,
+            line,
+            column,
+            id,
+            message,
+            frameworks: Vec::new(),
+            anchor: String::new(),
+            repairs: Vec::new(),
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        (&self.path, self.line, self.column, &self.message, &self.frameworks)
+            == (&other.path, other.line, other.column, &other.message, &other.frameworks)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProjectVerdict {
+    pub path: String,
+    pub tier: Tier,
+    pub missing: Vec<Missing>,
+    pub introduced: Vec<Diagnostic>,
+    pub preexisting: Vec<Diagnostic>,
+    pub skipped_rules: Vec<String>,
+    /// A real build can give the verdict that the resident compiler could not.
+    pub buildable: bool,
+}
+
+impl ProjectVerdict {
+    pub fn clean(path: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            tier: Tier::Exact,
+            missing: Vec::new(),
+            introduced: Vec::new(),
+            preexisting: Vec::new(),
+            skipped_rules: Vec::new(),
+            buildable: false,
+        }
+    }
+
+    /// The path is empty when no project is to blame.
+    pub fn unjudged(path: &str, missing: Missing) -> Self {
+        Self { tier: Tier::Unloaded, missing: vec![missing], ..Self::clean(path) }
+    }
+
+    pub fn until_built(path: &str, cause: &str) -> Self {
+        let remedy = "use `check`, which judges it by a real build".to_owned();
+        Self { buildable: true, ..Self::unjudged(path, Missing { cause: cause.to_owned(), remedy }) }
+    }
+
+    pub fn has_new_error(&self) -> bool {
+        self.tier == Tier::Exact && self.introduced.iter().any(Diagnostic::is_error)
+    }
+}
+
+impl Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let severity = if self.is_error() { "error" } else { "warning" };
+        // The compiler's guesses at a cure cost more tokens than its diagnostic.
+        let message = [" and no accessible extension method", " (are you missing"]
+            .iter()
+            .fold(&*self.message, |message, tail| message.split(tail).next().unwrap_or(message));
+        write!(out, "{}:{}:{} {severity} {}: {message}", self.path, self.line, self.column, self.id)?;
+        if !self.frameworks.is_empty() {
+            write!(out, " [{}]", self.frameworks.join(", "))?;
+        }
+        self.repairs.iter().try_for_each(|repair| write!(out, "\n{repair}"))
+    }
+}
+
+impl Display for Repair {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let edit = json!({"file": self.file, "oldText": self.old_text, "newText": self.new_text});
+        let id = self.edit_id.as_ref().map(|id| format!(", editId {id}")).unwrap_or_default();
+        write!(out, " repair ({}{id}): {} {edit}", if self.verified { "verified" } else { "unverified" }, self.title)
+    }
+}

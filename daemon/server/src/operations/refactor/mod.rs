@@ -1,0 +1,145 @@
+//! `refactor`: a diff that the compiler has verified, or the reason why there is none.
+
+mod answer;
+mod compiling;
+mod diff;
+mod verifying;
+
+use answer::Proposed;
+use fuse_engine::WiredGraph;
+use fuse_engine::edits::{Site, Subject};
+use fuse_engine::search::SymbolQuery;
+use fuse_engine::snapshot::Snapshot;
+use fuse_files::paths::is_within;
+use fuse_proto::{self as proto, Answer, Failure, Refactoring, Word};
+use serde::{Deserialize, Serialize};
+use tokio::task::block_in_place;
+use verifying::{site_of, verified};
+
+use crate::host::protocol::{Refactor, Refactored};
+use crate::replies::refusal;
+use crate::serving::{Layout, Request, WorkspaceOperation};
+use crate::sessions::Judge;
+
+/// A request in the terms of its workspace, so that `apply` can carry it out again from any folder.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Parameters {
+    operation: Refactoring,
+    /// Qualified by its containing type, if one was given.
+    symbol: String,
+    new_name: String,
+    parameter_type: String,
+    parameter_name: String,
+    argument: String,
+    new_order: String,
+    diagnostic_id: String,
+    file: String,
+    /// The folder that it was asked within.
+    folder: String,
+    accept_unfollowed: bool,
+}
+
+impl WorkspaceOperation for proto::RefactorRequest {
+    const LAYOUT: Layout = Layout::Verdict;
+
+    async fn answer(self, request: &Request) -> Result<Answer, Failure> {
+        let snapshot = request.snapshot().await?;
+        let wanted = Parameters {
+            operation: self.operation(),
+            symbol: [self.containing_type.trim(), self.symbol.trim()].join(".").trim_start_matches('.').to_owned(),
+            new_name: self.new_name.trim().to_owned(),
+            parameter_type: self.parameter_type.trim().to_owned(),
+            parameter_name: self.parameter_name.trim().to_owned(),
+            argument: self.argument.trim().to_owned(),
+            new_order: self.new_order.join(","),
+            diagnostic_id: self.diagnostic_id,
+            file: if self.file.is_empty() { self.file } else { request.scope.file(&self.file)? },
+            folder: request.asker.folder.clone(),
+            accept_unfollowed: self.accept_unfollowed,
+        };
+        let answer = carry_out(request, &snapshot, &wanted).await?;
+        if let Some(id) = &answer.edit_id {
+            let parameters = serde_json::to_string(&wanted).map_err(Failure::internal)?;
+            request.note_clean(id, snapshot.index(), Judge::Refactoring { parameters });
+        }
+        Ok(request.reply(&answer, answer.outcome()))
+    }
+
+    fn runs_tools(&self) -> bool {
+        true
+    }
+}
+
+pub async fn carry_out(request: &Request, snapshot: &Snapshot, wanted: &Parameters) -> Result<Proposed, Failure> {
+    let subject = match block_in_place(|| subject(snapshot, wanted))? {
+        Ok(subject) => subject,
+        Err(sites) => {
+            let remedy = if makes_file(wanted.operation) {
+                "give its folder as the path"
+            } else {
+                "add its parameter types or its file"
+            };
+            return Ok(Proposed::refused(format!("{} is ambiguous; qualify it, or {remedy}", wanted.symbol), sites));
+        }
+    };
+    if let Some(role) = subject.called_as
+        && wanted.operation == Refactoring::SafeDelete
+        && !wanted.accept_unfollowed
+    {
+        let reason = format!("it is {role}, which runs without being named");
+        return Ok(Proposed::refused(reason, vec![site_of(snapshot, &subject, "declares it")]));
+    }
+    let asked = Refactor {
+        operation: wanted.operation.word(),
+        path: &subject.path,
+        offset: subject.offset,
+        name: &subject.name,
+        new_name: &wanted.new_name,
+        parameter_type: &wanted.parameter_type,
+        parameter_name: &wanted.parameter_name,
+        argument: &wanted.argument,
+        new_order: &wanted.new_order,
+        diagnostic_id: &wanted.diagnostic_id,
+        file: &wanted.file,
+    };
+    match compiling::ask_host(request, snapshot.index(), wanted, &asked).await {
+        Err(missing) => Ok(Proposed { missing: vec![missing], ..Proposed::default() }),
+        Ok(Refactored { refusal: Some(cause), is_invalid: true, .. }) => Err(Failure::validation(cause)),
+        Ok(Refactored { refusal: Some(reason), sites, .. }) => Ok(Proposed::refused(reason, sites)),
+        Ok(done) => block_in_place(|| verified(request, snapshot, &subject, wanted, done)),
+    }
+}
+
+/// These take a type, and their `file` is the one to write.
+fn makes_file(operation: Refactoring) -> bool {
+    matches!(operation, Refactoring::MoveType | Refactoring::ExtractInterface)
+}
+
+/// The inner error lists the declarations that the name fits.
+fn subject(snapshot: &Snapshot, wanted: &Parameters) -> Result<Result<Subject, Vec<Site>>, Failure> {
+    let Parameters { operation, file, folder, .. } = wanted;
+    let operation = *operation;
+    if operation == Refactoring::ApplyCodefix {
+        let is_whole = !file.is_empty() && !wanted.diagnostic_id.trim().is_empty();
+        return is_whole
+            .then(|| Ok(Subject::whole_file(file)))
+            .ok_or_else(|| Failure::validation("apply-codefix needs a file and a diagnostic's id"));
+    }
+    let name = &wanted.symbol;
+    let within = if file.is_empty() || makes_file(operation) { folder } else { file };
+    let find = |graph: &WiredGraph| {
+        let found = Subject::named(graph, within, name)?;
+        if found.is_ok() || !makes_file(operation) {
+            return Ok(found);
+        }
+        // A property is often named after its type, but cannot be meant here.
+        let mut types = SymbolQuery::parse(name).resolve(graph, within);
+        types.retain(|symbol| symbol.kind().is_type() && is_within(&symbol.file.path, within));
+        match types[..] {
+            [only] => Subject::named(graph, &only.file.path, &only.qualified_name()),
+            _ => Ok(found),
+        }
+    };
+    snapshot.query(find).map_err(refusal)
+}
