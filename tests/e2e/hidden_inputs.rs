@@ -46,6 +46,32 @@ fn a_source_counts_in_every_project_that_links_it() {
 
 #[cfg(unix)]
 #[test]
+fn a_source_counts_in_every_project_that_has_a_symbolic_link_to_it_or_its_folder() {
+    let testing = library_with("<PropertyGroup><IsTestProject>true</IsTestProject></PropertyGroup>");
+    for (link, target) in [("B/A.cs", "../A/Shared/A.cs"), ("B/Shared", "../A/Shared")] {
+        let work = Sandbox::new().with_compiler().with_files(&[
+            ("A/A.csproj", LIBRARY),
+            ("A/Shared/A.cs", A),
+            ("B/B.csproj", &testing),
+            ("B/B.cs", "class B { void M() => A.Run(); }"),
+        ]);
+        std::os::unix::fs::symlink(target, work.root.join(link)).unwrap();
+        work.commit();
+        assert_eq!(work.judged("A/Shared/A.cs", RENAMED), "oracle errors CS0117", "{link}");
+        let built = work.checked(
+            &["--grade", "build", "--file", link.replace("B/Shared", "B/Shared/A.cs").as_str(), "--content-file", "-"],
+            RENAMED,
+        );
+        assert_eq!(verdict(&built), "errors CS0117", "{link}");
+        assert_eq!(work.json(&["refactor", "rename", "A.Run", "--new-name", "Walk"])["verdict"], "refused");
+        work.write("A/Shared/A.cs", RENAMED);
+        assert_eq!(verdict(&work.checked(&[], "")), "errors CS0117", "{link}");
+        assert_eq!(column(&work.json(&["test", "--select-only"])["wholeProjects"], "project"), ["B/B.csproj"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
 fn a_write_through_a_hard_link_is_seen() {
     let work = Sandbox::new().with_files(&[("A.cs", "class First { }")]);
     assert_eq!(work.symbols("First"), ["First"]);

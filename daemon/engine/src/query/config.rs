@@ -2,11 +2,10 @@
 
 use fuse_files::paths::is_within;
 
-use super::Location;
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::facts::Kind;
 use crate::graph::Type;
-use crate::index::{Code, File};
+use crate::index::{Code, File, Location};
 use crate::wiring::{Liveness, Selection, SettingsFiles, WiredGraph, normalized, settings_files};
 
 const MAX_SUGGESTIONS: usize = 5;

@@ -6,7 +6,9 @@ use fuse_files::paths::file_name_of;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Answer, Asker, Page, QueryError, validate_query};
+use super::answer::{Answer, Asker};
+use super::error::{QueryError, validate_query};
+use super::page::Page;
 use crate::facts::Modifier;
 use crate::index::{File, Symbol};
 use crate::search::{Closeness, SymbolQuery, TextMatch, find_paths, find_text};

@@ -2,11 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
+use super::answer::Asker;
+use super::error::{QueryError, validate_query};
+use super::page::Page;
 use super::request::receivers;
 use super::resolution::Evidence;
 use super::route::{endpoints_for, target_of};
 use super::rows::{Row, Rows, subject};
-use super::{Asker, Page, QueryError, validate_query};
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Substitution, Type};
 use crate::index::{Code, Symbol};

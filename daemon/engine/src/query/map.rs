@@ -5,8 +5,10 @@ use std::fmt::{self, Display};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Answer, Asker, Location, Page, count};
+use super::answer::{Answer, Asker, count};
+use super::page::Page;
 use crate::facts::Modifier;
+use crate::index::Location;
 use crate::wiring::WiredGraph;
 
 const DEFAULT_ROWS: usize = 200;

@@ -1,8 +1,9 @@
 //! `find` kind `neighbors`.
 
+use super::answer::Asker;
+use super::error::{QueryError, validate_query};
 use super::resolution::Evidence;
 use super::rows::{Row, Rows, subject};
-use super::{Asker, QueryError, validate_query};
 use crate::search::SymbolQuery;
 use crate::wiring::{WiredGraph, edges};
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use super::Asker;
+use super::answer::Asker;
 
 /// Leaves room for the answer's envelope.
 const DEFAULT_BYTES: usize = 7_200;

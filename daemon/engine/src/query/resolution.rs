@@ -4,22 +4,9 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use super::{Answer, Asker, Page, QueryError, config, request, route, service, symbol, validate_query};
+use super::answer::{Answer, Asker};
 use crate::index::{Code, Location, Symbol};
 use crate::wiring::{Lifetime, Selection, WiredGraph};
-
-const DEFAULT_ROWS: usize = 200;
-/// Consumers are context for the answer, not the answer.
-const DEFAULT_RELATED_ROWS: usize = 8;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ResolveKind {
-    Service,
-    Request,
-    Route,
-    Config,
-    Symbol,
-}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -116,33 +103,6 @@ pub struct Related {
     pub name: String,
     #[serde(flatten)]
     pub at: Location,
-}
-
-pub fn resolve(
-    graph: &WiredGraph,
-    asker: &Asker,
-    kind: ResolveKind,
-    query: &str,
-    limit: Option<u32>,
-) -> Result<Resolution, QueryError> {
-    validate_query(query)?;
-    let mut found = match kind {
-        ResolveKind::Service => service::resolve(graph, &asker.folder, query),
-        ResolveKind::Request => request::resolve(graph, &asker.folder, query),
-        ResolveKind::Route => route::resolve(graph, &asker.folder, query),
-        ResolveKind::Config => config::resolve(graph, &asker.folder, query),
-        ResolveKind::Symbol => symbol::resolve(graph, &asker.folder, query),
-    };
-    found.query = crate::source::shorten(query.trim(), 200);
-    let mut page = Page::new(asker, limit, DEFAULT_ROWS);
-    for list in [&mut found.targets, &mut found.overridden, &mut found.inactive] {
-        *list = page.take(std::mem::take(list), |row| row);
-    }
-    let beyond = if limit.is_none() { found.related.len().saturating_sub(DEFAULT_RELATED_ROWS) } else { 0 };
-    found.related.truncate(found.related.len() - beyond);
-    found.related = page.take(std::mem::take(&mut found.related), |row| row);
-    found.left_out = page.left_out + beyond;
-    Ok(found)
 }
 
 impl Target {

@@ -1,8 +1,7 @@
 //! `resolve --route`: the code that answers a URL or template.
 
-use super::Location;
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
-use crate::index::Symbol;
+use crate::index::{Location, Symbol};
 use crate::wiring::{Container, Endpoint, Handler, Liveness, RouteQuery, Selection, Template, WiredGraph};
 
 const MAX_SUGGESTIONS: usize = 5;

@@ -5,9 +5,11 @@ use std::fmt::{self, Display};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use super::answer::{Answer, Asker};
+use super::error::QueryError;
+use super::page::Page;
 use super::resolution::Evidence;
-use super::{Answer, Asker, Location, Page, QueryError};
-use crate::index::Symbol;
+use crate::index::{Location, Symbol};
 use crate::search::SymbolQuery;
 use crate::wiring::WiredGraph;
 

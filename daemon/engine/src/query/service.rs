@@ -2,10 +2,9 @@
 
 use fuse_files::paths::file_name_of;
 
-use super::Location;
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::graph::{Definition, Type};
-use crate::index::Symbol;
+use crate::index::{Location, Symbol};
 use crate::search::SymbolQuery;
 use crate::wiring::{
     Container, Liveness, Registration, Selection, WiredGraph, consumers, razor_consumers, reflective_requests, select,

@@ -2,10 +2,12 @@
 
 use serde::Deserialize;
 
+use super::answer::Asker;
+use super::error::{QueryError, validate_query};
 use super::resolution::Evidence;
 use super::rows::{Row, Rows};
-use super::{Asker, Location, QueryError, validate_query};
 use crate::facts::Modifier;
+use crate::index::Location;
 use crate::search::{SymbolQuery, prefer_types};
 use crate::wiring::WiredGraph;
 

@@ -1,7 +1,7 @@
 //! `resolve --symbol`: every declaration that a name can mean.
 
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
-use super::running_types;
+use super::service::running_types;
 use crate::graph::Type;
 use crate::index::Symbol;
 use crate::search::SymbolQuery;

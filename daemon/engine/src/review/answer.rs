@@ -5,7 +5,9 @@ use std::fmt::Display;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Review, difference};
+use super::analysis::Review;
+use super::difference;
+use super::neighbours::{Neighbour, Tie};
 use crate::context::candidate::{Candidate, Role};
 use crate::context::excerpt::{Excerpt, Tier};
 use crate::context::packing::{Budget, fill};
@@ -115,10 +117,7 @@ impl Review {
             .collect();
         chosen.sort_by_key(|(_, (_, neighbour, _))| !neighbour.may_break());
         let mut spent = 0;
-        let candidate = |(rank, (file, neighbour, tie)): (
-            usize,
-            (&'s crate::index::File, &super::Neighbour, &super::neighbours::Tie),
-        )| {
+        let candidate = |(rank, (file, neighbour, tie)): (usize, (&'s crate::index::File, &Neighbour, &Tie))| {
             let cost = estimate_tokens(Excerpt::lines(file, &neighbour.lines).text.len()) + ENTRY_TOKENS;
             let allowance = if neighbour.may_break() {
                 LEAST_FOR_SIGNATURES.max(change_tokens / 4)

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
-use super::Review;
+use super::analysis::Review;
 use crate::context::markup::code_span;
+use crate::edits::Change;
 use crate::index::Index;
 use crate::query::count;
 
@@ -12,7 +13,7 @@ const MOST_MEMBERS: usize = 6;
 
 impl Review {
     pub fn handoff(&self, index: &Index, verification: &str) -> String {
-        let lines = |count: fn(&super::Change) -> usize| self.changes.iter().map(count).sum::<usize>();
+        let lines = |count: fn(&Change) -> usize| self.changes.iter().map(count).sum::<usize>();
         let files = self.changes.iter().map(|change| {
             let mut names: Vec<_> = change
                 .symbols(index)

@@ -1,15 +1,13 @@
-//! Ranks the unchanged files by how likely a reviewer is to need them.
+//! The signals that tie each unchanged file to a change, and their weights.
 
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{edges, likeness, wording};
 use crate::context::candidate::Role;
 use crate::edits::Change;
 use crate::history::History;
-use crate::index::File;
-use crate::wiring::WiredGraph;
+use crate::index::{File, Index};
 
 const MOST_LINES: usize = 3;
 
@@ -98,38 +96,33 @@ pub struct Neighbours {
     pub unfollowed: usize,
 }
 
-/// The likeliest first, and the number of declarations whose users were not sought.
-pub fn rank(
-    before: &WiredGraph,
-    after: &WiredGraph,
-    history: &History,
-    changes: &[Change],
-) -> (Vec<(Arc<str>, Neighbour)>, usize) {
-    let changed =
-        changes.iter().flat_map(|change| [&change.old, &change.new]).flatten().map(|file| file.path.to_string());
-    let mut found = Neighbours { changed: changed.collect(), all: FxHashMap::default(), unfollowed: 0 };
-    edges::follow(before, after, changes, &mut found);
-    likeness::follow(after.index, history, changes, &mut found);
-    for (file, neighbour) in
-        found.all.iter_mut().filter_map(|(path, neighbour)| Some((after.index.file(path)?, neighbour)))
-    {
-        let values = &mut neighbour.values;
-        [Signal::SharedNames, Signal::CoChanges]
-            .into_iter()
-            .for_each(|sum| values[sum as usize] = values[sum as usize].sqrt());
-        values[Signal::ChangesWith as usize] = values[Signal::ChangesWith as usize].sqrt();
-        values[Signal::Activity as usize] = history.activity(&file.path, 100.0).ln_1p();
-        values[Signal::Size as usize] = (file.text().as_str().len().min(60_000) as f32 / 1_000.0).ln_1p();
-        values[Signal::IsTest as usize] = f32::from(after.index.projects.is_test(file));
-        values[Signal::IsSource as usize] = f32::from(file.is_csharp());
-    }
-    likeness::compare_lines(after.index, changes, &mut found);
-    wording::compare(after.index, changes, &mut found);
-    let order = found.by_falling(Neighbour::score);
-    (order.iter().filter_map(|path| found.all.remove_entry(path)).collect(), found.unfollowed)
-}
-
 impl Neighbours {
+    pub fn of_changes(changes: &[Change]) -> Self {
+        let changed = changes.iter().flat_map(|change| [&change.old, &change.new]).flatten();
+        Self { changed: changed.map(|file| file.path.to_string()).collect(), all: FxHashMap::default(), unfollowed: 0 }
+    }
+
+    /// Damps the signals that are sums, and adds those of each file by itself.
+    pub fn weigh(&mut self, index: &Index, history: &History) {
+        for (file, neighbour) in
+            self.all.iter_mut().filter_map(|(path, neighbour)| Some((index.file(path)?, neighbour)))
+        {
+            let values = &mut neighbour.values;
+            [Signal::SharedNames, Signal::CoChanges]
+                .into_iter()
+                .for_each(|sum| values[sum as usize] = values[sum as usize].sqrt());
+            values[Signal::ChangesWith as usize] = values[Signal::ChangesWith as usize].sqrt();
+            values[Signal::Activity as usize] = history.activity(&file.path, 100.0).ln_1p();
+            values[Signal::Size as usize] = (file.text().as_str().len().min(60_000) as f32 / 1_000.0).ln_1p();
+            values[Signal::IsTest as usize] = f32::from(index.projects.is_test(file));
+            values[Signal::IsSource as usize] = f32::from(file.is_csharp());
+        }
+    }
+
+    pub fn into_ranked(mut self) -> Vec<(Arc<str>, Neighbour)> {
+        self.by_falling(Neighbour::score).iter().filter_map(|path| self.all.remove_entry(path)).collect()
+    }
+
     pub fn admits(&self, file: &File) -> bool {
         !self.changed.contains(&*file.path)
     }

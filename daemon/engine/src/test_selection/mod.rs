@@ -28,6 +28,7 @@ pub struct Selection {
     pub whole_projects: Vec<WholeProject>,
     /// The projects that the change is part of.
     pub changed_projects: Vec<String>,
+    pub changed_files: Vec<String>,
 }
 
 /// A test project that runs without a filter, since the graph cannot tell which of its tests matter.
@@ -80,7 +81,7 @@ impl Selection {
         let changes = Change::all(before, after.index, paths);
         let starts: Vec<_> = changes.iter().flat_map(|change| change.symbols(after.index)).collect();
         let spots = changes.iter().filter_map(|change| blind_spots::of_change(after.index, change));
-        Self::starting_at(after, &starts, spots.collect())
+        Self { changed_files: paths.to_vec(), ..Self::starting_at(after, &starts, spots.collect()) }
     }
 
     fn starting_at<'s>(graph: &WiredGraph<'s>, starts: &[Symbol<'s>], mut spots: Vec<BlindSpot>) -> Self {
@@ -109,7 +110,8 @@ impl Selection {
         let changed =
             starts.iter().flat_map(|start| &start.file.projects).chain(spots.iter().flat_map(|spot| &spot.projects));
         let changed_projects = changed.unique().map(|id| projects[*id].path.to_string()).collect();
-        Self { tests, is_complete: reach.is_complete, unfollowed, whole_projects, changed_projects }
+        let changed_files = starts.iter().map(|start| start.file.path.to_string()).unique().collect();
+        Self { tests, is_complete: reach.is_complete, unfollowed, whole_projects, changed_projects, changed_files }
     }
 }
 

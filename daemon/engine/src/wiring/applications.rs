@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::frameworks;
+use super::frameworks::Frameworks;
 use super::model::{Container, Liveness};
-use super::startup::{Interpreter, Reads};
+use super::startup::{Interpreter, Reads, is_builder_type};
 use crate::facts::{Modifier, SymbolKind};
 use crate::graph::Graph;
 use crate::index::{Code, Symbol};
@@ -14,14 +15,15 @@ const MAX_BUILDER_HOPS: usize = 3;
 /// With the code that was read.
 pub fn containers<'s>(graph: &Graph<'s>) -> (Vec<Container<'s>>, Reads<'s>) {
     let (roots, builders) = roots(graph);
-    let mut interpreter = Interpreter::new(graph, builders.clone());
+    let mut interpreter = Interpreter::new(graph, &Frameworks, builders.clone());
     // These files are searched by themselves: for the callers of a private member, and for reads of configuration.
     let callable = roots.iter().chain(&builders).map(|member| member.file);
-    callable.chain(frameworks::configured_files(graph)).for_each(|file| interpreter.read.file(file));
+    callable.chain(frameworks::searched_files(graph)).for_each(|file| interpreter.read.file(file));
     roots.into_iter().for_each(|root| interpreter.start(root));
     name_applications(graph, &mut interpreter.containers);
 
-    let calls: Vec<_> = frameworks::wiring_calls(graph).filter(|call| !interpreter.has_seen(*call)).collect();
+    let calls: Vec<_> =
+        frameworks::wiring_code(graph).into_iter().filter(|call| !interpreter.has_seen(*call)).collect();
     let mut unreached: Vec<_> = calls.iter().filter_map(|call| call.owner()).collect();
     unreached.sort();
     unreached.dedup();
@@ -40,7 +42,7 @@ pub fn containers<'s>(graph: &Graph<'s>) -> (Vec<Container<'s>>, Reads<'s>) {
 
 /// The members to start from, and those that build a container for their caller to go on with.
 fn roots<'s>(graph: &Graph<'s>) -> (Vec<Symbol<'s>>, FxHashSet<Symbol<'s>>) {
-    let creations = frameworks::hosting::creations(graph);
+    let creations = frameworks::creations(graph).into_iter();
     let mut roots: Vec<_> = creations.filter_map(Code::owner).filter(|member| !graph.is_test(*member)).collect();
     let mut builders = FxHashSet::default();
     for _ in 0..MAX_BUILDER_HOPS {
@@ -48,7 +50,7 @@ fn roots<'s>(graph: &Graph<'s>) -> (Vec<Symbol<'s>>, FxHashSet<Symbol<'s>>) {
             .into_iter()
             .flat_map(|member| {
                 let returned = member.written_type().map_or("", Code::name);
-                let callers = if member.kind() == SymbolKind::Method && frameworks::hosting::is_builder_type(returned) {
+                let callers = if member.kind() == SymbolKind::Method && is_builder_type(returned) {
                     graph.references(member).to_vec()
                 } else {
                     Vec::new()

@@ -1,7 +1,7 @@
 //! The code that asks a container for a service.
 
-use super::frameworks::directives;
 use super::model::Container;
+use super::razor::directives;
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File, Symbol};

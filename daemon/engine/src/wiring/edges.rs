@@ -2,20 +2,15 @@
 
 use rustc_hash::FxHashSet;
 
+use super::consumers::consumers;
 use super::injection::constructors;
-use super::messages::{Role, senders};
-use super::{WiredGraph, consumers, select};
+use super::messages::senders;
+use super::model::Role;
+use super::selection::select;
+use super::wired::WiredGraph;
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Definition, Type};
 use crate::index::{Code, Symbol};
-
-/// An edge that a framework rule found, with its name from each end.
-pub struct Link<'s> {
-    pub from: Symbol<'s>,
-    pub to: Symbol<'s>,
-    pub relation: (&'static str, &'static str),
-    pub at: Code<'s>,
-}
 
 pub struct Edge<'s> {
     pub relation: &'static str,

@@ -1,71 +1,37 @@
-//! Wiring that compiles and then fails at run time. Where scanning or reflection leaves doubt, nothing is said.
+//! Finds the wiring faults. Where scanning or reflection leaves doubt, nothing is said.
 
 use itertools::Itertools;
-use serde::Serialize;
 
+use super::containers::Wiring;
+use super::discovery::reflective_requests;
 use super::injection::{Need, constructors};
-use super::messages::{Role, senders};
-use super::model::{Action, Container, Endpoint, Handler, Lifetime, Liveness, Provider, Registration};
+use super::messages::senders;
+use super::model::{
+    Action, Container, Endpoint, Fault, FaultKind, Handler, Lifetime, Liveness, Provider, Registration, Role,
+};
 use super::routes::Template;
-use super::{WiredGraph, reflective_requests, select, unfollowed};
+use super::selection::select;
+use super::{frameworks, unfollowed};
 use crate::facts::{Kind, SymbolKind};
-use crate::graph::{Definition, Type};
-use crate::index::{Code, Symbol};
+use crate::graph::{Definition, Graph, Type};
+use crate::index::Symbol;
 
 const MAX_TRANSIENT_HOPS: usize = 6;
-const REQUEST_MARKERS: [&str; 4] = ["IRequest", "IStreamRequest", "ICommand", "IQuery"];
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum FaultKind {
-    Unregistered,
-    Captive,
-    AmbiguousRoute,
-    Unhandled,
-    /// Reported only for an edit, since a snapshot may lack a property for good reasons.
-    Unmigrated,
-}
-
-impl FaultKind {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Unregistered => "unregistered",
-            Self::Captive => "captive",
-            Self::AmbiguousRoute => "ambiguous-route",
-            Self::Unhandled => "unhandled",
-            Self::Unmigrated => "unmigrated",
-        }
-    }
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Fault {
-    pub kind: FaultKind,
-    pub path: String,
-    pub line: u32,
-    pub message: String,
-}
-
-impl Fault {
-    pub(super) fn at(kind: FaultKind, code: Code, message: String) -> Self {
-        Self { kind, path: code.file.path.to_string(), line: code.line(), message }
-    }
-}
-
-pub fn faults<'s>(graph: &WiredGraph<'s>, containers: &[&Container<'s>]) -> Vec<Fault> {
+pub fn faults<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>, containers: &[&Container<'s>]) -> Vec<Fault> {
     let mut found = Vec::new();
     let applications: Vec<_> =
         containers.iter().filter(|container| container.liveness == Liveness::Application).collect();
     // A project's lesser containers are built for one job, and may hold services that the job never asks for.
     for container in applications.chunk_by(|a, b| a.project == b.project).map(|of_project| *of_project[0]) {
-        found.extend(unregistered(graph, container));
+        found.extend(unregistered(graph, wiring, container));
         found.extend(captive(graph, container));
     }
     found.extend(
         containers.iter().filter(|container| container.serves_routes()).flat_map(|container| ambiguous(container)),
     );
     found.extend(
-        unhandled(graph)
+        unhandled(graph, wiring)
             .into_iter()
             .filter(|(class, _)| {
                 containers.iter().any(|container| {
@@ -92,15 +58,15 @@ fn constructed<'a, 's>(container: &'a Container<'s>) -> impl Iterator<Item = (&'
     kept.filter_map(|each| if let Provider::Constructor(class) = &each.provider { Some((each, class)) } else { None })
 }
 
-fn unregistered<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Fault> {
-    let all = &graph.wiring().containers;
+fn unregistered<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>, container: &Container<'s>) -> Vec<Fault> {
+    let all = &wiring.containers;
     let registers = |container: &Container<'s>, service: &Type<'s>| {
         container.registrations.of(service).any(|each| each.service.may_equal(service))
     };
     let is_missing = |need: &&Need<'s>| {
         let service = &need.service;
         !need.is_optional
-            && service.symbol().is_some_and(|symbol| !super::frameworks::is_modelled(symbol))
+            && service.symbol().is_some_and(|symbol| !frameworks::is_modelled(symbol))
             && !service.is_open()
             && (!registers(container, service)
                 || (!need.is_keyed
@@ -169,7 +135,7 @@ fn unregistered<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Fa
     found
 }
 
-fn captive<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Fault> {
+fn captive<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<Fault> {
     let mut found = Vec::new();
     for (_, class) in constructed(container)
         .filter(|(each, _)| each.lifetime == Lifetime::Singleton && each.action != Action::AddLast)
@@ -196,12 +162,7 @@ fn captive<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Fault> 
 }
 
 /// The scoped service that a need is sure to bring, itself or through transient ones.
-fn scoped_behind<'s>(
-    graph: &WiredGraph<'s>,
-    container: &Container<'s>,
-    need: &Need<'s>,
-    hops: usize,
-) -> Option<Type<'s>> {
+fn scoped_behind<'s>(graph: &Graph<'s>, container: &Container<'s>, need: &Need<'s>, hops: usize) -> Option<Type<'s>> {
     if need.service.name() == "IOptionsSnapshot" {
         return Some(need.service.clone());
     }
@@ -260,15 +221,18 @@ fn ambiguous(container: &Container) -> Vec<Fault> {
     clashes.map(fault).collect()
 }
 
-fn unhandled<'s>(graph: &WiredGraph<'s>) -> Vec<(Symbol<'s>, Fault)> {
-    let handlings = graph.wiring().handlings(graph);
+fn unhandled<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>) -> Vec<(Symbol<'s>, Fault)> {
+    let handlings = wiring.handlings(graph);
     let handlers = || handlings.iter().filter(|handling| handling.role == Role::Handler);
     // One that is used but never sent is a base class or a payload that merely carries the marker.
     let is_meant_to_be_sent =
         |class: Symbol<'s>| !senders(graph, &Type::declared(class)).is_empty() || graph.references(class).is_empty();
-    let declared = REQUEST_MARKERS.iter().flat_map(|marker| graph.index.types.get(marker)).map(Definition::Source);
+    let declared = frameworks::request_markers()
+        .into_iter()
+        .flat_map(|marker| graph.index.types.get(marker))
+        .map(Definition::Source);
     let mut found = Vec::new();
-    for marker in REQUEST_MARKERS.map(Definition::External).into_iter().chain(declared) {
+    for marker in frameworks::request_markers().into_iter().map(Definition::External).chain(declared) {
         let requests: Vec<_> = graph
             .subtypes(marker)
             .into_iter()
@@ -281,7 +245,7 @@ fn unhandled<'s>(graph: &WiredGraph<'s>) -> Vec<(Symbol<'s>, Fault)> {
         };
         // Other libraries have markers of these names, so one counts only where a mediator is seen to be in use.
         let is_mediated = requests.iter().any(is_handled)
-            || (marker == Definition::External("IRequest") && graph.index.uses_of("MediatR").next().is_some());
+            || matches!(marker, Definition::External(name) if frameworks::owns_request(graph, name));
         for class in requests.iter().filter(|class| is_mediated && !is_handled(class) && is_meant_to_be_sent(**class)) {
             found.push((
                 *class,
@@ -294,10 +258,4 @@ fn unhandled<'s>(graph: &WiredGraph<'s>) -> Vec<(Symbol<'s>, Fault)> {
         }
     }
     found
-}
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{}:{} {}: {}", self.path, self.line, self.kind.word(), self.message)
-    }
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::WiredGraph;
-use super::faults::Fault;
-use super::frameworks::unmigrated;
+use super::frameworks::edit_faults;
 use super::messages::is_send;
+use super::model::Fault;
 use super::versions::{Versions, edited_files};
+use super::wired::WiredGraph;
 use crate::index::{File, Index, have_same_surface};
 
 /// A workspace that mentions none of these builds no container.
@@ -37,11 +37,11 @@ pub fn may_have_faults<'p>(index: &Index, mut paths: impl Iterator<Item = &'p st
 
 pub fn introduced_faults(before: &WiredGraph, after: &WiredGraph, changed: &[&str]) -> Vec<Fault> {
     let files = || changed.iter().map(|path| (before.index.file(path), after.index.file(path)));
-    let mut found: Vec<_> = files().filter_map(|(old, new)| Some(unmigrated(after, old, new?))).flatten().collect();
+    let mut found: Vec<_> = files().filter_map(|(old, new)| Some(edit_faults(after, old, new?))).flatten().collect();
     let sends = files().filter_map(|(_, new)| new).flat_map(File::code).any(is_send);
     if sends || may_rewire(before, after.index) {
-        let now = after.wiring().faults(after);
-        let earlier = if now.is_empty() { &[] } else { before.wiring().faults(before) };
+        let now = after.faults();
+        let earlier = if now.is_empty() { &[] } else { before.faults() };
         let known: FxHashSet<_> = earlier.iter().map(|fault| &fault.message).collect();
         found.extend(now.iter().filter(|fault| !known.contains(&fault.message)).cloned());
     }

@@ -1,49 +1,16 @@
 //! Requests, notifications and events: who handles each, and who sends it.
 
+use super::frameworks::{meets, role_by_name, role_of};
+use super::model::Role;
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Definition, Graph, Type};
 use crate::index::{Code, Symbol};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    Behaviour,
-    Validator,
-    Handler,
-}
 
 pub struct Handling<'s> {
     pub class: Symbol<'s>,
     /// The handler-shaped interface, whose first argument is the message.
     pub interface: Type<'s>,
     pub role: Role,
-}
-
-/// What implementing a type makes a class to that type's first argument. A project's own interfaces count by their
-/// shape.
-pub fn role_of(of: &Type) -> Option<Role> {
-    let is_base_class = of
-        .symbol()
-        .is_some_and(|symbol| symbol.kind() != SymbolKind::Interface && !super::frameworks::is_modelled(symbol));
-    role_by_name(of.name()).filter(|_| !of.arguments.is_empty() && !is_base_class)
-}
-
-fn role_by_name(name: &str) -> Option<Role> {
-    match name {
-        "IPipelineBehavior" | "IStreamPipelineBehavior" | "IRequestPreProcessor" | "IRequestPostProcessor" => {
-            Some(Role::Behaviour)
-        }
-        "IValidator" | "AbstractValidator" => Some(Role::Validator),
-        "IRequestExceptionHandler" => None,
-        "NotificationHandler" | "RequestHandler" | "AsyncRequestHandler" | "IHandleMessages" | "IHandle" => {
-            Some(Role::Handler)
-        }
-        _ => {
-            let is_interface = name.strip_prefix('I').is_some_and(|rest| rest.starts_with(char::is_uppercase));
-            (is_interface
-                && ["Handler", "HandlerAsync", "Consumer", "Subscriber"].iter().any(|suffix| name.ends_with(suffix)))
-            .then_some(Role::Handler)
-        }
-    }
 }
 
 /// Every class outside tests that handles, validates or wraps some message, in path order.
@@ -76,20 +43,6 @@ pub fn all_handlings<'s>(graph: &Graph<'s>) -> Vec<Handling<'s>> {
         }
     }
     found
-}
-
-/// With the package absent, its markers' own bases are not seen: every `ICommand` is an `IMessage`.
-fn meets(base: &Type, constraint: &Type) -> bool {
-    let is_marker =
-        |of: &Type, names: &[&str]| matches!(of.definition, Definition::External(name) if names.contains(&name));
-    base.has_definition_of(constraint)
-        || (is_marker(constraint, &["IMessage", "IBaseRequest"])
-            && is_marker(base, &["IRequest", "ICommand", "IQuery"]))
-        || (is_marker(constraint, &["IRequest"])
-            && is_marker(base, &["IRequest"])
-            && base.arguments.len() < constraint.arguments.len())
-        || (is_marker(constraint, &["IBaseCommand"]) && is_marker(base, &["ICommand"]))
-        || (is_marker(constraint, &["IBaseQuery"]) && is_marker(base, &["IQuery"]))
 }
 
 impl<'s> Handling<'s> {

@@ -6,7 +6,8 @@ use parking_lot::Mutex;
 use regex::{Regex, RegexBuilder};
 use rustc_hash::FxHashMap;
 
-use super::startup::UNKNOWN_TEXT;
+/// Stands for the part of a string that is not known.
+pub const UNKNOWN_TEXT: char = '…';
 
 const VERBS: [&str; 7] = ["GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"];
 

@@ -3,33 +3,11 @@
 use serde::Serialize;
 
 use super::consumers::Consumer;
+use super::frameworks;
 use super::model::{Action, Condition, Container, Provider, Registration};
 use crate::graph::Type;
 
 const MAX_FORWARDS: usize = 8;
-
-/// Services that a framework asks for as a collection.
-const FRAMEWORK_COLLECTIONS: [&str; 19] = [
-    "IActionDescriptorProvider",
-    "IAuthorizationHandler",
-    "IConfigureOptions",
-    "IExceptionHandler",
-    "IHealthCheckPublisher",
-    "IHostedService",
-    "IInterceptor",
-    "ILoggerProvider",
-    "INotificationHandler",
-    "IPipelineBehavior",
-    "IPostConfigureOptions",
-    "IRequestPostProcessor",
-    "IRequestPreProcessor",
-    "ISaveChangesInterceptor",
-    "IStartupFilter",
-    "IStreamPipelineBehavior",
-    "ITagHelperComponent",
-    "IValidateOptions",
-    "MatcherPolicy",
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -78,7 +56,7 @@ fn select_within<'s>(
         let (live, decorators) = replay(matching.iter().filter(applies).copied(), &mut outcome.overridden);
         let consuming =
             || consumers.iter().filter(|consumer| consumer.service.may_equal(service) && consumer.runs_in(container));
-        let is_collection = FRAMEWORK_COLLECTIONS.contains(&service.name())
+        let is_collection = frameworks::is_collection(service.name())
             || consuming().any(|consumer| consumer.takes_all)
             || live.iter().any(|each| {
                 each.action == Action::TryAddEnumerable || (each.is_scanned && consuming().next().is_none())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Container, Liveness};
+use super::model::{Container, Liveness};
 use crate::graph::Type;
 use crate::index::Location;
 

@@ -5,10 +5,11 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::applications;
+use super::model::Container;
 use super::remapping::{Places, Remapper};
 use super::startup::Reads;
 use super::versions::{Pairing, Versions, differs_only_in_bodies, edited_files, is_unedited};
-use super::{Container, applications};
 use crate::facts::Kind;
 use crate::graph::Graph;
 use crate::index::{Bindings, Code, ContentHash, Declarations, File, Index, Symbol, have_same_usings};

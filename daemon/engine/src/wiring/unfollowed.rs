@@ -1,44 +1,10 @@
 //! Frameworks that no rule follows. Where one may be at work, nothing proves that a type is not wired.
 
+use super::frameworks::{Unseen, names_container, unseen_by};
 use super::model::{Action, Container};
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File};
-
-/// The starts of the ids of packages that wire none of the workspace's types unless a call names them.
-const PLAIN_PACKAGES: &str = "microsoft. system. aspire. azure. awssdk. google. grpc. npgsql pomelo. mysql mongodb. dapper \
-    stackexchange. rabbitmq. confluent. opentelemetry serilog nlog polly swashbuckle. nswag. scalar. asp.versioning \
-    aspnetcore.healthchecks newtonsoft. humanizer nodatime mailkit duende. yarp. stylecop sonaranalyzer roslynator \
-    meziantou.analyzer jetbrains. minver nerdbank. coverlet. pgvector scrutor";
-/// These find a type by its base or its attributes, and rules follow only some of what they do.
-const PACKAGES_BY_SHAPE: &str = "mediatr mediator. fluentvalidation automapper mapster masstransit rebus quartz hangfire \
-    carter fastendpoints refit autofac";
-/// These take the container's place, with calls that need no builder.
-const CONTAINERS: &str = "wolverine simpleinjector lamar windsor dryioc ninject lightinject structuremap stashbox";
-/// What follows `Add` or `Use` in the calls of ASP.NET Core and of the common packages.
-const PLAIN_CALLS: &str = "Antiforgery Api AspNet Authentication Authorization Azure Cascading Check Console Controllers \
-    Cookie Cors DataProtection Debug Default Developer Distributed Endpoints Environment Exception Filter Forwarded Grpc \
-    Health Hsts Http Identity InMemory Interactive Json Jwt Kestrel Localization Logging Memory Meter Middleware Migrations \
-    Mvc Npgsql OpenApi OpenId OpenTelemetry Options Otlp OutputCach Policy ProblemDetails Rabbit RateLimiter Razor Redis \
-    Request Response Routing Runtime Serilog ServerSide ServiceDiscovery Session SignalR Source Sql StackExchange Standard \
-    Static Status Swagger Urls UserSecrets WebSockets";
-const VERBS: [&str; 7] = ["Add", "Use", "Register", "Install", "Discover", "Include", "Auto"];
-
-/// Whether a call on a builder, which no rule knows, may register what it is not handed.
-pub fn may_wire(name: &str) -> bool {
-    let object = VERBS.iter().find_map(|verb| name.strip_prefix(verb));
-    object.is_some_and(|object| {
-        !object.is_empty() && !PLAIN_CALLS.split_whitespace().any(|plain| object.starts_with(plain))
-    })
-}
-
-fn is_among(list: &str, package: &str) -> bool {
-    list.split_whitespace().any(|start| package.starts_with(start))
-}
-
-fn names_container(text: &str) -> bool {
-    CONTAINERS.split_whitespace().any(|name| text.to_lowercase().contains(name))
-}
 
 /// In lower case: those of a file's projects, and of all beneath them.
 fn packages_of(graph: &Graph, file: &File) -> Vec<String> {
@@ -57,9 +23,7 @@ pub fn calls_of_strangers<'s>(graph: &Graph<'s>, container: &Container<'s>) -> V
         .flat_map(|project| project.packages())
         .any(|package| package == "Microsoft.CodeAnalysis.CSharp");
     let has_stranger = has_generator
-        || packages_of(graph, container.origin.file)
-            .iter()
-            .any(|package| !is_among(PLAIN_PACKAGES, package) && !is_among(PACKAGES_BY_SHAPE, package));
+        || packages_of(graph, container.origin.file).iter().any(|package| unseen_by(package) == Unseen::Anything);
     container
         .foreign_calls
         .iter()
@@ -76,7 +40,7 @@ pub fn may_register<'s>(graph: &Graph<'s>, container: &Container<'s>, service: &
         None => !["Disposable", "Equatable", "DbContext"].iter().any(|plain| of.name().contains(plain)),
     };
     let candidates = graph.implementers(service).into_iter().map(Type::declared).chain([service.clone()]);
-    if packages_of(graph, container.origin.file).iter().any(|package| is_among(PACKAGES_BY_SHAPE, package))
+    if packages_of(graph, container.origin.file).iter().any(|package| unseen_by(package) == Unseen::ByShape)
         && candidates.flat_map(|candidate| graph.lineage(&candidate)).any(|base| is_shaped(&base))
     {
         found.extend(&container.foreign_calls);

@@ -1,6 +1,6 @@
 //! The URLs that tests request.
 
-use super::RouteQuery;
+use super::routes::RouteQuery;
 use crate::facts::Kind;
 use crate::graph::{Graph, Meaning};
 use crate::index::Code;

@@ -3,8 +3,11 @@
 use std::ops::Deref;
 use std::sync::OnceLock;
 
+use super::containers::Wiring;
+use super::faults::faults;
+use super::model::Fault;
+use super::trace::Traces;
 use super::urls::Url;
-use super::{Traces, Wiring};
 use crate::graph::Graph;
 use crate::index::Index;
 
@@ -12,13 +15,20 @@ pub struct WiredGraph<'s> {
     graph: Graph<'s>,
     pub(super) traces: &'s Traces,
     wiring: OnceLock<Wiring<'s>>,
+    faults: OnceLock<Vec<Fault>>,
     urls: OnceLock<Vec<Url<'s>>>,
 }
 
 impl<'s> WiredGraph<'s> {
     /// `traces` must serve this index alone.
     pub fn new(index: &'s Index, traces: &'s Traces) -> Self {
-        Self { graph: Graph::new(index), traces, wiring: OnceLock::new(), urls: OnceLock::new() }
+        Self {
+            graph: Graph::new(index),
+            traces,
+            wiring: OnceLock::new(),
+            faults: OnceLock::new(),
+            urls: OnceLock::new(),
+        }
     }
 
     /// Works out beforehand what most questions need, for as long as that is still wanted.
@@ -28,7 +38,7 @@ impl<'s> WiredGraph<'s> {
             |graph| _ = graph.wiring().handlings(graph),
             |graph| _ = graph.index.words.is_some().then(|| graph.corpus()),
             |graph| _ = graph.wiring().links(graph),
-            |graph| _ = graph.wiring().faults(graph),
+            |graph| _ = graph.faults(),
             |graph| _ = graph.wiring().summary(),
             |graph| _ = graph.urls(),
             |graph| graph.index.files.values().for_each(|file| file.prepare()),
@@ -43,6 +53,11 @@ impl<'s> WiredGraph<'s> {
 
     pub(crate) fn wiring(&self) -> &Wiring<'s> {
         self.wiring.get_or_init(|| Wiring::new(self.traces.of(self.index).containers_in(self.index)))
+    }
+
+    /// Those of every application.
+    pub(crate) fn faults(&self) -> &[Fault] {
+        self.faults.get_or_init(|| faults(self, self.wiring(), &self.wiring().containers_for(self, "")))
     }
 
     pub(crate) fn urls(&self) -> &[Url<'s>] {

@@ -43,7 +43,9 @@ pub async fn judge(
         move || wiring_warnings(&snapshot, &draft)
     });
     let bytes = draft.files.iter().map(|(path, file)| Ok((path.clone(), file.bytes(path)?)));
-    let edits = Edits { texts: draft.texts().collect(), bytes: bytes.collect::<Result<_, Failure>>()? };
+    let aliases = request.workspace.aliases_of(draft.files.keys().map(String::as_str));
+    let linked = aliases.iter().map(|alias| (&*alias.path, draft.files[&alias.target].text.as_deref()));
+    let edits = Edits { texts: draft.texts().chain(linked).collect(), bytes: bytes.collect::<Result<_, Failure>>()? };
     let after = edits.with_other_projects(index);
     let (errors, mut warnings): (Vec<_>, Vec<_>) =
         file_faults(request, after.as_ref().unwrap_or(index), draft).into_iter().partition(Diagnostic::is_error);
@@ -86,7 +88,9 @@ pub async fn judge(
     let unparsed = if is_blind { block_in_place(|| syntax_errors(index, draft)) } else { Vec::new() };
     warnings.extend(faults.await.unwrap_or_default());
     let mut verdict = Verdict::of(grade, &projects, warnings, unparsed, options.limit, request);
-    verdict.not_compiled = unread.into_iter().filter(|path| is_source(path)).collect();
+    let is_compiled_by_link = |path: &str| aliases.iter().any(|it| it.target == path && !unread.contains(&it.path));
+    let is_left_out = |path: &&String| is_source(path) && draft.files.contains_key(*path) && !is_compiled_by_link(path);
+    verdict.not_compiled = unread.iter().filter(is_left_out).cloned().collect();
     verdict.edit_id = Some(edit_id);
     if grade == Grade::Oracle && !options.analyzers {
         verdict.skip_all_analyzers();

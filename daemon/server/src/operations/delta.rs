@@ -21,6 +21,7 @@ use crate::diagnostics::{Diagnostic, ProjectVerdict};
 use crate::jobs::{Against, Reference};
 use crate::serving::{Layout, Request, WorkspaceOperation};
 use crate::sessions::{Baseline, BaselineDiagnostic, or_default, validate_id};
+use crate::workspace::Alias;
 
 const MOST_RESOLVED_ROWS: usize = 10;
 
@@ -45,6 +46,7 @@ pub struct Delta {
 struct Head {
     then: Arc<Snapshot>,
     paths: Vec<String>,
+    aliases: Vec<Alias>,
 }
 
 impl WorkspaceOperation for proto::DeltaRequest {
@@ -191,7 +193,8 @@ impl Head {
         let (snapshot, differences) = request.changes_since("HEAD").await.ok()?;
         let store = &request.services.store;
         let compared = block_in_place(|| request.workspace.compare(&snapshot, store, differences.iter())).ok()?;
-        Some(Self { then: compared.before.clone(), paths: compared.paths.iter().map(ToString::to_string).collect() })
+        let aliases = request.workspace.aliases_of(compared.paths.iter().map(String::as_str));
+        Some(Self { then: compared.before.clone(), paths: compared.paths.clone(), aliases })
     }
 
     fn file_faults(&self, root: &Path, now: &Index) -> Vec<Diagnostic> {
@@ -206,8 +209,9 @@ impl Head {
 
     fn edits(&self) -> Edits<'_> {
         let text = |path: &str| self.then.index().file(path).map(|file| file.text().as_str());
-        let texts: Vec<_> = self.paths.iter().map(|path| (&**path, text(path))).collect();
+        let mut texts: Vec<_> = self.paths.iter().map(|path| (&**path, text(path))).collect();
         let bytes = texts.iter().map(|&(path, text)| (path.to_owned(), text.map(Vec::from))).collect();
+        texts.extend(self.aliases.iter().map(|alias| (&*alias.path, text(&alias.target))));
         Edits { texts, bytes }
     }
 }

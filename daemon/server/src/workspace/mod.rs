@@ -4,12 +4,14 @@ mod binder;
 mod ignores;
 mod past;
 mod reader;
+mod symlinks;
 mod tree;
 mod upkeep;
 mod warmer;
 mod watcher;
 mod writer;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -23,6 +25,7 @@ use fuse_engine::snapshot::Snapshot;
 use fuse_proto::Failure;
 use parking_lot::Mutex;
 pub use past::KeptReview;
+pub use symlinks::Alias;
 use tokio::sync::{Notify, oneshot, watch};
 use tokio::task::AbortHandle;
 pub use tree::Look;
@@ -64,6 +67,7 @@ pub struct Activity {
     is_counting_tokens: AtomicBool,
     /// Why every answer looks at every file, if it does.
     pub sweeping: Mutex<Option<String>>,
+    symlinks: Mutex<BTreeSet<String>>,
 }
 
 /// The way to the writer, and the snapshots that come from it.

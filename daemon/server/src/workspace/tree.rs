@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use fuse_files::kinds::shapes_projects;
-use fuse_files::paths::{file_name_of, folder_of};
+use fuse_files::paths::{file_name_of, folder_of, is_within};
 use fuse_platform as platform;
 use fuse_proto::Failure;
 use ignore::gitignore::Gitignore;
@@ -53,6 +53,8 @@ pub struct Tree {
     unneeded: BTreeSet<String>,
     hard_linked: BTreeSet<String>,
     last_looked_at: String,
+    /// They stay out of the index, but a build follows them.
+    pub symlinks: BTreeSet<String>,
 }
 
 impl Tree {
@@ -68,6 +70,7 @@ impl Tree {
             unneeded: BTreeSet::new(),
             hard_linked: BTreeSet::new(),
             last_looked_at: String::new(),
+            symlinks: BTreeSet::new(),
         }
     }
 
@@ -104,8 +107,12 @@ impl Tree {
         // An event is reason enough to read a file: a write can keep both its size and its time stamp.
         let mut suspects: BTreeSet<_> = events.iter().filter(|path| self.holds(path)).cloned().collect();
         let everything = sweep.then(String::new);
-        let subtrees: BTreeSet<_> =
-            everything.iter().chain(&events).chain(&from_git).map(|path| self.place_to_scan(path).to_owned()).collect();
+        let subtrees: BTreeSet<_> = everything
+            .iter()
+            .chain(&events)
+            .chain(&from_git)
+            .map(|path| self.subtree_to_scan(path).to_owned())
+            .collect();
         for subtree in &subtrees {
             let mut above =
                 std::iter::successors(Some(subtree.as_str()), |path| (!path.is_empty()).then(|| folder_of(path)))
@@ -123,7 +130,7 @@ impl Tree {
     }
 
     /// Rules and nested repositories affect their whole folder; a path in an unknown folder is reached from above.
-    fn place_to_scan<'p>(&self, path: &'p str) -> &'p str {
+    fn subtree_to_scan<'p>(&self, path: &'p str) -> &'p str {
         let mut subtree = if matches!(file_name_of(path), ".gitignore" | ".git") { folder_of(path) } else { path };
         while !subtree.is_empty() && !self.folders.contains_key(folder_of(subtree)) {
             subtree = folder_of(subtree);
@@ -133,6 +140,7 @@ impl Tree {
 
     fn rescan(&mut self, subtree: &str, suspects: &mut BTreeSet<String>) -> Result<(), Failure> {
         let mut old_files = take_within(&mut self.files, subtree);
+        self.symlinks.retain(|link| !is_within(link, subtree));
         // A folder that was moved away keeps its watch, which would go on reporting the old path.
         for folder in take_within(&mut self.folders, subtree).keys() {
             if !subtree.is_empty() || !self.root.join(folder).is_dir() {
@@ -144,6 +152,9 @@ impl Tree {
             .into_iter()
             .collect();
         while let Some((path, found)) = pending.pop() {
+            if found.is_symlink() {
+                self.symlinks.insert(path.clone());
+            }
             let Some(is_ignored) = self.admission(&path, &found) else { continue };
             if found.is_dir() {
                 pending.extend(self.enter(path, is_ignored));

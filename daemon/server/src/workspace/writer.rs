@@ -183,6 +183,7 @@ impl Writer {
         };
         let changes = reader.read(paths.into_iter().map(|path| (self.tree.holds(&path), path)).collect(), &self.index);
         self.parts.activity.folders.store(self.tree.folder_count() as u64, Relaxed);
+        self.parts.activity.symlinks.lock().clone_from(&self.tree.symlinks);
         self.parts.activity.sweeping.lock().clone_from(&self.tree.watcher.why_sweeping);
         if !changes.is_empty() || self.index.revision == 0 {
             if self.index.revision == 0 || changes.iter().any(|change| self.needs_reload(change)) {

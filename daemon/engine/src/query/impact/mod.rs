@@ -9,10 +9,12 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use upstream::{MAX_FOLLOWED, Shown, Upstream, with_members};
 
+use super::answer::{Answer, Asker};
+use super::error::{QueryError, validate_query};
+use super::page::Page;
 use super::resolution::Evidence;
 use super::rows::subject;
-use super::{Answer, Asker, Location, Page, QueryError, validate_query};
-use crate::index::Symbol;
+use crate::index::{Location, Symbol};
 use crate::reach::markup_uses;
 use crate::search::SymbolQuery;
 use crate::wiring::{WiredGraph, edges};

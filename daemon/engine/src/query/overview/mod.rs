@@ -1,43 +1,17 @@
 //! `wiring`: each application's services, handlers and routes, and its faults.
 
+mod answer;
 mod diagram;
 
-use std::fmt::{self, Display};
+pub use answer::Drawing;
+use answer::{Link, Overview};
 
-use serde::Serialize;
-
+use super::answer::Asker;
+use super::page::Page;
 use super::resolution::Target;
-use super::{Answer, Asker, Page, count, route, service};
+use super::{route, service};
 use crate::graph::Type;
-use crate::wiring::{Container, Fault, Registration, Role, WiredGraph, consumers, faults, select};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Drawing {
-    Text,
-    Mermaid,
-    Dot,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Overview {
-    faults: Vec<Fault>,
-    links: Vec<Link>,
-    left_out: usize,
-    #[serde(skip)]
-    fault_count: usize,
-    #[serde(skip)]
-    drawing: Drawing,
-}
-
-#[derive(PartialEq, Serialize)]
-struct Link {
-    /// `service`, `request` or `route`.
-    kind: &'static str,
-    subject: String,
-    #[serde(flatten)]
-    target: Target,
-}
+use crate::wiring::{Container, Registration, Role, WiredGraph, consumers, faults, select};
 
 /// A drawing or a program gets every link; text is cut like any list.
 pub fn overview(graph: &WiredGraph, asker: &Asker, drawing: Drawing, limit: Option<u32>) -> Overview {
@@ -62,7 +36,7 @@ pub fn overview(graph: &WiredGraph, asker: &Asker, drawing: Drawing, limit: Opti
     links.sort_by(|a, b| a.target.application.cmp(&b.target.application));
     let mut page = Page::new(asker, limit.or((drawing != Drawing::Text || asker.wants_json).then_some(0)), usize::MAX);
     let faults =
-        if asker.folder.is_empty() { graph.wiring().faults(graph).to_vec() } else { faults(graph, &containers) };
+        if asker.folder.is_empty() { graph.faults().to_vec() } else { faults(graph, graph.wiring(), &containers) };
     Overview {
         fault_count: faults.len(),
         faults: page.take(faults, |row| row),
@@ -98,48 +72,4 @@ fn links_of<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Link> 
         });
     }
     links
-}
-
-impl Display for Link {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            out,
-            "{} -> {}",
-            self.subject,
-            Target { application: String::new(), registration: None, ..self.target.clone() }
-        )
-    }
-}
-
-impl Overview {
-    fn by_application(&self) -> impl Iterator<Item = (&str, &[Link])> {
-        let groups = self.links.chunk_by(|a, b| a.target.application == b.target.application);
-        groups.map(|links| {
-            (Some(&*links[0].target.application).filter(|name| !name.is_empty()).unwrap_or("no application"), links)
-        })
-    }
-}
-
-impl Answer for Overview {
-    fn text(&self, asker: &Asker) -> String {
-        if self.drawing != Drawing::Text {
-            return self.diagram().join("\n");
-        }
-        let mut lines = vec![count(self.fault_count, "fault")];
-        lines.extend(self.faults.iter().map(ToString::to_string));
-        for (application, links) in self.by_application() {
-            lines.push(format!("{application}:"));
-            lines.extend(links.iter().map(|link| format!(" {link}")));
-        }
-        lines.extend(asker.more(self.left_out));
-        lines.join("\n")
-    }
-
-    fn comment_marker(&self) -> &'static str {
-        match self.drawing {
-            Drawing::Text => "",
-            Drawing::Mermaid => "%% ",
-            Drawing::Dot => "// ",
-        }
-    }
 }

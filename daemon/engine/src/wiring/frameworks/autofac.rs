@@ -1,15 +1,24 @@
 //! Autofac. Its registrations go after the service collection's, so they win.
 
+use super::framework::{Framework, Unseen};
 use super::scanning::{assemblies_of, classes_in, interfaces_of, narrow};
-use super::scrutor::decorate;
-use super::services::key_of;
+use super::services::{decorate, key_of};
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Graph, Type};
 use crate::index::Code;
 use crate::wiring::model::{Action, Lifetime, Provider, Registration};
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
-pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+pub const FRAMEWORK: Framework = Framework {
+    packages: &["autofac"],
+    namespaces: &["Autofac"],
+    unseen: Unseen::ByShape,
+    on_builder: Some(on_builder),
+    wiring_calls: &["RegisterType"],
+    ..Framework::NONE
+};
+
+fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     match call.name {
         "RegisterModule" => match (call.values().next(), call.type_arguments.first()) {
             (Some(Value::Object(module, _)), _) | (_, Some(module)) => {

@@ -1,11 +1,27 @@
 //! AutoMapper: source to destination.
 
+use super::framework::{Framework, Unseen};
 use crate::facts::Kind;
 use crate::graph::{Graph, Type};
 use crate::index::Code;
-use crate::wiring::edges::Link;
+use crate::wiring::model::Link;
+use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
-pub fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
+pub const FRAMEWORK: Framework = Framework {
+    packages: &["automapper"],
+    namespaces: &["AutoMapper"],
+    unseen: Unseen::ByShape,
+    on_builder: Some(on_builder),
+    links: Some(links),
+    ..Framework::NONE
+};
+
+/// It scans for profiles, and registers none of this workspace's interfaces.
+fn on_builder<'s>(_: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+    (call.name == "AddAutoMapper").then(|| Value::Builder(builder.clone()))
+}
+
+fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
     let mut found = Vec::new();
     for name in graph.index.uses_of_any(&["CreateMap", "CreateProjection", "AutoMap"]) {
         let Some(call) = name.parent().filter(|parent| matches!(parent.kind(), Kind::Call | Kind::Attribute)) else {

@@ -2,15 +2,29 @@
 
 use fuse_files::paths::extension_of;
 
-use super::{mvc, pages};
+use super::framework::Framework;
 use crate::facts::{Kind, Modifier};
 use crate::graph::Type;
 use crate::index::Code;
 use crate::wiring::model::{Endpoint, Handler};
-use crate::wiring::routes::join;
-use crate::wiring::startup::{Builder, Call, DISCRIMINATORS, Interpreter, UNKNOWN_TEXT, Value};
+use crate::wiring::routes::{UNKNOWN_TEXT, join};
+use crate::wiring::startup::{Builder, Call, DISCRIMINATORS, Interpreter, Value};
 
-pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+pub const FRAMEWORK: Framework = Framework {
+    on_builder: Some(on_builder),
+    wiring_calls: &["MapGet", "MapPost", "MapPut", "MapDelete", "MapPatch", "MapMethods", "MapGroup"],
+    text_files: &["proto"],
+    collections: &[
+        "IAuthorizationHandler",
+        "IExceptionHandler",
+        "IHealthCheckPublisher",
+        "IStartupFilter",
+        "MatcherPolicy",
+    ],
+    ..Framework::NONE
+};
+
+fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     let pattern = || call.argument("pattern", 0).map(Value::text).unwrap_or_default();
     match call.name {
         "MapGroup" => {
@@ -44,10 +58,7 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
             interpreter.containers[builder.container].has_discriminated_groups = true;
             return None;
         }
-        _ => {
-            return mvc::on_builder(interpreter, call, builder)
-                .or_else(|| pages::on_builder(interpreter, call, builder));
-        }
+        _ => return None,
     }
     Some(Value::Builder(builder.clone()))
 }

@@ -1,12 +1,60 @@
-//! EF Core: context to entity to configuration and model snapshot.
+//! EF Core: its contexts as services, and the edges from context to entity, configuration and model snapshot.
 
+use super::framework::Framework;
+use super::services::{by_type_arguments, lifetime_of, register_all};
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File, Symbol};
-use crate::wiring::edges::Link;
-use crate::wiring::faults::{Fault, FaultKind};
+use crate::wiring::model::{Action, Fault, FaultKind, Lifetime, Link, Provider, Registration};
+use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
-pub fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
+pub const FRAMEWORK: Framework = Framework {
+    on_builder: Some(on_builder),
+    wiring_calls: &["AddDbContext"],
+    collections: &["IInterceptor", "ISaveChangesInterceptor"],
+    links: Some(links),
+    edit_faults: Some(unmigrated),
+    ..Framework::NONE
+};
+
+/// Providers' own forms of `AddDbContext`.
+const DATABASE_SHORTCUTS: [&str; 6] =
+    ["AddSqlite", "AddSqlServer", "AddAzureSql", "AddNpgsql", "AddMySql", "AddCosmos"];
+
+fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+    let name = call.name;
+    if !name.trim_start_matches("Try").starts_with("Add") || name.ends_with("Check") || call.type_arguments.is_empty() {
+        return None;
+    }
+    let found = if name.ends_with("DbContextFactory") {
+        context_factory(interpreter, call, builder)?
+    } else if name.contains("DbContext") || DATABASE_SHORTCUTS.contains(&name) {
+        let lifetime = call.values().find_map(lifetime_of).unwrap_or(Lifetime::Scoped);
+        by_type_arguments(interpreter, call, builder, lifetime)
+    } else {
+        return None;
+    };
+    Some(register_all(interpreter, call, builder, Action::TryAdd, found))
+}
+
+/// EF Core registers a factory of its own, or the one that is named, and the context beside it.
+fn context_factory<'s>(
+    interpreter: &mut Interpreter<'_, 's>,
+    call: &Call<'s>,
+    builder: &Builder,
+) -> Option<Vec<Registration<'s>>> {
+    let context = call.type_arguments.first()?;
+    let of_context = |name| Type { arguments: vec![context.clone()], ..Type::external(name) };
+    let own = of_context(if call.name.contains("Pooled") { "PooledDbContextFactory" } else { "DbContextFactory" });
+    let factory = Provider::Made(call.type_arguments.get(1).cloned().unwrap_or(own));
+    let lifetime = call.values().find_map(lifetime_of).unwrap_or(Lifetime::Singleton);
+    Some(vec![
+        interpreter.registration(call, builder, of_context("IDbContextFactory"), factory, lifetime),
+        interpreter.registration(call, builder, context.clone(), Provider::Made(context.clone()), Lifetime::Scoped),
+    ])
+}
+
+fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
     let mut found = Vec::new();
     for name in graph.index.uses_of_any(&["DbSet", "IEntityTypeConfiguration", "Entity"]) {
         let (Some(entity), Some(holder)) =
@@ -50,7 +98,7 @@ pub fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
 }
 
 /// The properties that a file gains, and that a model snapshot of their entity does not know.
-pub fn unmigrated<'s>(graph: &Graph<'s>, old: Option<&File>, new: &'s File) -> Vec<Fault> {
+fn unmigrated<'s>(graph: &Graph<'s>, old: Option<&File>, new: &'s File) -> Vec<Fault> {
     let was_there = |property: &Symbol| {
         old.into_iter().flat_map(File::symbols).any(|known| {
             known.name() == property.name() && known.short_name() == property.short_name() && is_stored(known)

@@ -1,5 +1,6 @@
 //! FastEndpoints: a class for each endpoint, which states its route in `Configure` or in an attribute.
 
+use super::framework::{Framework, Unseen};
 use crate::facts::Kind;
 use crate::graph::{Definition, Type};
 use crate::index::{Code, Symbol};
@@ -7,10 +8,18 @@ use crate::wiring::model::{Endpoint, Handler};
 use crate::wiring::routes::join;
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
+pub const FRAMEWORK: Framework = Framework {
+    packages: &["fastendpoints"],
+    namespaces: &["FastEndpoints"],
+    unseen: Unseen::ByShape,
+    on_builder: Some(on_builder),
+    ..Framework::NONE
+};
+
 const BASES: [&str; 4] = ["Endpoint", "EndpointWithoutRequest", "EndpointWithMapper", "EndpointWithMapping"];
 const VERBS: [&str; 6] = ["Get", "Post", "Put", "Delete", "Patch", "Head"];
 
-pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     matches!(call.name, "UseFastEndpoints" | "MapFastEndpoints").then_some(())?;
     let (graph, application) = (interpreter.graph, interpreter.containers[builder.container].origin.file);
     let mut setting = |name: &str| {

@@ -1,9 +1,19 @@
 //! The generic host and ASP.NET Core's builders: where containers come from.
 
+use super::framework::Framework;
 use crate::facts::Kind;
 use crate::graph::{Graph, Type};
 use crate::index::Code;
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
+
+pub const FRAMEWORK: Framework = Framework {
+    on_builder: Some(on_builder),
+    anywhere: Some(anywhere),
+    construct: Some(construct),
+    creations: Some(creations),
+    collections: &["IHostedService", "ILoggerProvider"],
+    ..Framework::NONE
+};
 
 const FACTORIES: [&str; 7] = [
     "WebApplication",
@@ -17,32 +27,31 @@ const FACTORIES: [&str; 7] = [
 const CONSTRUCTED: [&str; 5] =
     ["ServiceCollection", "HostBuilder", "WebHostBuilder", "HostApplicationBuilder", "ContainerBuilder"];
 
-/// Every place that makes a new container.
-pub fn creations<'s>(graph: &Graph<'s>) -> impl Iterator<Item = Code<'s>> {
-    graph.index.uses_of_any(&FACTORIES).chain(graph.index.uses_of_any(&CONSTRUCTED)).filter(|name| {
-        name.parent().is_some_and(|parent| match parent.kind() {
-            Kind::New => CONSTRUCTED.contains(&name.name()),
-            // The type of `ServiceCollection services = new();`.
-            Kind::Local => CONSTRUCTED.contains(&name.name()) && parent.child(1).kind() == Kind::New,
-            _ => is_factory(parent),
+fn creations<'s>(graph: &Graph<'s>) -> Vec<Code<'s>> {
+    graph
+        .index
+        .uses_of_any(&FACTORIES)
+        .chain(graph.index.uses_of_any(&CONSTRUCTED))
+        .filter(|name| {
+            name.parent().is_some_and(|parent| match parent.kind() {
+                Kind::New => CONSTRUCTED.contains(&name.name()),
+                // The type of `ServiceCollection services = new();`.
+                Kind::Local => CONSTRUCTED.contains(&name.name()) && parent.child(1).kind() == Kind::New,
+                _ => is_factory(parent),
+            })
         })
-    })
+        .collect()
 }
 
 fn is_factory(callee: Code) -> bool {
     callee.name().starts_with("Create") && callee.receiver().is_some_and(|class| FACTORIES.contains(&class.name()))
 }
 
-/// Whether a method that returns this type hands its caller a container to go on with.
-pub fn is_builder_type(name: &str) -> bool {
-    name.ends_with("Builder") || name.ends_with("ServiceCollection") || name == "WebApplication"
-}
-
-pub fn construct<'s>(interpreter: &mut Interpreter<'_, 's>, created: &Type<'s>) -> Option<Value<'s>> {
+fn construct<'s>(interpreter: &mut Interpreter<'_, 's>, _: &Call<'s>, created: &Type<'s>) -> Option<Value<'s>> {
     CONSTRUCTED.contains(&created.name()).then(|| Value::Builder(interpreter.new_container()))
 }
 
-pub fn anywhere<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>) -> Option<Value<'s>> {
+fn anywhere<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, _: Option<&Builder>) -> Option<Value<'s>> {
     let own_project = || call.code.file.projects.first().copied();
     match (call.name, &call.receiver, call.values().next()) {
         _ if is_factory(call.code.child(0)) => Some(Value::Builder(interpreter.new_container())),
@@ -56,7 +65,7 @@ pub fn anywhere<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>) -> O
     }
 }
 
-pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     if call.name != "UseStartup" {
         return None;
     }

@@ -1,4 +1,4 @@
-//! What calls into frameworks mean, one file for each. Rules match written names, so they need no package.
+//! What Fuse knows of frameworks. Each has one file, which gives a [`Framework`].
 
 mod autofac;
 mod automapper;
@@ -6,132 +6,172 @@ mod controllers;
 mod endpoints;
 mod entity_framework;
 mod fast_endpoints;
-pub mod hosting;
-mod mediators;
+mod fluent_validation;
+mod framework;
+mod hosting;
+mod mass_transit;
+mod mediatr;
 mod mvc;
 mod options;
+mod others;
 mod pages;
 mod scanning;
 mod scrutor;
 mod services;
 
-pub use entity_framework::unmigrated;
+use framework::Framework;
+pub use framework::Unseen;
 use fuse_files::paths::extension_of;
-pub use options::index;
-pub use pages::directives;
 pub use scanning::is_public;
 
-use super::edges::Link;
-use super::startup::{Builder, Call, Interpreter, Value};
-use crate::facts::Kind;
+use super::model::{Fault, Link, Role};
+use super::startup::{Builder, Call, Interpreter, Rules, Value};
+use crate::facts::SymbolKind;
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File, Symbol};
 
-/// Gives the call's result if the rule knows the call.
-type Rule = for<'s> fn(&mut Interpreter<'_, 's>, &Call<'s>, &Builder) -> Option<Value<'s>>;
-
-const RULES: [Rule; 8] = [
-    hosting::on_builder,
-    services::on_builder,
-    scrutor::on_builder,
-    autofac::on_builder,
-    mediators::on_builder,
-    endpoints::on_builder,
-    fast_endpoints::on_builder,
-    services::handed_to_package,
+/// The first rule that knows a call has it.
+const ALL: &[Framework] = &[
+    hosting::FRAMEWORK,
+    services::FRAMEWORK,
+    entity_framework::FRAMEWORK,
+    options::FRAMEWORK,
+    scrutor::FRAMEWORK,
+    autofac::FRAMEWORK,
+    mediatr::FRAMEWORK,
+    fluent_validation::FRAMEWORK,
+    mass_transit::FRAMEWORK,
+    automapper::FRAMEWORK,
+    endpoints::FRAMEWORK,
+    mvc::FRAMEWORK,
+    pages::FRAMEWORK,
+    fast_endpoints::FRAMEWORK,
+    others::PLAIN,
+    others::BY_SHAPE,
+    others::CONTAINERS,
+    others::UNKNOWN_CALLS,
 ];
 
-/// Calls that are wiring wherever they stand, which finds the code that no application reaches.
-const WIRING_CALLS: [&str; 22] = [
-    "AddSingleton",
-    "AddScoped",
-    "AddTransient",
-    "TryAddSingleton",
-    "TryAddScoped",
-    "TryAddTransient",
-    "TryAddEnumerable",
-    "AddKeyedSingleton",
-    "AddKeyedScoped",
-    "AddKeyedTransient",
-    "AddHostedService",
-    "AddHttpClient",
-    "AddDbContext",
-    "RegisterType",
-    "MapGet",
-    "MapPost",
-    "MapPut",
-    "MapDelete",
-    "MapPatch",
-    "MapMethods",
-    "MapGroup",
-    "BindConfiguration",
-];
+/// The rules of them all.
+pub struct Frameworks;
 
-/// Calls that read configuration, which needs no builder.
-const READING_CALLS: [&str; 3] = ["GetSection", "GetRequiredSection", "GetConnectionString"];
+impl Rules for Frameworks {
+    fn call<'s>(
+        &self,
+        interpreter: &mut Interpreter<'_, 's>,
+        call: &Call<'s>,
+        builder: Option<&Builder>,
+    ) -> Option<Value<'s>> {
+        let anywhere = ALL.iter().find_map(|each| each.anywhere?(interpreter, call, builder));
+        anywhere.or_else(|| ALL.iter().find_map(|each| each.on_builder?(interpreter, call, builder?)))
+    }
 
-pub fn apply<'s>(
-    interpreter: &mut Interpreter<'_, 's>,
-    call: &Call<'s>,
-    builder: Option<&Builder>,
-) -> Option<Value<'s>> {
-    hosting::anywhere(interpreter, call)
-        .or_else(|| services::anywhere(interpreter, call))
-        .or_else(|| options::anywhere(interpreter, call, builder))
-        .or_else(|| RULES.iter().find_map(|rule| rule(interpreter, call, builder?)))
+    fn construct<'s>(
+        &self,
+        interpreter: &mut Interpreter<'_, 's>,
+        call: &Call<'s>,
+        created: &Type<'s>,
+    ) -> Option<Value<'s>> {
+        ALL.iter().find_map(|each| each.construct?(interpreter, call, created))
+    }
+
+    fn index<'s>(&self, interpreter: &mut Interpreter<'_, 's>, code: Code<'s>) -> Option<Value<'s>> {
+        ALL.iter().find_map(|each| Some(each.index?(interpreter, code)))
+    }
+
+    fn is_modelled(&self, symbol: Symbol) -> bool {
+        is_modelled(symbol)
+    }
+
+    fn is_wiring_call(&self, name: &str) -> bool {
+        ALL.iter().any(|each| each.wiring_calls.contains(&name))
+    }
+
+    fn role_of(&self, of: &Type) -> Option<Role> {
+        role_of(of)
+    }
 }
 
-/// The value of a `new`, if a framework gives it a meaning.
-pub fn construct<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, created: &Type<'s>) -> Option<Value<'s>> {
-    mvc::construct(interpreter, created);
-    hosting::construct(interpreter, created).or_else(|| services::construct(interpreter, call))
+/// Whether a symbol is a framework's own, here as source.
+pub fn is_modelled(symbol: Symbol) -> bool {
+    symbol.namespace().split('.').next().is_some_and(|root| ALL.iter().any(|each| each.namespaces.contains(&root)))
 }
 
-/// Whether a rule may read a file's text: that of a page, or of a gRPC contract.
+/// A package that is not known may wire anything.
+pub fn unseen_by(package: &str) -> Unseen {
+    let known = ALL.iter().find(|each| each.packages.iter().any(|start| package.starts_with(start)));
+    known.map_or(Unseen::Anything, |each| each.unseen)
+}
+
+/// Whether a package's id or a call's name shows a container that no rule follows.
+pub fn names_container(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let containers = ALL.iter().filter(|each| each.unseen == Unseen::Anything);
+    containers.flat_map(|each| each.packages).any(|name| text.contains(name))
+}
+
 pub fn reads_text_of(path: &str) -> bool {
-    matches!(extension_of(path).as_str(), "razor" | "cshtml" | "proto")
+    let extension = extension_of(path);
+    ALL.iter().any(|each| each.text_files.contains(&&*extension))
 }
 
-pub fn is_wiring_call(name: &str) -> bool {
-    WIRING_CALLS.contains(&name)
+pub fn is_collection(service: &str) -> bool {
+    ALL.iter().any(|each| each.collections.contains(&service))
 }
 
-/// `configuration["Key"]` and `configuration.GetValue<T>("Key")` have no telling name, so their files are looked at.
-pub fn configured_files<'s>(graph: &Graph<'s>) -> impl Iterator<Item = &'s File> + use<'s> {
-    graph
-        .index
-        .files_holding("IConfiguration")
-        .into_iter()
-        .filter(|file| file.uses_of("IConfiguration").next().is_some())
+/// What implementing a type makes a class to that type's first argument. A project's own interfaces count by their
+/// shape.
+pub fn role_of(of: &Type) -> Option<Role> {
+    let is_base_class =
+        of.symbol().is_some_and(|symbol| symbol.kind() != SymbolKind::Interface && !is_modelled(symbol));
+    role_by_name(of.name()).filter(|_| !of.arguments.is_empty() && !is_base_class)
 }
 
-pub fn wiring_calls<'s>(graph: &Graph<'s>) -> impl Iterator<Item = Code<'s>> {
-    let calls = graph
-        .index
-        .uses_of_any(&WIRING_CALLS)
-        .chain(graph.index.uses_of_any(&READING_CALLS))
-        .filter_map(Code::as_callee);
-    let is_read = |code: &Code| {
-        code.child(1).kind() != Kind::Literal
-            && (code.kind() == Kind::Index || (code.kind() == Kind::Call && code.child(0).name() == "GetValue"))
-    };
-    let receiver = |read: Code<'s>| if read.kind() == Kind::Index { read.child(0) } else { read.child(0).child(0) };
-    calls.chain(
-        configured_files(graph)
-            .flat_map(|file| file.code())
-            .filter(is_read)
-            .filter(move |read| graph.type_of(receiver(*read)).name() == "IConfiguration"),
-    )
+pub fn role_by_name(name: &str) -> Option<Role> {
+    if let Some((_, role)) = ALL.iter().flat_map(|each| each.roles).find(|(known, _)| *known == name) {
+        return *role;
+    }
+    let is_interface = name.strip_prefix('I').is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    let has_ending = ["Handler", "HandlerAsync", "Consumer", "Subscriber"].iter().any(|ending| name.ends_with(ending));
+    (is_interface && has_ending).then_some(Role::Handler)
 }
 
-/// The edges between types that need no start-up code.
+/// The interfaces of messages that need exactly one handler.
+pub fn request_markers<'a>() -> Vec<&'a str> {
+    ALL.iter().flat_map(|each| each.requests).copied().collect()
+}
+
+/// Whether such an interface is sure to be a framework's.
+pub fn owns_request(graph: &Graph, marker: &str) -> bool {
+    ALL.iter().filter_map(|each| each.owns_request).any(|owns| owns(graph, marker))
+}
+
+/// Whether a type meets a generic constraint by itself.
+pub fn meets(of: &Type, constraint: &Type) -> bool {
+    of.has_definition_of(constraint)
+        || ALL.iter().filter_map(|each| each.derives).any(|derives| derives(of, constraint))
+}
+
+/// Every place that makes a new container.
+pub fn creations<'s>(graph: &Graph<'s>) -> Vec<Code<'s>> {
+    ALL.iter().filter_map(|each| each.creations).flat_map(|find| find(graph)).collect()
+}
+
+/// All code that is wiring wherever it stands.
+pub fn wiring_code<'s>(graph: &Graph<'s>) -> Vec<Code<'s>> {
+    let names: Vec<_> = ALL.iter().flat_map(|each| each.wiring_calls).copied().collect();
+    let calls = graph.index.uses_of_any(&names).filter_map(Code::as_callee);
+    calls.chain(ALL.iter().filter_map(|each| each.other_wiring).flat_map(|find| find(graph))).collect()
+}
+
+pub fn searched_files<'s>(graph: &Graph<'s>) -> Vec<&'s File> {
+    ALL.iter().filter_map(|each| each.searched_files).flat_map(|find| find(graph)).collect()
+}
+
 pub fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
-    entity_framework::links(graph).into_iter().chain(automapper::links(graph)).collect()
+    ALL.iter().filter_map(|each| each.links).flat_map(|find| find(graph)).collect()
 }
 
-/// Whether a method is a framework's own, here as source. Its rule then applies rather than its body.
-pub fn is_modelled(method: Symbol) -> bool {
-    const FRAMEWORKS: [&str; 8] =
-        ["Autofac", "AutoMapper", "FastEndpoints", "FluentValidation", "MassTransit", "MediatR", "Mediator", "Scrutor"];
-    method.namespace().split('.').next().is_some_and(|root| FRAMEWORKS.contains(&root))
+pub fn edit_faults<'s>(graph: &Graph<'s>, old: Option<&File>, new: &'s File) -> Vec<Fault> {
+    ALL.iter().filter_map(|each| each.edit_faults).flat_map(|find| find(graph, old, new)).collect()
 }

@@ -1,6 +1,7 @@
 //! The calls that map MVC controllers: attribute routes with their tokens, and conventional routes.
 
 use super::controllers::{actions, controllers};
+use super::framework::Framework;
 use crate::facts::Kind;
 use crate::graph::Type;
 use crate::index::Code;
@@ -8,9 +9,16 @@ use crate::wiring::model::{Action, Endpoint, Handler, Lifetime, Provider, Regist
 use crate::wiring::routes::join;
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
+pub const FRAMEWORK: Framework = Framework {
+    on_builder: Some(on_builder),
+    construct: Some(construct),
+    collections: &["IActionDescriptorProvider", "ITagHelperComponent"],
+    ..Framework::NONE
+};
+
 const DEFAULT_PATTERN: &str = "{controller=Home}/{action=Index}/{id?}";
 
-pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     let text = |name, position| call.argument(name, position).map(Value::text);
     let (pattern, area) = match call.name {
         "AddControllersAsServices" => {
@@ -91,10 +99,11 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
     Some(interpreter.pass_through(call, Some(builder.clone())))
 }
 
-pub fn construct(interpreter: &mut Interpreter, created: &Type) {
+fn construct<'s>(interpreter: &mut Interpreter<'_, 's>, _: &Call<'s>, created: &Type<'s>) -> Option<Value<'s>> {
     if created.name() == "RouteTokenTransformerConvention" {
         interpreter.containers.last_mut().into_iter().for_each(|container| container.transforms_tokens = true);
     }
+    None
 }
 
 fn replace_token(template: &str, token: &str, value: &str) -> String {

@@ -1,11 +1,23 @@
 //! Configuration: which section is bound to which type, and which keys are read directly.
 
-use crate::graph::Type;
-use crate::index::Code;
+use super::framework::Framework;
+use crate::facts::Kind;
+use crate::graph::{Graph, Type};
+use crate::index::{Code, File};
 use crate::wiring::model::Setting;
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
-pub fn anywhere<'s>(
+pub const FRAMEWORK: Framework = Framework {
+    anywhere: Some(anywhere),
+    index: Some(index),
+    wiring_calls: &["BindConfiguration"],
+    other_wiring: Some(reads),
+    searched_files: Some(configured_files),
+    collections: &["IConfigureOptions", "IPostConfigureOptions", "IValidateOptions"],
+    ..Framework::NONE
+};
+
+fn anywhere<'s>(
     interpreter: &mut Interpreter<'_, 's>,
     call: &Call<'s>,
     builder: Option<&Builder>,
@@ -54,7 +66,7 @@ pub fn anywhere<'s>(
 }
 
 /// `configuration["A:B"]`.
-pub fn index<'s>(interpreter: &mut Interpreter<'_, 's>, code: Code<'s>) -> Value<'s> {
+fn index<'s>(interpreter: &mut Interpreter<'_, 's>, code: Code<'s>) -> Value<'s> {
     let (receiver, key) = (interpreter.evaluate(code.child(0)), interpreter.evaluate(code.child(1)));
     if let (Some(base), Value::Text(key)) = (section_of(interpreter, code.child(0), &receiver), key) {
         interpreter.note_setting(code, below(&base, &key), None);
@@ -96,4 +108,35 @@ fn options_of<'s>(interpreter: &Interpreter<'_, 's>, link: Code<'s>) -> Option<T
 
 fn below(section: &str, key: &str) -> String {
     format!("{section}:{key}").trim_matches(':').to_owned()
+}
+
+/// `configuration["Key"]` and `configuration.GetValue<T>("Key")` have no telling name, so their files are looked at.
+fn configured_files<'s>(graph: &Graph<'s>) -> Vec<&'s File> {
+    graph
+        .index
+        .files_holding("IConfiguration")
+        .into_iter()
+        .filter(|file| file.uses_of("IConfiguration").next().is_some())
+        .collect()
+}
+
+fn reads<'s>(graph: &Graph<'s>) -> Vec<Code<'s>> {
+    let calls = graph
+        .index
+        .uses_of_any(&["GetSection", "GetRequiredSection", "GetConnectionString"])
+        .filter_map(Code::as_callee);
+    let is_read = |code: &Code| {
+        code.child(1).kind() != Kind::Literal
+            && (code.kind() == Kind::Index || (code.kind() == Kind::Call && code.child(0).name() == "GetValue"))
+    };
+    let receiver = |read: Code<'s>| if read.kind() == Kind::Index { read.child(0) } else { read.child(0).child(0) };
+    calls
+        .chain(
+            configured_files(graph)
+                .into_iter()
+                .flat_map(|file| file.code())
+                .filter(is_read)
+                .filter(move |read| graph.type_of(receiver(*read)).name() == "IConfiguration"),
+        )
+        .collect()
 }

@@ -2,23 +2,18 @@
 
 use fuse_files::paths::extension_of;
 
+use super::framework::Framework;
 use crate::graph::Graph;
 use crate::index::File;
 use crate::wiring::model::{Endpoint, Handler};
+use crate::wiring::razor::directives;
 use crate::wiring::routes::join;
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
-/// Each use of a Razor directive such as `@inject`, with its line and the rest of that line.
-pub fn directives<'s>(file: &'s File, directive: &str) -> impl Iterator<Item = (u32, &'s str)> {
-    let is_razor = matches!(extension_of(&file.path).as_str(), "razor" | "cshtml");
-    let lines =
-        (1..=file.text().line_count()).take_while(move |_| is_razor).map(|line| (line, file.text().line(line).trim()));
-    lines.filter_map(move |(line, text)| {
-        Some((line, text.strip_prefix(directive).filter(|rest| rest.is_empty() || rest.starts_with(' '))?.trim()))
-    })
-}
+pub const FRAMEWORK: Framework =
+    Framework { on_builder: Some(on_builder), text_files: &["razor", "cshtml"], ..Framework::NONE };
 
-pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     let is_root_component = call.name == "Add" && call.code.child(0).child(0).name() == "RootComponents";
     let extension = match call.name {
         "MapRazorPages" => "cshtml",

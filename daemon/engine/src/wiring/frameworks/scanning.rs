@@ -4,7 +4,8 @@ use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Graph, Type};
 use crate::index::{Code, Symbol};
 use crate::projects::ProjectId;
-use crate::wiring::startup::{Call, Value};
+use crate::wiring::model::{Lifetime, Provider, Registration};
+use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
 /// The projects whose assemblies a call names, directly or through one of their types. `None` if one is not known.
 pub fn assemblies_of(call: &Call) -> Option<Vec<ProjectId>> {
@@ -99,5 +100,36 @@ fn name_test(test: Code, name: &str) -> Option<bool> {
         "StartsWith" => Some(name.starts_with(text.name())),
         "Contains" => Some(name.contains(text.name())),
         _ => None,
+    }
+}
+
+/// The projects that a builder's application is made of.
+pub fn visible_projects(interpreter: &Interpreter, builder: &Builder) -> Vec<ProjectId> {
+    let projects = &interpreter.graph.index.projects.all;
+    let own = interpreter.containers[builder.container].project;
+    (0..projects.len()).filter(|&id| own.is_some_and(|own| projects[own].sees(id))).collect()
+}
+
+/// The classes of the assemblies that a call names; of the whole application if it cannot be told which.
+pub fn classes_named_by<'s>(interpreter: &Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Vec<Symbol<'s>> {
+    classes_in(interpreter.graph, &assemblies_of(call).unwrap_or_else(|| visible_projects(interpreter, builder)))
+}
+
+/// Registers each class under the service that `service_of` gives for each of its bases.
+pub fn register_scanned<'s>(
+    interpreter: &mut Interpreter<'_, 's>,
+    call: &Call<'s>,
+    builder: &Builder,
+    classes: &[Symbol<'s>],
+    lifetime: Lifetime,
+    service_of: impl Fn(&Type<'s>) -> Option<Type<'s>>,
+) {
+    let graph = interpreter.graph;
+    for &class in classes {
+        for service in graph.supertypes(class).iter().filter_map(&service_of) {
+            let provider = Provider::Constructor(Type::declared(class));
+            let registration = interpreter.registration(call, builder, service, provider, lifetime);
+            interpreter.register(builder, Registration { is_scanned: true, ..registration });
+        }
     }
 }

@@ -1,12 +1,17 @@
 //! Scrutor: `Scan` and `Decorate`.
 
+use super::framework::Framework;
 use super::scanning::{assemblies_of, classes_in, interfaces_of, is_public, narrow};
+use super::services::decorate;
 use crate::graph::Type;
 use crate::index::Symbol;
 use crate::wiring::model::{Action, Lifetime, Provider, Registration};
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
-pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+pub const FRAMEWORK: Framework =
+    Framework { packages: &["scrutor"], namespaces: &["Scrutor"], on_builder: Some(on_builder), ..Framework::NONE };
+
+fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     match call.name {
         "Scan" => {
             let links = interpreter.links_in(call.arguments.first()?.0);
@@ -19,25 +24,6 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
         _ => return None,
     }
     Some(Value::Builder(builder.clone()))
-}
-
-/// `positions` are those of the service and the decorator among the call's types.
-pub fn decorate<'s>(
-    interpreter: &mut Interpreter<'_, 's>,
-    call: &Call<'s>,
-    builder: &Builder,
-    positions: (usize, usize),
-    action: Action,
-) -> Option<()> {
-    let types = call.types();
-    let provider = match types.get(positions.1).filter(|_| types.len() > 1) {
-        Some(decorator) => Provider::Constructor(decorator.clone()),
-        None => interpreter.providers(call.arguments.last()?).into_iter().next()?.0,
-    };
-    let service = types.get(positions.0).or(types.first())?.clone();
-    let registration = interpreter.registration(call, builder, service, provider, Lifetime::Unknown);
-    interpreter.register(builder, Registration { action, ..registration });
-    Some(())
 }
 
 /// `None` if any link of the chain cannot be followed.

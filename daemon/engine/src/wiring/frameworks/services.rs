@@ -1,27 +1,35 @@
 //! `Microsoft.Extensions.DependencyInjection`.
 
+use super::framework::Framework;
 use crate::facts::Kind;
 use crate::graph::{Meaning, Type};
 use crate::index::Code;
 use crate::wiring::model::{Action, Lifetime, Provider, Registration, Site};
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
-/// EF Core providers' own forms of `AddDbContext`.
-const DATABASE_SHORTCUTS: [&str; 6] =
-    ["AddSqlite", "AddSqlServer", "AddAzureSql", "AddNpgsql", "AddMySql", "AddCosmos"];
-/// Middleware of packages that answers routes of its own.
-const SERVING_MIDDLEWARE: [&str; 7] = [
-    "UseIdentityServer",
-    "UseSwagger",
-    "UseSwaggerUI",
-    "UseOpenApi",
-    "UseHealthChecks",
-    "UseGraphQL",
-    "UseHangfireDashboard",
-];
+pub const FRAMEWORK: Framework = Framework {
+    on_builder: Some(on_builder),
+    anywhere: Some(anywhere),
+    construct: Some(construct),
+    wiring_calls: &[
+        "AddSingleton",
+        "AddScoped",
+        "AddTransient",
+        "TryAddSingleton",
+        "TryAddScoped",
+        "TryAddTransient",
+        "TryAddEnumerable",
+        "AddKeyedSingleton",
+        "AddKeyedScoped",
+        "AddKeyedTransient",
+        "AddHostedService",
+        "AddHttpClient",
+    ],
+    ..Framework::NONE
+};
 
 /// Descriptors and resolved services, which need no builder at hand.
-pub fn anywhere<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>) -> Option<Value<'s>> {
+fn anywhere<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, _: Option<&Builder>) -> Option<Value<'s>> {
     let class = call.code.child(0).receiver().map_or("", |class| class.name());
     match (class, call.name) {
         ("ServiceDescriptor", _) => Some(Value::Descriptors(described(interpreter, call, call.name.contains("Keyed")))),
@@ -35,15 +43,15 @@ pub fn anywhere<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>) -> O
     }
 }
 
-pub fn construct<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>) -> Option<Value<'s>> {
+fn construct<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, _: &Type<'s>) -> Option<Value<'s>> {
     (call.name == "ServiceDescriptor")
         .then(|| Value::Descriptors(described(interpreter, call, call.arguments.len() == 4)))
 }
 
-pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
+fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     let tries = if call.name.starts_with("Try") { Action::TryAdd } else { Action::Add };
     let plain = call.name.trim_start_matches("Try").strip_prefix("Add").map(|rest| rest.trim_start_matches("Keyed"));
-    let (action, mut found) = match (call.name, plain) {
+    let (action, found) = match (call.name, plain) {
         (_, Some("Singleton" | "Scoped" | "Transient")) => {
             (tries, described(interpreter, call, call.name.contains("Keyed")))
         }
@@ -64,21 +72,21 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
         {
             (Action::Add, by_type_arguments(interpreter, call, builder, Lifetime::Transient))
         }
-        (name, Some(_)) if name.ends_with("DbContextFactory") => {
-            (Action::TryAdd, context_factory(interpreter, call, builder)?)
-        }
-        (name, Some(_))
-            if (name.contains("DbContext") || DATABASE_SHORTCUTS.contains(&name))
-                && !name.ends_with("Check")
-                && !call.type_arguments.is_empty() =>
-        {
-            let stated = call.values().find_map(lifetime_of);
-            (Action::TryAdd, by_type_arguments(interpreter, call, builder, stated.unwrap_or(Lifetime::Scoped)))
-        }
         _ => return None,
     };
+    Some(register_all(interpreter, call, builder, action, found))
+}
+
+/// Gives the builder, as the call does.
+pub fn register_all<'s>(
+    interpreter: &mut Interpreter<'_, 's>,
+    call: &Call<'s>,
+    builder: &Builder,
+    action: Action,
+    found: Vec<Registration<'s>>,
+) -> Value<'s> {
     let site = interpreter.site(call.code, builder.container);
-    for mut registration in found.drain(..) {
+    for mut registration in found {
         let conditions = site
             .conditions
             .iter()
@@ -88,35 +96,10 @@ pub fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, bu
         interpreter
             .register(builder, Registration { action, site: Site { code: site.code, conditions }, ..registration });
     }
-    Some(Value::Builder(builder.clone()))
+    Value::Builder(builder.clone())
 }
 
-/// Notes what an unknown method of a package is given, since it may register that. The call then passes through.
-pub fn handed_to_package<'s>(
-    interpreter: &mut Interpreter<'_, 's>,
-    call: &Call<'s>,
-    builder: &Builder,
-) -> Option<Value<'s>> {
-    if call.values().any(|value| matches!(value, Value::Assembly(_))) && call.name != "AddApplicationPart"
-        || call.name.starts_with("AutoRegister")
-    {
-        interpreter.mark_opaque(call, builder);
-    }
-    if crate::wiring::unfollowed::may_wire(call.name) {
-        interpreter.containers[builder.container].foreign_calls.push(call.code);
-    }
-    let maps = call.name.starts_with("Map") && !call.name.starts_with("MapToApi") && call.name != "MapWhen";
-    if maps || SERVING_MIDDLEWARE.contains(&call.name) {
-        interpreter.containers[builder.container].foreign_routes.push(call.code);
-    }
-    for handed in call.types().into_iter().filter(|of| of.symbol().is_some()) {
-        let site = interpreter.site(call.code, builder.container);
-        interpreter.containers[builder.container].handed_over.push((handed, site));
-    }
-    None
-}
-
-fn lifetime_of(value: &Value) -> Option<Lifetime> {
+pub fn lifetime_of(value: &Value) -> Option<Lifetime> {
     if let Value::External(name) = value { Lifetime::named_in(name) } else { None }
 }
 
@@ -243,7 +226,7 @@ fn implementing<'s>(
 }
 
 /// `Add…<TService>` or `Add…<TService, TImplementation>`, whose lambdas configure rather than construct.
-fn by_type_arguments<'s>(
+pub fn by_type_arguments<'s>(
     interpreter: &mut Interpreter<'_, 's>,
     call: &Call<'s>,
     builder: &Builder,
@@ -261,19 +244,21 @@ fn by_type_arguments<'s>(
         .collect()
 }
 
-/// EF Core registers a factory of its own, or the one that is named, and the context beside it.
-fn context_factory<'s>(
+/// `positions` are those of the service and the decorator among the call's types.
+pub fn decorate<'s>(
     interpreter: &mut Interpreter<'_, 's>,
     call: &Call<'s>,
     builder: &Builder,
-) -> Option<Vec<Registration<'s>>> {
-    let context = call.type_arguments.first()?;
-    let of_context = |name| Type { arguments: vec![context.clone()], ..Type::external(name) };
-    let own = of_context(if call.name.contains("Pooled") { "PooledDbContextFactory" } else { "DbContextFactory" });
-    let factory = Provider::Made(call.type_arguments.get(1).cloned().unwrap_or(own));
-    let lifetime = call.values().find_map(lifetime_of).unwrap_or(Lifetime::Singleton);
-    Some(vec![
-        interpreter.registration(call, builder, of_context("IDbContextFactory"), factory, lifetime),
-        interpreter.registration(call, builder, context.clone(), Provider::Made(context.clone()), Lifetime::Scoped),
-    ])
+    positions: (usize, usize),
+    action: Action,
+) -> Option<()> {
+    let types = call.types();
+    let provider = match types.get(positions.1).filter(|_| types.len() > 1) {
+        Some(decorator) => Provider::Constructor(decorator.clone()),
+        None => interpreter.providers(call.arguments.last()?).into_iter().next()?.0,
+    };
+    let service = types.get(positions.0).or(types.first())?.clone();
+    let registration = interpreter.registration(call, builder, service, provider, Lifetime::Unknown);
+    interpreter.register(builder, Registration { action, ..registration });
+    Some(())
 }

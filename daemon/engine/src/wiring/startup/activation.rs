@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::value::Frame;
-use super::{Activation, Interpreter, Value};
+use super::interpreter::{Activation, Interpreter};
+use super::value::{Frame, Value};
 use crate::facts::Kind;
 use crate::index::{Code, Symbol};
 

@@ -1,6 +1,6 @@
 //! A call as the framework rules see it.
 
-use super::Value;
+use super::value::Value;
 use crate::facts::Kind;
 use crate::graph::Type;
 use crate::index::Code;

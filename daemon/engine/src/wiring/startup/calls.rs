@@ -1,12 +1,11 @@
 //! Calls: into this workspace's methods, into lambdas, or to the framework rules.
 
-use super::value::Frame;
-use super::{Builder, Call, Interpreter, Value};
+use super::call::Call;
+use super::interpreter::Interpreter;
+use super::value::{Builder, Frame, Value, is_builder_type};
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Callee, Type};
 use crate::index::{Code, Symbol};
-use crate::wiring::frameworks::hosting::is_builder_type;
-use crate::wiring::frameworks::{self};
 use crate::wiring::model::Condition;
 
 /// Without a builder to pass, only a method this small is entered, to learn what it returns.
@@ -36,7 +35,7 @@ impl<'s> Interpreter<'_, 's> {
 
         let builder = std::iter::once(&call.receiver).chain(call.values()).find_map(Value::builder).cloned();
         let hint = callee.receiver().filter(|receiver| receiver.name() == "Services").map(|_| "IServiceCollection");
-        match self.graph.callee(code, hint).filter(|callee| !frameworks::is_modelled(callee.method)) {
+        match self.graph.callee(code, hint).filter(|callee| !self.rules.is_modelled(callee.method)) {
             Some(callee) => {
                 self.seen.extend(builder.as_ref().map(|_| code));
                 self.enter(&call, &callee)
@@ -49,7 +48,7 @@ impl<'s> Interpreter<'_, 's> {
                     .cloned()
                     .or_else(|| self.assumed_builder(call.name));
                 self.seen.extend((on_builder.is_some() || call.name.starts_with("Get")).then_some(code));
-                frameworks::apply(self, &call, on_builder.as_ref()).unwrap_or_else(|| self.pass_through(&call, builder))
+                self.rules.call(self, &call, on_builder.as_ref()).unwrap_or_else(|| self.pass_through(&call, builder))
             }
         }
     }
@@ -140,7 +139,7 @@ impl<'s> Interpreter<'_, 's> {
         let created = self.static_type(code);
         let call = Call { name: created.name(), ..self.describe(code, Value::Unknown) };
         let initial = code.all(Kind::Initializer).next().map(|initializer| self.evaluate(initializer));
-        if let Some(value) = frameworks::construct(self, &call, &created) {
+        if let Some(value) = self.rules.construct(self, &call, &created) {
             return value;
         }
         if call.values().all(|value| value.builder().is_none()) || created.symbol().is_none() {

@@ -1,13 +1,9 @@
 //! Statements. Every arm of a choice is followed, under a condition that says when it runs.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
-use super::{Interpreter, Value};
+use super::interpreter::Interpreter;
+use super::value::Value;
 use crate::facts::Kind;
 use crate::index::Code;
-use crate::projects::Projects;
 use crate::wiring::model::Condition;
 
 impl<'s> Interpreter<'_, 's> {
@@ -138,20 +134,4 @@ impl<'s> Interpreter<'_, 's> {
         }
         Value::Unknown
     }
-}
-
-/// The `#if` branches that some code stands in, unless its whole member does.
-pub(super) fn directives_around(code: Code, projects: &Projects) -> impl Iterator<Item = Condition> {
-    let member_start = code.root().node().at;
-    let at = if code.child(0).is_name() { code.child(0) } else { code }.node().at;
-    code.file.facts().branches_at(at).filter(move |branch| !branch.span.contains(&member_start)).map(move |branch| {
-        Condition {
-            text: format!("#if {}", branch.condition),
-            choice: FxBuildHasher.hash_one((&code.file.path, branch.directive)),
-            arm: branch.arm,
-            arms: branch.arms,
-            is_off: !projects.may_compile(&code.file.projects, &branch.condition)
-                && !code.file.text().as_str().contains("#define"),
-        }
-    })
 }

@@ -1,7 +1,7 @@
 //! Reading and writing variables, fields and properties.
 
-use super::value::Frame;
-use super::{Interpreter, Value};
+use super::interpreter::Interpreter;
+use super::value::{Frame, Value};
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::Meaning;
 use crate::index::{Code, Symbol};

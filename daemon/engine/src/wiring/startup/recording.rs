@@ -1,6 +1,8 @@
 //! How the framework rules write down registrations and endpoints.
 
-use super::{Builder, Call, Interpreter, Value};
+use super::call::Call;
+use super::interpreter::Interpreter;
+use super::value::{Builder, Value};
 use crate::graph::Type;
 use crate::index::Code;
 use crate::wiring::model::{Action, Condition, Endpoint, Handler, Lifetime, Provider, Registration};

@@ -6,9 +6,8 @@ use crate::graph::{Substitution, Type};
 use crate::index::{Code, Symbol};
 use crate::projects::ProjectId;
 use crate::wiring::model::Registration;
+use crate::wiring::routes::UNKNOWN_TEXT;
 
-/// Stands for the part of a string that is not known.
-pub const UNKNOWN_TEXT: char = '…';
 const MAX_OPTIONS: usize = 16;
 /// Lists of lists can double with every line.
 const MAX_LISTED_VALUES: usize = 10_000;
@@ -48,6 +47,11 @@ pub struct Builder {
     pub prefix: Rc<str>,
     /// Tells route groups apart; 0 outside any.
     pub group: u64,
+}
+
+/// Whether a method that returns this type hands its caller a container to go on with.
+pub fn is_builder_type(name: &str) -> bool {
+    name.ends_with("Builder") || name.ends_with("ServiceCollection") || name == "WebApplication"
 }
 
 /// What one activation of a method knows beyond its variables.

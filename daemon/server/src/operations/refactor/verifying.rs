@@ -23,6 +23,7 @@ pub fn verified(
     done: Refactored,
 ) -> Result<Proposed, Failure> {
     let mut draft = Draft::default();
+    let rewritten: Vec<_> = done.files.iter().map(|file| file.path.clone()).collect();
     for file in done.files {
         let Ok(path) = request.scope.file(&request.scope.root.join(&file.path).to_string_lossy()) else {
             let reason =
@@ -40,6 +41,12 @@ pub fn verified(
     }
     let Mentions { mut binding, mut others } = mentions(snapshot, &draft, subject, wanted);
     binding.splice(..0, done.unfollowed);
+    // To the compiler, a link is a file of its own, whose declarations are others.
+    for alias in request.workspace.aliases_of(draft.files.keys().map(String::as_str)) {
+        if !rewritten.contains(&alias.path) && !snapshot.index().projects.owners_of(&alias.path).is_empty() {
+            binding.push(Site::new(&alias.path, 1, &format!("is a link to {}, in another project", alias.target)));
+        }
+    }
     if !binding.is_empty() && !wanted.accept_unfollowed {
         let accept = request.asker.hint("--accept-unfollowed", "acceptUnfollowed=true");
         let reason = format!(

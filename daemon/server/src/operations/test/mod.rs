@@ -46,6 +46,7 @@ impl WorkspaceOperation for proto::TestRequest {
         selection
             .whole_projects
             .extend(block_in_place(|| running::unindexed_tests(request, snapshot.index(), &selection)));
+        selection.whole_projects.extend(running::linking_tests(request, snapshot.index(), &selection));
         let run = if self.select_only {
             None
         } else if selection.tests.is_empty() && selection.whole_projects.is_empty() {

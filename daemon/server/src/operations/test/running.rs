@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fuse_engine::index::Index;
-use fuse_engine::projects::{Missing, is_test_package};
+use fuse_engine::projects::{Missing, Project, is_test_package};
 use fuse_engine::solutions::Solutions;
 use fuse_engine::test_selection::{SelectedTest, Selection, WholeProject};
 use fuse_files::paths::folder_of;
@@ -15,6 +15,7 @@ use crate::compiler::{mirror_failed, unhosted};
 use crate::diagnostics::Diagnostic;
 use crate::serving::Request;
 use crate::testing::{Framework, Run, Runner};
+use crate::workspace::Alias;
 
 /// What ran before a deadline passed is kept.
 pub async fn run(request: &Request, index: &Index, selection: &Selection) -> Run {
@@ -70,6 +71,18 @@ pub fn unindexed_tests(request: &Request, index: &Index, selection: &Selection) 
     let above = unhosted::above(&request.scope.root, index, &selection.changed_projects).into_iter();
     let tests = above.filter(|each| !each.is_app() && words_of(&each.text).iter().any(|word| is_test_package(word)));
     tests.map(|each| WholeProject { project: each.path, reason: "its tests are not indexed".to_owned() }).collect()
+}
+
+/// The test projects that see a changed file through a symbolic link, which the graph does not follow.
+pub fn linking_tests(request: &Request, index: &Index, selection: &Selection) -> Vec<WholeProject> {
+    let aliases = request.workspace.aliases_of(selection.changed_files.iter().map(String::as_str));
+    let whole = |project: &Project| {
+        let sees = |alias: &&Alias| index.projects.owners_of(&alias.path).iter().any(|&owner| project.sees(owner));
+        let reason = format!("{} is a link to a changed file", aliases.iter().find(sees)?.path);
+        Some(WholeProject { project: project.path.to_string(), reason })
+    };
+    let is_whole = |project: &Project| selection.whole_projects.iter().any(|known| *known.project == *project.path);
+    index.projects.all.iter().filter(|project| project.is_test && !is_whole(project)).filter_map(whole).collect()
 }
 
 async fn run_built(

@@ -2,11 +2,11 @@
 
 use fuse_files::paths::stem_of;
 
-use super::model::Site;
-use super::routes::{Precedence, RouteQuery, Template};
+use super::site::Site;
 use crate::facts::SymbolKind;
 use crate::graph::Graph;
 use crate::index::{Code, File, Symbol};
+use crate::wiring::routes::{Precedence, RouteQuery, Template};
 
 #[derive(Clone)]
 pub struct Endpoint<'s> {

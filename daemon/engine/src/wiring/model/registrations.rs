@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxBuildHasher;
 
-use super::model::Registration;
+use super::registration::Registration;
 use crate::graph::Type;
 
 #[derive(Default)]

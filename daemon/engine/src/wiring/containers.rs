@@ -1,0 +1,55 @@
+//! The containers of a workspace, with what is worked out once for them all.
+
+use std::sync::OnceLock;
+
+use super::frameworks;
+use super::messages::{self, Handling};
+use super::model::{Container, Endpoint, Link, Liveness};
+use super::summary::{self, Summary};
+use crate::graph::Graph;
+
+pub struct Wiring<'s> {
+    /// Each application's main container comes before its others; code that no application reaches comes last.
+    pub containers: Vec<Container<'s>>,
+    handlings: OnceLock<Vec<Handling<'s>>>,
+    links: OnceLock<Vec<Link<'s>>>,
+    summary: OnceLock<Summary>,
+}
+
+impl<'s> Wiring<'s> {
+    pub(super) fn new(containers: Vec<Container<'s>>) -> Self {
+        Self { containers, handlings: OnceLock::new(), links: OnceLock::new(), summary: OnceLock::new() }
+    }
+
+    pub fn handlings(&self, graph: &Graph<'s>) -> &[Handling<'s>] {
+        self.handlings.get_or_init(|| messages::all_handlings(graph))
+    }
+
+    /// Those that are served.
+    pub fn endpoints(&self) -> impl Iterator<Item = &Endpoint<'s>> {
+        self.containers.iter().filter(|container| container.serves_routes()).flat_map(|container| &container.endpoints)
+    }
+
+    pub fn summary(&self) -> &Summary {
+        self.summary.get_or_init(|| summary::of(&self.containers))
+    }
+
+    pub(crate) fn links(&self, graph: &Graph<'s>) -> &[Link<'s>] {
+        self.links.get_or_init(|| frameworks::links(graph))
+    }
+
+    /// The containers that a folder speaks for: those of the applications in or around it, else of those that use its
+    /// code.
+    pub fn containers_for(&self, graph: &Graph<'s>, folder: &str) -> Vec<&Container<'s>> {
+        let projects = &graph.index.projects.all;
+        let touches = |id: usize| projects[id].touches(folder);
+        let keeping = |keeps: &dyn Fn(usize) -> bool| -> Vec<_> {
+            self.containers.iter().filter(|container| container.project.is_none_or(keeps)).collect()
+        };
+        let own = keeping(&touches);
+        if own.iter().any(|container| container.liveness == Liveness::Application) {
+            return own;
+        }
+        keeping(&|id| (0..projects.len()).any(|used| projects[id].sees(used) && touches(used)))
+    }
+}
