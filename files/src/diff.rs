@@ -27,7 +27,9 @@ fn lines(text: &str) -> Vec<&str> {
 }
 
 pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
-    let (mut found, mut old_at, mut new_at) = (Vec::<Hunk>::new(), 0, 0);
+    let mut found = Vec::<Hunk>::new();
+    let mut old_at = 0;
+    let mut new_at = 0;
     for operation in operations(&lines(old), &lines(new)) {
         let hunk = Hunk {
             old: old_at..old_at + operation.old_range().len(),
@@ -46,7 +48,8 @@ pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
 /// The share of two texts' lines that they have in common, in any order.
 pub fn similarity(a: &str, b: &str) -> f32 {
     let distinct = |text| str::lines(text).map(str::trim).filter(|line| line.len() > 2).collect::<FxHashSet<_>>();
-    let (ours, theirs) = (distinct(a), distinct(b));
+    let ours = distinct(a);
+    let theirs = distinct(b);
     if a == b { 1.0 } else { ours.intersection(&theirs).count() as f32 / ours.len().max(theirs.len()).max(1) as f32 }
 }
 
@@ -61,7 +64,8 @@ pub fn unified_diff(path: &str, old: Option<&str>, new: Option<&str>) -> String 
     let header = |side, text: Option<&str>| {
         text.map_or("/dev/null".to_owned(), |_| name(side) + if path.contains(' ') { "\t" } else { "" })
     };
-    let (old_lines, new_lines) = (lines(old.unwrap_or_default()), lines(new.unwrap_or_default()));
+    let old_lines = lines(old.unwrap_or_default());
+    let new_lines = lines(new.unwrap_or_default());
     let mut patch = format!("--- {}\n+++ {}\n", header("a", old), header("b", new));
     let mut shift = 0_isize;
     for group in group_diff_ops(operations(&old_lines, &new_lines), CONTEXT_LINES) {
@@ -75,9 +79,8 @@ pub fn unified_diff(path: &str, old: Option<&str>, new: Option<&str>) -> String 
         for operation in group {
             let is_kept = operation.tag() == DiffTag::Equal;
             let old = old_lines[operation.old_range()].iter().map(|line| (if is_kept { " " } else { "-" }, *line));
-            for (sign, line) in
-                old.chain(new_lines[operation.new_range()].iter().filter(|_| !is_kept).map(|line| ("+", *line)))
-            {
+            let added = if is_kept { &[] } else { &new_lines[operation.new_range()] };
+            for (sign, line) in old.chain(added.iter().map(|line| ("+", *line))) {
                 patch.extend([sign, line, if line.ends_with('\n') { "" } else { "\n\\ No newline at end of file\n" }]);
             }
         }

@@ -4,7 +4,8 @@ use crate::diff::hunks;
 
 /// `new` with the line ends of `old`: each kept line's own, and the commonest for the others.
 pub fn with_line_ends_of(old: &str, new: &str) -> String {
-    let (all, long) = (old.matches('\n').count(), old.matches("\r\n").count());
+    let all = old.matches('\n').count();
+    let long = old.matches("\r\n").count();
     if all == 0 {
         return new.to_owned();
     }
@@ -13,9 +14,10 @@ pub fn with_line_ends_of(old: &str, new: &str) -> String {
     if long == 0 || long == all {
         return plain.replace('\n', usual);
     }
-    let (old_lines, new_lines): (Vec<_>, Vec<_>) =
-        (old.split_inclusive('\n').collect(), plain.split_inclusive('\n').collect());
-    let (mut text, mut next) = (String::new(), 0);
+    let old_lines: Vec<_> = old.split_inclusive('\n').collect();
+    let new_lines: Vec<_> = plain.split_inclusive('\n').collect();
+    let mut text = String::new();
+    let mut next = 0;
     for hunk in hunks(&old.replace("\r\n", "\n"), &plain) {
         text.extend(old_lines[next..hunk.old.start].iter().copied());
         for (offset, line) in new_lines[hunk.new.clone()].iter().enumerate() {

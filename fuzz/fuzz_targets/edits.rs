@@ -1,29 +1,11 @@
 //! Edits in JSON; or a file's bytes, an `oldText` and a `newText`, with `|` between them.
 #![no_main]
 
-extern crate self as fuse_proto;
-
-#[path = "../../daemon/server/src/editing/forms.rs"]
-mod forms;
-
-use fuse_engine::edits::{replace_once};
-use fuse_files::line_ends::{with_line_ends_of};
-use fuse_files::encoding::{encode_like};
+use fuse_client::edits::{candidates_from_json, edits_from_json};
+use fuse_engine::edits::replace_once;
 use fuse_files::diff::{hunks, unified_diff};
-use fuse_files::encoding::{decode};
-
-/// Stands in for the contract's own, which would bring gRPC into the build.
-pub struct Failure(String);
-
-impl Failure {
-    fn validation(message: impl Into<String>) -> Self {
-        Self(message.into())
-    }
-
-    fn limit_exceeded(message: String) -> Self {
-        Self(message)
-    }
-}
+use fuse_files::encoding::{decode, encode_like};
+use fuse_files::line_ends::with_line_ends_of;
 
 fn lines(text: &str) -> Vec<&str> {
     text.split_inclusive('\n').collect()
@@ -31,7 +13,9 @@ fn lines(text: &str) -> Vec<&str> {
 
 /// Applies a patch as strictly as `git apply` does.
 fn patched(old: &str, patch: &str) -> String {
-    let (old, mut new, mut next) = (lines(old), Vec::<&str>::new(), 0);
+    let old = lines(old);
+    let mut new = Vec::<&str>::new();
+    let mut next = 0;
     let mut rows = lines(patch).into_iter().skip(2).peekable();
     while let Some(row) = rows.next() {
         let is_unended = rows.next_if(|note| note.starts_with('\\')).is_some();
@@ -57,7 +41,8 @@ fn patched(old: &str, patch: &str) -> String {
 
 fn compare(old: &str, new: &str) {
     assert_eq!(patched(old, &unified_diff("a.cs", Some(old), Some(new))), new);
-    let (mut rebuilt, new_lines) = (lines(old), lines(new));
+    let mut rebuilt = lines(old);
+    let new_lines = lines(new);
     for hunk in hunks(old, new).into_iter().rev() {
         rebuilt.splice(hunk.old, new_lines[hunk.new].iter().copied());
     }
@@ -69,15 +54,15 @@ fn compare(old: &str, new: &str) {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for Failure(message) in
-        [forms::forms_from_json(bytes).err(), forms::candidates_from_json(bytes).err()].iter().flatten()
-    {
-        assert!(message.len() < 500, "a refusal never echoes a long request");
+    for failure in [edits_from_json(bytes).err(), candidates_from_json(bytes).err()].iter().flatten() {
+        assert!(failure.message.len() < 500, "a refusal never echoes a long request");
     }
 
     let mut parts = bytes.splitn(3, |byte| *byte == b'|');
     let [file, old, new] = [(); 3].map(|()| parts.next().unwrap_or_default());
-    let (text, old, new) = (decode(file), String::from_utf8_lossy(old), String::from_utf8_lossy(new));
+    let text = decode(file);
+    let old = String::from_utf8_lossy(old);
+    let new = String::from_utf8_lossy(new);
     compare(&text, &new);
     if let Ok(same) = encode_like(file, &text) {
         assert_eq!(same, file, "untouched bytes are kept");

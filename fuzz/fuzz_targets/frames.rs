@@ -1,15 +1,9 @@
 //! Whatever a compiler host might write to its output.
 #![no_main]
 
-#[path = "../../daemon/server/src/findings.rs"]
-pub mod findings;
-#[path = "../../daemon/server/src/host/frames.rs"]
-mod frames;
-#[path = "../../daemon/server/src/host/protocol.rs"]
-mod protocol;
-
+use fuse_server::frames;
+use fuse_server::protocol::{BoundFile, Checked, Loaded, Refactored, Reply, Upgraded};
 use futures_util::FutureExt;
-use protocol::{BoundFile, Checked, Loaded, Refactored, Reply, Upgraded};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

@@ -1,20 +1,15 @@
 //! A route template on the first line, and a question about a route on the rest.
 #![no_main]
 
-#[path = "../../daemon/engine/src/wiring/routes.rs"]
-mod routes;
-
-mod startup {
-    pub const UNKNOWN_TEXT: char = '…';
-}
-
-use routes::{RouteQuery, Template, join};
+use fuse_engine::routes::{RouteQuery, Template, join};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (written, asked) = input.split_once('\n').unwrap_or((input, input));
-    let (template, query) = (Template::parse(written), RouteQuery::parse(asked));
+    let template = Template::parse(written);
+    let query = RouteQuery::parse(asked);
 
-    let (strict, loose) = (template.fit(&query, false), template.fit(&query, true));
+    let strict = template.fit(&query, false);
+    let loose = template.fit(&query, true);
     assert!(strict.is_none() || loose.is_some(), "a loose match is never the pickier one");
     assert!(Template::parse("{*rest}").fit(&query, false).is_some(), "a catch-all fits everything");
     assert!(Template::parse(&query.path).fit(&query, false).is_some(), "a route is found by its own template");

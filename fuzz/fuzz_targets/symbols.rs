@@ -23,8 +23,10 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|written: &str| {
-    let (graph, query) = (Graph::new(&INDEX), SymbolQuery::parse(written));
-    let (resolved, searched) = (query.resolve(&graph, ""), query.search(&graph, ""));
+    let graph = Graph::new(&INDEX);
+    let query = SymbolQuery::parse(written);
+    let resolved = query.resolve(&graph, "");
+    let searched = query.search(&graph, "");
     let name = query.name().to_lowercase();
 
     for symbol in &resolved {

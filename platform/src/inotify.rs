@@ -72,7 +72,8 @@ impl FileEvents {
     /// Tells each path that something has happened to, with `/`. False if events were lost.
     pub fn drain(&mut self, mut changed: impl FnMut(String)) -> bool {
         let mut buffer = [MaybeUninit::uninit(); 16 << 10];
-        let (mut reader, mut is_whole) = (Reader::new(self.queue.get_ref(), &mut buffer), true);
+        let mut reader = Reader::new(self.queue.get_ref(), &mut buffer);
+        let mut is_whole = true;
         for _ in 0..MOST_EVENTS_AT_ONCE {
             let event = match reader.next() {
                 Ok(event) => event,

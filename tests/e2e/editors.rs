@@ -83,7 +83,8 @@ fn the_users_scope_joins_the_detected_clients_by_a_full_path() {
     let none = machine.run(&install);
     assert!(none.status == 2 && none.err.contains("name one with --client"), "{}", none.err);
 
-    let (user, codex) = (machine.user_folder(), machine.outside("moved"));
+    let user = machine.user_folder();
+    let codex = machine.outside("moved");
     machine.environment.push(("CODEX_HOME", codex.clone()));
     [&codex, &user.join(".claude")].iter().for_each(|folder| fs::create_dir(folder).unwrap());
     assert_eq!(column(&machine.json(&install)["files"], "client"), ["claude", "codex"]);
@@ -177,7 +178,8 @@ fn an_entry_of_ours_keeps_the_users_settings_and_another_yields_only_to_force() 
 #[test]
 fn a_server_that_is_started_in_the_home_folder_answers_for_its_root() {
     let mut sandbox = Sandbox::new().with_user().with_files(&[("A.cs", "class Wanted {}")]);
-    let (home, project) = (sandbox.user_folder(), sandbox.root.clone());
+    let home = sandbox.user_folder();
+    let project = sandbox.root.clone();
     sandbox.root = home;
     let mut mcp = Mcp::start(&sandbox, &["--root", project.to_str().unwrap()]);
     assert!(mcp.call("fuse_find", json!({"query": "Wanted"})).unwrap().contains("A.cs:1"));
@@ -187,7 +189,8 @@ fn a_server_that_is_started_in_the_home_folder_answers_for_its_root() {
 #[test]
 fn links_and_modes_stay_and_no_link_leads_out_of_the_project() {
     let machine = machine().with_files(&[("AGENTS.md", "Mine.\n"), (".mcp.json", "{}")]);
-    let (root, outside) = (&machine.root, machine.outside("profile"));
+    let root = &machine.root;
+    let outside = machine.outside("profile");
     fs::write(&outside, "").unwrap();
     symlink("AGENTS.md", root.join("CLAUDE.md")).unwrap();
     symlink(&outside, root.join("opencode.json")).unwrap();
@@ -206,7 +209,8 @@ fn an_awkward_path_stays_text_in_json_toml_and_the_shell() {
     let programs = machine.install_awkwardly();
     let install = ["mcp", "install", "--scope", "user", "--client", "claude,codex", "--with-hooks"];
     assert_eq!(machine.run(&install).status, 0);
-    let (user, shim) = (machine.user_folder(), programs.join("fuse-mcp"));
+    let user = machine.user_folder();
+    let shim = programs.join("fuse-mcp");
     assert_eq!(json_in(user.join(".claude.json"))["mcpServers"]["fuse"]["command"].as_str(), shim.to_str());
     assert_eq!(toml_in(user.join(".codex/config.toml"))["mcp_servers"]["fuse"]["command"].as_str(), shim.to_str());
 

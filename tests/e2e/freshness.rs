@@ -37,7 +37,8 @@ fn write_then_query(sandbox: &Sandbox, rounds: usize) {
                 model.remove(&path);
             }
             (4, Some(path)) => {
-                let (old, new) = (folder_of(&path), format!("moved{round}"));
+                let old = folder_of(&path);
+                let new = format!("moved{round}");
                 fs::rename(sandbox.root.join(&old), sandbox.root.join(&new)).unwrap();
                 model = model
                     .into_iter()

@@ -160,7 +160,8 @@ fn a_clean_edit_is_applied_only_while_it_is_clean() {
     let apply =
         |answer: &serde_json::Value| work.run(&["apply", "--write", "--edit-id", answer["editId"].as_str().unwrap()]);
     let renaming = || work.json(&["refactor", "rename", "A.Run", "--new-name", "Walk"]);
-    let (renamed, checked) = (renaming(), work.check("A/A.cs", "public class A { }"));
+    let renamed = renaming();
+    let checked = work.check("A/A.cs", "public class A { }");
     work.write("A/Late.cs", "class Late { void M() => A.Run(); }");
     work.run(&["daemon", "stop"]);
     for (answer, cause) in [(&renamed, "ask for the refactoring again"), (&checked, "CS0117"), (&checked, "CS0117")] {

@@ -63,7 +63,8 @@ fn checks_that_overlap_each_get_their_own_answer_even_if_the_host_is_killed_amon
     let answered = AtomicUsize::new(0);
     std::thread::scope(|scope| {
         for (content, expected) in [("class A : Missing# {}", "errors CS0246"), ("class A# {}", "clean")] {
-            let (sandbox, answered) = (&sandbox, &answered);
+            let sandbox = &sandbox;
+            let answered = &answered;
             scope.spawn(move || {
                 for round in 0..15 {
                     let answer = sandbox.check("A/A.cs", &content.replace('#', &round.to_string()));
@@ -147,7 +148,8 @@ fn the_host_answers_the_golden_frames() {
     fs::create_dir(sandbox.outside("cache")).unwrap();
     let places = [DOTNET_ROOT.join("sdk").join(version), sandbox.root.clone(), sandbox.outside("cache")];
     let mut host = sandbox.command(DOTNET_ROOT.join("dotnet")).arg(assembly).arg("serve").args(places).spawn().unwrap();
-    let (mut input, mut output) = (host.stdin.take().unwrap(), host.stdout.take().unwrap());
+    let mut input = host.stdin.take().unwrap();
+    let mut output = host.stdout.take().unwrap();
 
     let golden: Vec<Value> =
         serde_json::from_slice(&fs::read(repository("roslyn-host/golden-frames.json")).unwrap()).unwrap();

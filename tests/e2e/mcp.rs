@@ -140,8 +140,8 @@ fn a_session_may_be_read_from_a_file() {
     let hello =
         json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
     sandbox.write("in", format!("{}\n", json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})));
-    let (input, output) =
-        (File::open(sandbox.root.join("in")).unwrap(), File::create(sandbox.root.join("out")).unwrap());
+    let input = File::open(sandbox.root.join("in")).unwrap();
+    let output = File::create(sandbox.root.join("out")).unwrap();
     assert!(sandbox.command(env!("CARGO_BIN_EXE_fuse-mcp")).stdin(input).stdout(output).status().unwrap().success());
     assert!(sandbox.read("out").contains("serverInfo"));
 }

@@ -74,7 +74,8 @@ fn carry_out(geo: &Sandbox, arguments: &str, changes: Expected) -> serde_json::V
 
 #[test]
 fn each_operation_changes_only_what_it_must_and_builds() {
-    let (shapes, tile) = ("Geo/Shapes.cs", "App/Tile.cs");
+    let shapes = "Geo/Shapes.cs";
+    let tile = "App/Tile.cs";
     let geo = Sandbox::new().with_compiler().with_files(&[
         (".gitignore", "bin\nobj\n"),
         ("Geo/Geo.csproj", &library_with(TWO_TARGETS)),

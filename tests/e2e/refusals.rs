@@ -236,7 +236,8 @@ fn a_rename_that_reaches_a_project_on_another_sdk_is_refused() {
 
     // An installation with the real SDK under its own version, and under a later one.
     let mut work = Sandbox::new().with_compiler();
-    let (installation, own) = (work.outside("dotnet"), work.dotnet(&["--version"]).out.trim().to_owned());
+    let installation = work.outside("dotnet");
+    let own = work.dotnet(&["--version"]).out.trim().to_owned();
     fs::create_dir_all(installation.join("sdk")).unwrap();
     fs::copy(DOTNET_ROOT.join("dotnet"), installation.join("dotnet")).unwrap();
     for folder in ["host", "packs", "shared", "sdk-manifests"] {

@@ -63,7 +63,9 @@ fn errors_take_the_room_before_repairs_do() {
     let repairs = |answer: &serde_json::Value| {
         column(&answer["diagnostics"], "repairs").iter().filter(|row| *row != "[]").count()
     };
-    let (usual, all, two) = (listed(&[]), listed(&["--limit", "0"]), listed(&["--limit", "2"]));
+    let usual = listed(&[]);
+    let all = listed(&["--limit", "0"]);
+    let two = listed(&["--limit", "2"]);
     assert!(column(&usual["diagnostics"], "id").len() > 20 && repairs(&usual) == 0, "{usual}");
     assert_eq!((column(&all["diagnostics"], "id").len(), repairs(&all), &all["leftOut"]), (200, 5, &0.into()));
     assert_eq!((column(&two["diagnostics"], "id").len(), &two["leftOut"]), (2, &198.into()));

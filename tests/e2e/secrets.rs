@@ -21,7 +21,8 @@ fn planted_secrets_of_every_kind_appear_in_no_answer() {
         ("", draw(40), ""),
         ("-----BEGIN PRIVATE KEY-----\\n", draw(64), "\\n-----END PRIVATE KEY-----"),
     ];
-    let (key_line, setting) = (draw(64), "opensesame");
+    let key_line = draw(64);
+    let setting = "opensesame";
     let member = |(n, (before, secret, after)): (usize, &(&str, String, &str))| {
         format!(
             "    public const string K{n} = \"{before}{secret}{after}\";\n    [System.Obsolete(\"{before}{secret}{after}\")] public void M{n}(string key = \"{before}{secret}{after}\") {{ }}\n"

@@ -92,7 +92,8 @@ fn an_awkward_path_stays_text_in_the_unit_and_the_agent() {
 #[test]
 fn a_terminated_daemon_first_finishes_the_request_that_it_has() {
     let sandbox = Sandbox::new().with_compiler();
-    let (began, released) = (sandbox.outside("began"), sandbox.outside("released"));
+    let began = sandbox.outside("began");
+    let released = sandbox.outside("released");
     let held = format!(
         r#"<Target Name="Hold" BeforeTargets="CoreCompile">
              <Exec Command="touch '{}'; until [ -e '{}' ]; do sleep 0.05; done" />
@@ -106,7 +107,8 @@ fn a_terminated_daemon_first_finishes_the_request_that_it_has() {
     check.stdin.take().unwrap().write_all(b"class A { int Get() => \"\"; }").unwrap();
     eventually("the project is being loaded for the check", || began.exists());
 
-    let (daemon, hosts) = (sandbox.daemon_pid(), sandbox.host_pids());
+    let daemon = sandbox.daemon_pid();
+    let hosts = sandbox.host_pids();
     assert!(Command::new("sh").args(["-c", &format!("kill -TERM {daemon}")]).status().unwrap().success());
     eventually("the daemon has the signal", || sandbox.log().contains("stopping: a signal"));
     fs::write(released, "").unwrap();

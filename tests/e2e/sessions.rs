@@ -45,7 +45,8 @@ fn only_what_changed_or_is_needed_in_more_detail_is_sent_again() {
 #[test]
 fn a_live_editor_keeps_its_session_when_the_daemon_is_killed() {
     let shop = Sandbox::new().with_fixture("shop");
-    let (mut mcp, daemon) = (Mcp::start(&shop, &[]), shop.json(&["daemon", "start"])["pid"].as_u64().unwrap());
+    let mut mcp = Mcp::start(&shop, &[]);
+    let daemon = shop.json(&["daemon", "start"])["pid"].as_u64().unwrap();
     let mut is_sent =
         || mcp.call("fuse_context", json!({"seeds": ["Money"], "sessionId": "s"})).unwrap().contains("<file");
     assert!(is_sent());

@@ -46,7 +46,8 @@ fn another_code_page_and_a_nul_are_indexed() {
 #[test]
 fn settings_with_a_byte_order_mark_resolve() {
     let shop = Sandbox::new().with_fixture("shop");
-    let (path, resolve) = ("src/Shop.Api/appsettings.json", || shop.run(&["resolve", "--config", "Shop:Payments"]).out);
+    let path = "src/Shop.Api/appsettings.json";
+    let resolve = || shop.run(&["resolve", "--config", "Shop:Payments"]).out;
     let plain = resolve();
     shop.write(path, format!("\u{feff}{}", shop.read(path)));
     assert!(plain.contains(path) && resolve() == plain, "{plain}");

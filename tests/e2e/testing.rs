@@ -42,7 +42,8 @@ fn only_a_whole_green_run_is_a_pass() {
     let passed = clinic.json(&["test", "Triage.Assess"]);
     assert_eq!((&passed["verdict"], &passed["passed"]), (&"passed".into(), &7.into()), "{passed}");
 
-    let (triage, tests) = (file_with(&clinic, "class Triage$"), file_with(&clinic, "class TriageTests"));
+    let triage = file_with(&clinic, "class Triage$");
+    let tests = file_with(&clinic, "class TriageTests");
     clinic.write(&triage, clinic.edited(&triage, "pulse > 130", "pulse > 131"));
     let failed = clinic.run(&["--json", "test"]);
     let first = &failed.json()["results"][0];
@@ -71,7 +72,8 @@ fn only_a_whole_green_run_is_a_pass() {
         column(&with_constructor("throw new InvalidOperationException();")["results"], "outcome"),
         ["fixture-failed"]
     );
-    let (broken, aborted) = (with_constructor("Nothing();"), with_constructor("Environment.Exit(1);"));
+    let broken = with_constructor("Nothing();");
+    let aborted = with_constructor("Environment.Exit(1);");
     assert!(broken["verdict"] == "failed" && column(&broken["buildErrors"], "id") == ["CS0103"], "{broken}");
     assert!(
         aborted["verdict"] == "unknown" && aborted["missing"][0]["cause"].as_str().unwrap().contains("aborted"),

@@ -81,8 +81,8 @@ fn an_additional_file_reaches_its_analyzer() {
         ("App/PublicAPI.Unshipped.txt", "Shown\n"),
         ("App/App.cs", "public interface Shown { }"),
     ]);
-    let (source, listing) =
-        (replace("App/App.cs", "Shown", "Seen"), replace("App/PublicAPI.Unshipped.txt", "Shown", "Seen"));
+    let source = replace("App/App.cs", "Shown", "Seen");
+    let listing = replace("App/PublicAPI.Unshipped.txt", "Shown", "Seen");
     assert_eq!(judged(&work, &[], &listing), "oracle errors RS0016 RS0017");
     assert_eq!(judged(&work, &[], &json!([source, listing])), "oracle clean");
 }

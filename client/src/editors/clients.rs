@@ -61,7 +61,8 @@ pub struct Target {
 
 impl Target {
     fn new(editor: Editor, title: &'static str, entry: Entry, is_detected: bool) -> Self {
-        let (servers, rules) = (Vec::new(), Vec::new());
+        let servers = Vec::new();
+        let rules = Vec::new();
         Self { editor, title, entry, servers, rules, hooks: None, consent: None, is_detected, is_optional: false }
     }
 

@@ -66,7 +66,9 @@ pub fn install(selection: &Selection, extras: &Extras) -> Result<Report, Failure
                 }
             }
         }
-        if let Some(file) = target.hooks.as_ref().filter(|_| extras.hooks) {
+        if extras.hooks
+            && let Some(file) = &target.hooks
+        {
             let program = command_for("fusectl", selection.scope)?;
             plan.edit(target, "hooks", file, |text| hooks::put(text, &program));
         }

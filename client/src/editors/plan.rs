@@ -59,7 +59,8 @@ impl Plan {
         let mut row = Row::unchanged(target.editor, part, shown);
         let real = self.change(file, edit, &mut row).map_err(|reason| row.refuse(reason)).ok();
         let is_accepted = real.is_some();
-        self.rows.push((real.filter(|_| row.change != Change::Unchanged), row));
+        let changed = if row.change == Change::Unchanged { None } else { real };
+        self.rows.push((changed, row));
         is_accepted
     }
 

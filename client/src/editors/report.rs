@@ -57,8 +57,11 @@ impl Report {
         let is_changed = |row: &&Row| !self.dry_run && row.part == "server" && !row.diff.is_empty();
         let changed: Vec<_> = self.files.iter().filter(is_changed).map(|row| row.client).collect();
         for target in targets.iter().filter(|target| changed.contains(&target.editor)) {
-            let consent = target.consent.filter(|_| scope == Scope::Project).map(|step| format!(", and {step}"));
-            self.notes.push(format!("restart {}{}", target.title, consent.unwrap_or_default()));
+            let consent = match target.consent {
+                Some(step) if scope == Scope::Project => format!(", and {step}"),
+                _ => String::new(),
+            };
+            self.notes.push(format!("restart {}{consent}", target.title));
         }
     }
 

@@ -22,7 +22,8 @@ pub fn put(text: &str, file: &Path) -> Result<String, Refusal> {
 
 pub fn remove(text: &str, file: &Path) -> Result<String, Refusal> {
     let Some(block) = block_in(text)? else { return Ok(text.to_owned()) };
-    let (before, after) = (&text[..block.start], &text[block.end..]);
+    let before = &text[..block.start];
+    let after = &text[block.end..];
     Ok(match before.strip_suffix("\n\n") {
         _ if before == front_matter(file) && after.trim().is_empty() => String::new(),
         Some(before) => format!("{before}{after}"),
@@ -43,7 +44,8 @@ fn front_matter(file: &Path) -> &'static str {
 fn block_in(text: &str) -> Result<Option<Range<usize>>, Refusal> {
     let starts_of = |marker: &str| -> Vec<usize> {
         let is_alone = |at: &usize| {
-            let (before, after) = (text[..*at].rsplit('\n').next(), text[at + marker.len()..].split('\n').next());
+            let before = text[..*at].rsplit('\n').next();
+            let after = text[at + marker.len()..].split('\n').next();
             before.into_iter().chain(after).all(|rest| rest.trim().is_empty())
         };
         text.match_indices(marker).map(|(at, _)| at).filter(is_alone).collect()

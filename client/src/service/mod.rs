@@ -132,7 +132,8 @@ impl<'a> Service<'a> {
 
     /// False if there was nothing to remove.
     pub fn uninstall(&self) -> Result<bool, Failure> {
-        let (has_file, state) = (self.own_file()?.is_some(), self.manager.state()?);
+        let has_file = self.own_file()?.is_some();
+        let state = self.manager.state()?;
         if !has_file && !state.is_enabled && state.pid.is_none() {
             return Ok(false);
         }

@@ -23,7 +23,8 @@ pub fn parse_xml(text: &str) -> Result<Document<'_>, String> {
 }
 
 fn xml_depth(mut text: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
+    let mut depth = 0_usize;
+    let mut deepest = 0;
     while let Some((_, tag)) = text.split_once('<') {
         let opaque =
             [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")].into_iter().find(|(start, _)| tag.starts_with(start));

@@ -33,14 +33,17 @@ impl History {
         self.commits.push(files);
         for term in split_words(subject).map(stem) {
             let commits = self.by_term.entry((*term).into()).or_default();
-            commits.extend((commits.last() != Some(&number)).then_some(number));
+            if commits.last() != Some(&number) {
+                commits.push(number);
+            }
         }
     }
 
     /// The files of the commits whose subjects are most like some weighted terms; the best has 1.
     pub(crate) fn described_as(&self, terms: &[(Rc<str>, f32)]) -> FxHashMap<&str, f32> {
         const MOST_COMMITS: usize = 25;
-        let (mut scores, mut total) = (FxHashMap::<u32, f32>::default(), 0.0);
+        let mut scores = FxHashMap::<u32, f32>::default();
+        let mut total = 0.0;
         for (term, emphasis) in terms {
             let commits = self.by_term.get(&**term).map_or(&[][..], |commits| commits);
             let weight = emphasis * (1.0 + self.commits.len() as f32 / (commits.len() + 1) as f32).ln();
@@ -71,7 +74,8 @@ impl History {
     /// For each other file, the share of this one's commits that touched it too. Recent and small commits count for more.
     pub fn changing_with(&self, path: &str) -> Vec<(&str, f32)> {
         const PRIOR_COMMITS: f32 = 0.7;
-        let (mut shares, mut total) = (FxHashMap::<u32, f32>::default(), PRIOR_COMMITS);
+        let mut shares = FxHashMap::<u32, f32>::default();
+        let mut total = PRIOR_COMMITS;
         for &number in self.commits_of(path) {
             let others = &self.commits[number as usize];
             let weight = self.fading(number, 400.0) * (4.0 / others.len() as f32).sqrt().min(1.0);
@@ -100,7 +104,8 @@ impl History {
 
     fn position_of(&mut self, path: &str) -> u32 {
         self.by_path.get(path).copied().unwrap_or_else(|| {
-            let (path, position) = (Arc::<str>::from(path), self.files.len() as u32);
+            let path = Arc::<str>::from(path);
+            let position = self.files.len() as u32;
             self.files.push((path.clone(), Vec::new()));
             self.by_path.insert(path, position);
             position

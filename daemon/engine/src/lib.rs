@@ -27,7 +27,7 @@ pub mod test_selection;
 pub mod tokens;
 mod wiring;
 
-pub use wiring::{Fault, Traces, WiredGraph, introduced_faults, may_have_faults, may_rewire};
+pub use wiring::{Fault, Traces, WiredGraph, introduced_faults, may_have_faults, may_rewire, routes};
 
 /// What a thread needs to run the engine, which recurses over code to a bounded but large depth.
 pub const STACK_BYTES: usize = 32 << 20;

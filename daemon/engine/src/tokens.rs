@@ -14,7 +14,8 @@ const MOST_REMEMBERED: usize = 200_000;
 pub fn count_tokens(text: &str) -> usize {
     static KNOWN: LazyLock<Mutex<FxHashMap<(u64, u32), u32>>> = LazyLock::new(Mutex::default);
     let key = |chunk: &str| (FxBuildHasher.hash_one(chunk), chunk.len() as u32);
-    let (mut total, mut unknown) = (0, Vec::new());
+    let mut total = 0;
+    let mut unknown = Vec::new();
     let known = KNOWN.lock();
     for chunk in chunks(text) {
         match known.get(&key(chunk)) {

@@ -18,7 +18,8 @@ pub struct Scope {
 
 impl Scope {
     pub fn find(caller: &Caller, path: &str) -> Result<Self, Failure> {
-        let (from, given) = (starting_folder(caller), with_separators(path));
+        let from = starting_folder(caller);
+        let given = with_separators(path);
         if !from.is_absolute() {
             return Err(Failure::validation("the caller's folder must be absolute"));
         }
@@ -53,7 +54,10 @@ impl Scope {
 /// What a caller's relative paths start from. Some editors start a server in the home folder, and name its root.
 pub fn starting_folder(caller: &Caller) -> &Path {
     let own = Path::new(&caller.folder);
-    caller.roots.first().filter(|_| is_too_wide(own)).map_or(own, Path::new)
+    match caller.roots.first() {
+        Some(root) if is_too_wide(own) => Path::new(root),
+        _ => own,
+    }
 }
 
 /// A path below `root` as answers write it.

@@ -27,7 +27,8 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn new(build: Build, home: Home, config: Config) -> Self {
-        let (store, sessions) = (Store::open(home.cache_folder()), Sessions::open(&home.sessions_folder()));
+        let store = Store::open(home.cache_folder());
+        let sessions = Sessions::open(&home.sessions_folder());
         Self {
             build,
             services: Arc::new(Services { home, config, store, sessions, compiler_servers: Default::default() }),

@@ -1,12 +1,13 @@
 //! What a compiler or a build says of a project.
 
+use std::collections::HashMap;
 use std::fmt::{self, Display};
 
 use fuse_engine::projects::{Missing, Tier};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub severity: Severity,
     pub path: String,
@@ -23,7 +24,7 @@ pub struct Diagnostic {
 }
 
 /// An edit to the text as it was checked.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Repair {
     pub title: String,
@@ -38,7 +39,9 @@ pub struct Repair {
 
 impl Diagnostic {
     pub fn new(severity: Severity, id: &str, (path, line, column): (&str, u32, u32), message: &str) -> Self {
-        let (id, path, message) = (id.to_owned(), path.to_owned(), message.to_owned());
+        let id = id.to_owned();
+        let path = path.to_owned();
+        let message = message.to_owned();
         Self {
             severity,
             path,
@@ -56,13 +59,54 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
+    /// Itself once for each target framework that has it.
+    pub fn per_framework(&self) -> Vec<Self> {
+        if self.frameworks.is_empty() {
+            return vec![self.clone()];
+        }
+        self.frameworks.iter().map(|framework| Self { frameworks: vec![framework.clone()], ..self.clone() }).collect()
+    }
+
+    /// The same wherever its line has moved.
+    fn identity(&self) -> Self {
+        Self { line: 0, column: 0, repairs: Vec::new(), ..self.clone() }
+    }
+
     pub fn is_same_as(&self, other: &Self) -> bool {
         (&self.path, self.line, self.column, &self.message, &self.frameworks)
             == (&other.path, other.line, other.column, &other.message, &other.frameworks)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+/// The diagnostics of an earlier state of the files, by which a later one is told to be new.
+/// Within one check, the resident compiler does the same with its own (`DiagnosticData.Compare`).
+pub struct Earlier(HashMap<Diagnostic, Vec<Diagnostic>>);
+
+impl Earlier {
+    pub fn new(diagnostics: impl IntoIterator<Item = Diagnostic>) -> Self {
+        let mut by_identity = HashMap::<_, Vec<_>>::new();
+        for each in diagnostics.into_iter().flat_map(|diagnostic| diagnostic.per_framework()) {
+            by_identity.entry(each.identity()).or_default().push(each);
+        }
+        Self(by_identity)
+    }
+
+    /// Whether it was there before in each of its frameworks. An earlier diagnostic accounts for one later one only.
+    pub fn accounts_for(&mut self, later: &Diagnostic) -> bool {
+        let mut is_old = true;
+        for each in later.per_framework() {
+            is_old &= self.0.get_mut(&each.identity()).and_then(Vec::pop).is_some();
+        }
+        is_old
+    }
+
+    /// Those that accounted for nothing.
+    pub fn resolved(self) -> impl Iterator<Item = Diagnostic> {
+        self.0.into_values().flatten()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,

@@ -70,7 +70,8 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
 }
 
 pub fn resident_bytes(pid: u32) -> u64 {
-    let (mut system, pid) = (System::new(), Pid::from_u32(pid));
+    let mut system = System::new();
+    let pid = Pid::from_u32(pid);
     system.refresh_processes_specifics(
         ProcessesToUpdate::Some(&[pid]),
         false,

@@ -30,7 +30,8 @@ use crate::replies::{Reporter, panicked};
 use crate::serving;
 
 pub async fn serve(daemon: Arc<Daemon>, listener: Listener) -> Result<(), tonic::transport::Error> {
-    let (stopping, limit) = (daemon.stopping.clone(), ConnectionLimit::default());
+    let stopping = daemon.stopping.clone();
+    let limit = ConnectionLimit::default();
     // Ending the stream drops the listener, so that new clients wait for a successor rather than for us.
     let connections = stream::unfold((listener, stopping.clone()), |(listener, stopping)| async {
         loop {

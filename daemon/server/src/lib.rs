@@ -8,7 +8,7 @@ mod config;
 mod connection_limit;
 mod daemon;
 mod database;
-mod diagnostics;
+pub mod diagnostics;
 mod editing;
 mod eviction;
 mod git;
@@ -29,4 +29,8 @@ mod testing;
 mod usage;
 mod workspace;
 
+// The readers of other programs' output are public for the fuzz targets.
+pub use building::diagnostics_in;
+pub use host::{frames, protocol};
 pub use lifecycle::main;
+pub use testing::trx;

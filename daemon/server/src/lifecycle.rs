@@ -98,7 +98,8 @@ async fn take_over(home: &Home, build: Build) -> anyhow::Result<File> {
 }
 
 fn take_lock(home: &Home) -> anyhow::Result<Option<File>> {
-    let (lock, path) = (open_lock(home)?, home.lock_file());
+    let lock = open_lock(home)?;
+    let path = home.lock_file();
     for _ in 0..LOCK_ATTEMPTS {
         match lock.try_lock() {
             Ok(()) => return Ok(Some(lock)),

@@ -49,7 +49,8 @@ impl Excerpt {
     }
 
     pub fn lines(file: &File, lines: &[u32]) -> Self {
-        let (mut text, mut coverage) = (String::new(), Coverage::of(Some(file)));
+        let mut text = String::new();
+        let mut coverage = Coverage::of(Some(file));
         for &line in lines {
             let span = file.text().span_of_lines(line, line);
             let around = file.symbol_on_line(line).filter(|symbol| symbol.line() != line).map(Symbol::signature);
@@ -92,8 +93,10 @@ impl<'s> Outline<'_, 's> {
     }
 
     fn declaration(&mut self, symbol: Symbol<'s>, depth: usize) {
-        let (text, span) = (symbol.file.text(), &symbol.declaration().span);
-        let (first, last) = (text.line_at(span.start), text.line_at(span.end.saturating_sub(1)));
+        let text = symbol.file.text();
+        let span = &symbol.declaration().span;
+        let first = text.line_at(span.start);
+        let last = text.line_at(span.end.saturating_sub(1));
         if self.tier == Tier::Focused && self.chosen.contains(&symbol) {
             self.excerpt.coverage.add_lines(first, last);
             self.line(depth, &format!("// lines {first}-{last}"));

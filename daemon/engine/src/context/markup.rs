@@ -23,7 +23,8 @@ pub fn element_text(text: &str) -> String {
 }
 
 pub fn code_span(text: &str) -> String {
-    let (ticks, padding) = ("`".repeat(longest_backtick_run(text) + 1), if text.contains('`') { " " } else { "" });
+    let ticks = "`".repeat(longest_backtick_run(text) + 1);
+    let padding = if text.contains('`') { " " } else { "" };
     format!("{ticks}{padding}{}{padding}{ticks}", text.replace(['\r', '\n'], " "))
 }
 

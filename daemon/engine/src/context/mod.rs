@@ -51,7 +51,8 @@ pub fn context(
     if depth > MAX_DEPTH {
         return Err(QueryError::TooLarge(format!("the depth may be at most {MAX_DEPTH}")));
     }
-    let (budget, sent) = (Budget::new(asker, request.presentation.max_tokens), &request.presentation.sent);
+    let budget = Budget::new(asker, request.presentation.max_tokens);
+    let sent = &request.presentation.sent;
     let mut document = Document::new("context", asker, &request.presentation, state);
     let (seeds, notes) = seeds::find(graph, asker, request)?;
     document.notes = notes;

@@ -127,7 +127,8 @@ fn step<'s>(
                 verb,
             );
         }
-        let through = bases.into_iter().filter(|_| !is_type).chain([symbol]);
+        let through = if is_type { Vec::new() } else { bases };
+        let through = through.into_iter().chain([symbol]);
         add(
             through.flat_map(|used| graph.references(used).to_vec()).filter_map(|at| at.owner()).collect(),
             Role::Consumer,

@@ -58,7 +58,9 @@ pub fn keep_seeds(document: &mut Document, seeds: &[Candidate], budget: Budget, 
             return excess == 0;
         }
         reducible.sort();
-        while let Some((tokens, at, tier)) = reducible.pop().filter(|_| excess > 0) {
+        while excess > 0
+            && let Some((tokens, at, tier)) = reducible.pop()
+        {
             tiers[at] = if tier == Tier::Full { Tier::Focused } else { Tier::Skeleton };
             excess = excess.saturating_sub(tokens);
         }
@@ -108,8 +110,11 @@ struct Packer<'a, 's> {
 impl Packer<'_, '_> {
     /// Brings candidates up to a tier, those with the most weight for each added token first.
     fn raise(&mut self, wanted: impl Fn(&Candidate) -> Option<Tier>) {
+        if self.room < SMALLEST_ROW_TOKENS {
+            return;
+        }
         let mut offers = Vec::new();
-        for (at, candidate) in self.candidates.iter().enumerate().filter(|_| self.room >= SMALLEST_ROW_TOKENS) {
+        for (at, candidate) in self.candidates.iter().enumerate() {
             let (choice, cost) = &self.choices[at];
             let is_higher = |tier: &Tier| match choice {
                 Choice::Shown(entry) => entry.tier < *tier,

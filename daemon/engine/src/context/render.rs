@@ -161,8 +161,11 @@ impl Document {
     }
 
     pub fn finish(self) -> Packed {
-        let (text, mut shown) = (self.render(self.size(!self.plan_only), !self.plan_only), Sent::default());
-        self.entries.into_iter().filter(|_| !self.plan_only).for_each(|entry| shown.add(entry.path, entry.coverage));
+        let text = self.render(self.size(!self.plan_only), !self.plan_only);
+        let mut shown = Sent::default();
+        if !self.plan_only {
+            self.entries.into_iter().for_each(|entry| shown.add(entry.path, entry.coverage));
+        }
         Packed { text, shown }
     }
 
@@ -237,10 +240,8 @@ impl Document {
     }
 
     fn source(&self, entry: &Entry, with_source: bool) -> String {
-        let (content, change) = (
-            entry.content.trim_end_matches(['\r', '\n']),
-            entry.provenance.first().filter(|change| entry.role == Role::Changed && *change != "modified"),
-        );
+        let content = entry.content.trim_end_matches(['\r', '\n']);
+        let change = entry.provenance.first().filter(|change| entry.role == Role::Changed && *change != "modified");
         match self.format {
             Format::Json if with_source => serde_json::to_string(entry).unwrap_or_default(),
             Format::Json => {

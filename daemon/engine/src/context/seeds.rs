@@ -34,7 +34,8 @@ pub fn find<'s>(
         1..=MAX_SEEDS => {}
         _ => return Err(QueryError::TooLarge(format!("at most {MAX_SEEDS} seeds are allowed"))),
     }
-    let (mut seeds, mut notes) = (Vec::new(), Vec::new());
+    let mut seeds = Vec::new();
+    let mut notes = Vec::new();
     for path in &request.files {
         match graph.index.file(path) {
             Some(file) => seeds.push(Candidate::whole(file)),
@@ -68,7 +69,9 @@ pub fn find<'s>(
         validate_query(name)?;
         let query = SymbolQuery::parse(name);
         let services = types_named(graph, &query);
-        notes.extend(services.is_empty().then(|| query.unmatched(graph, true)));
+        if services.is_empty() {
+            notes.push(query.unmatched(graph, true));
+        }
         for service in services {
             let start = format!("service {}", service.short_name());
             seeds.extend(service.symbol().map(|symbol| Candidate::new(symbol, Role::Seed, 1.0, vec![start.clone()])));
@@ -104,11 +107,12 @@ pub fn find<'s>(
         let before = seeds.len();
         seeds.extend(declared);
         let targets = resolution.target_locations().count();
-        notes.extend(
-            (targets > MAX_MATCHES)
-                .then(|| format!("of the {targets} wired to {subject}, the first {MAX_MATCHES} are seeds")),
-        );
-        notes.extend((seeds.len() == before).then(|| format!("nothing is wired to {subject}")));
+        if targets > MAX_MATCHES {
+            notes.push(format!("of the {targets} wired to {subject}, the first {MAX_MATCHES} are seeds"));
+        }
+        if seeds.len() == before {
+            notes.push(format!("nothing is wired to {subject}"));
+        }
     }
     if let Some((task, history)) = &request.task {
         let found = localize(graph, history.as_deref(), asker, task, &localize::Options::default())?;
@@ -133,11 +137,9 @@ fn from_task<'s>(graph: &WiredGraph<'s>, found: &Localization) -> Vec<Candidate<
     let candidate = |(rank, each): (usize, &localize::Candidate)| {
         let file = graph.index.file(&each.path)?;
         let is_seed = rank < MOST_SEEDS && each.score * 4.0 >= best && found.grade != Grade::Insufficient;
-        let chosen = each
-            .declarations
-            .iter()
-            .filter(|_| file.text().as_str().len() > SMALL_FILE_BYTES)
-            .map(|&index| Symbol { file, index });
+        let is_small = file.text().as_str().len() <= SMALL_FILE_BYTES;
+        let declarations = if is_small { &[][..] } else { &each.declarations };
+        let chosen = declarations.iter().map(|&index| Symbol { file, index });
         let (role, score) = if is_seed { (Role::Seed, 1.0) } else { (Role::Related, 0.6 - 0.05 * rank as f32) };
         Some(Candidate {
             symbols: chosen.collect(),

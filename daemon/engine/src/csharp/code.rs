@@ -179,8 +179,9 @@ impl Builder<'_> {
 
     /// Reads `receiver?.rest` as `receiver.rest`, by putting the receiver where the chain begins.
     fn conditional_access(&mut self, receiver: Option<Syntax>, rest: Option<Syntax>) {
-        let Some(rest) = rest.map(unwrapped).filter(|_| self.depth() <= MAX_DEPTH) else {
-            return self.lower_or_blank(receiver);
+        let rest = match rest {
+            Some(rest) if self.depth() <= MAX_DEPTH => unwrapped(rest),
+            _ => return self.lower_or_blank(receiver),
         };
         match rest.kind() {
             "member_binding_expression" => self.name(Kind::Member, rest.field("name"), |b| b.lower_or_blank(receiver)),

@@ -112,7 +112,8 @@ impl Builder<'_> {
         if keyword.kind() == "namespace" {
             enclosing.scope = self.namespace(Some(name), enclosing.scope);
         } else if let Some(kind) = type_kind(keyword.kind()) {
-            let (span, header) = (keyword.start()..error.span().end, keyword.start()..name.span().end);
+            let span = keyword.start()..error.span().end;
+            let header = keyword.start()..name.span().end;
             let head = Head {
                 kind,
                 name: self.identifier(name),
@@ -188,7 +189,8 @@ impl Builder<'_> {
         let types = list.children().filter(|base| base.kind() != "argument_list");
         self.node(Kind::Bases, "", list.start(), |b| {
             types.for_each(|base| {
-                b.lower(base.field("type").filter(|_| base.kind() == "primary_constructor_base_type").unwrap_or(base))
+                let has_arguments = base.kind() == "primary_constructor_base_type";
+                b.lower(if has_arguments { base.field("type").unwrap_or(base) } else { base })
             })
         });
         if let Some(arguments) = list.descendants().find(|part| part.kind() == "argument_list") {

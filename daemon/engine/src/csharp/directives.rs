@@ -127,7 +127,8 @@ fn code_lines(text: &str) -> Vec<Span> {
     let end_of_line = |from: usize| memchr::memchr2(b'\n', b'\r', &bytes[from..]).map_or(bytes.len(), |at| from + at);
     let after =
         |from: usize, closer: &[u8]| memchr::memmem::find(&bytes[from..], closer).map(|at| from + at + closer.len());
-    let (mut lines, mut at) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+    let mut at = 0;
     while at < bytes.len() {
         let end = end_of_line(at);
         lines.push(at as u32..end as u32);

@@ -29,7 +29,10 @@ impl Builder<'_> {
             }
             _ => (syntax.field("name").map_or("", |name| self.identifier(name)).to_owned(), syntax.field("name")),
         };
-        let Some(at) = at.filter(|_| !name.is_empty()) else { return };
+        let Some(at) = at else { return };
+        if name.is_empty() {
+            return;
+        }
 
         let mut head = self.head(syntax, kind, &name, at.start());
         let receiver = enclosing.extension.and_then(|block| block.child("receiver_parameter"));

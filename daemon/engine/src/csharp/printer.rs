@@ -124,7 +124,8 @@ impl<'t> Printer<'t> {
     }
 
     fn separate(&mut self, gap: &str, token: &str) {
-        let (before, after) = (self.printed.chars().next_back().unwrap_or('\n'), token.chars().next().unwrap_or(' '));
+        let before = self.printed.chars().next_back().unwrap_or('\n');
+        let after = token.chars().next().unwrap_or(' ');
         let breaks = std::mem::take(&mut self.must_break) || (!self.is_tight && gap.contains('\n'));
         let is_word = |c: char| c.is_alphanumeric() || !c.is_ascii() || "_@$\"'\\".contains(c);
         let is_sign = |c: char| "+-*/%&|^!<>=?:.~".contains(c);

@@ -43,7 +43,8 @@ const DATA: [&str; 6] = ["InlineData", "TestCase", "DataRow", "Arguments", "Prod
 /// `None` for a text that is too large or too slow to parse.
 pub fn reduce(text: &str, level: Level) -> Option<String> {
     (text.len() <= MAX_PARSED_BYTES).then_some(())?;
-    let (directives, deadline) = (Directives::scan(text), Instant::now() + PARSE_DEADLINE);
+    let directives = Directives::scan(text);
+    let deadline = Instant::now() + PARSE_DEADLINE;
     let mut tree = Tree::parse(&directives.with_every_branch(text), deadline)?;
     // Where the branches do not read as one text, the first are reduced and the others kept.
     let has_errors = tree.errors().next().is_some();
@@ -108,7 +109,8 @@ impl<'t> Reducer<'t> {
     }
 
     fn node(&mut self, node: Syntax, holder: Syntax, depth: usize) {
-        let (keeps_bodies, span) = (self.level < Level::Skeleton, node.span());
+        let keeps_bodies = self.level < Level::Skeleton;
+        let span = node.span();
         match node.kind() {
             "using_directive" | "extern_alias_directive" => self.printer.skip(span),
             // A signature is not whole without its namespace.

@@ -45,7 +45,8 @@ impl Tree {
         let root = parsed.root_node();
         let has_error = root.has_error();
         let mut tree = Self { entries: Vec::with_capacity(root.descendant_count()), missing: Vec::new() };
-        let (mut cursor, mut open) = (parsed.walk(), Vec::new());
+        let mut cursor = parsed.walk();
+        let mut open = Vec::new();
         loop {
             let node = cursor.node();
             if node.is_error() || !node.is_extra() {

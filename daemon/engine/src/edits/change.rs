@@ -96,8 +96,10 @@ impl Change {
             })
         };
         // What a type inherits takes the place of a member that is gone.
-        let nearest =
-            |old: Symbol| survivor(old).or_else(|| survivor(old.parent().filter(|_| old.is(Modifier::Override))?));
+        let nearest = |old: Symbol| match survivor(old) {
+            None if old.is(Modifier::Override) => survivor(old.parent()?),
+            found => found,
+        };
         let shrunk = self.old.iter().flat_map(|old| symbols_on(old, self.removed_lines())).filter_map(nearest);
         let mut found: Vec<_> = symbols_on(new, self.added_lines()).into_iter().chain(shrunk).collect();
         found.sort();

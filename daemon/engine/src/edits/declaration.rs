@@ -37,7 +37,8 @@ pub fn replace_declaration(
             )));
         }
     };
-    let (text, span) = (symbol.file.text().as_str(), symbol.declaration().span.clone());
+    let text = symbol.file.text().as_str();
+    let span = symbol.declaration().span.clone();
     let shares_text = symbol.file.symbols().any(|other| {
         other != symbol
             && other.parent() == symbol.parent()

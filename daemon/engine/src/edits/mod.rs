@@ -18,7 +18,8 @@ const MOST_LISTED_LINES: usize = 6;
 
 /// Replaces a text that occurs exactly once, whichever line ends either side has.
 pub fn replace_once(path: &str, text: &str, old: &str, new: &str) -> Result<String, QueryError> {
-    let (plain, old) = (text.replace("\r\n", "\n"), old.replace("\r\n", "\n"));
+    let plain = text.replace("\r\n", "\n");
+    let old = old.replace("\r\n", "\n");
     if old.is_empty() {
         return if text.is_empty() {
             Ok(new.to_owned())
@@ -31,7 +32,8 @@ pub fn replace_once(path: &str, text: &str, old: &str, new: &str) -> Result<Stri
     // A match that ends inside a secret would confirm a guess at it, letter by letter.
     let secrets = redaction::secrets(&plain, redaction::is_settings_file(path));
     let is_shown = |&at: &usize| {
-        let (start, end) = (at, at + old.len());
+        let start = at;
+        let end = at + old.len();
         secrets
             .iter()
             .map(|secret| &secret.span)

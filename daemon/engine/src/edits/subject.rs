@@ -36,7 +36,8 @@ impl Site {
 
 impl Subject {
     pub fn whole_file(path: &str) -> Self {
-        let (name, kind) = (String::new(), SymbolKind::Class);
+        let name = String::new();
+        let kind = SymbolKind::Class;
         Self { path: path.to_owned(), offset: 0, name, kind, is_enum_member: false, called_as: None }
     }
 

@@ -22,7 +22,8 @@ impl<'s> Graph<'s> {
     }
 
     pub fn bound(&self, code: Code<'s>) -> Option<&'s Bound> {
-        self.bindings(code.file).filter(|_| code.is_name() || code.kind() == Kind::New)?.at(code.node().at)
+        let bindings = self.bindings(code.file)?;
+        if code.is_name() || code.kind() == Kind::New { bindings.at(code.node().at) } else { None }
     }
 
     pub(super) fn bound_symbol(&self, bound: &'s Bound) -> Option<Symbol<'s>> {
@@ -74,7 +75,9 @@ impl<'s> Graph<'s> {
         });
         let place = |&(path, at, bound): &UnspelledUse<'s>| {
             let file = self.index.file(path).filter(|file| self.is_visible(symbol, file))?;
-            self.bindings(file).filter(|_| self.bound_symbol(bound) == Some(symbol))?;
+            if self.bindings(file).is_none() || self.bound_symbol(bound) != Some(symbol) {
+                return None;
+            }
             file.code().filter(|code| code.node().at <= at).max_by_key(|code| code.node().at)
         };
         by_name.get(symbol.name()).into_iter().flatten().filter_map(place).collect()

@@ -24,7 +24,7 @@ pub struct Callee<'s> {
 impl<'s> Callee<'s> {
     /// Each parameter with the code that is passed for it.
     pub fn pairs(&self, call: Code<'s>) -> Vec<(Code<'s>, Option<Code<'s>>)> {
-        let receiver = call.child(0).receiver().filter(|_| self.takes_receiver);
+        let receiver = if self.takes_receiver { call.child(0).receiver() } else { None };
         let mut positional =
             receiver.into_iter().chain(call.arguments().filter(|argument| argument.kind() != Kind::Named));
         let by_name = |parameter: Code<'s>| {

@@ -32,7 +32,9 @@ impl<'s> Graph<'s> {
         }
         if !stands_for_type(name) {
             let initialized = initialized_object(name);
-            if let Some(variable) = variable_named(name).filter(|_| initialized.is_none()) {
+            if initialized.is_none()
+                && let Some(variable) = variable_named(name)
+            {
                 return Meaning::Variable(variable);
             }
             if let Some(bound) = self.bound(name).filter(|bound| !bound.is_type) {
@@ -183,11 +185,8 @@ impl<'s> Graph<'s> {
             Kind::Foreach => self.type_within(variable.child(1), fuel).element().unwrap_or(Type::UNKNOWN),
             // The first parameter of a lambda that is handed to a collection, as in LINQ, is its element.
             _ => {
-                let call = variable
-                    .parent()
-                    .filter(|_| variable.node().up == 1)
-                    .and_then(Code::parent)
-                    .filter(|call| call.kind() == Kind::Call);
+                let lambda = if variable.node().up == 1 { variable.parent() } else { None };
+                let call = lambda.and_then(Code::parent).filter(|call| call.kind() == Kind::Call);
                 call.and_then(|call| self.type_within(call.child(0).receiver()?, fuel / 2).element())
                     .unwrap_or(Type::UNKNOWN)
             }
@@ -266,6 +265,7 @@ fn variable_named(name: Code) -> Option<Code> {
     name.file.variables_in(name.root()).rev().filter(same_name).find(is_in_scope).or_else(|| {
         // A primary constructor's parameter, unless a member has its name.
         let around = name.owner()?.parent()?;
-        around.parameters().find(same_name).filter(|_| around.children().all(|member| member.name() != name.name()))
+        let parameter = around.parameters().find(same_name)?;
+        around.children().all(|member| member.name() != name.name()).then_some(parameter)
     })
 }

@@ -65,7 +65,9 @@ impl<'s> Graph<'s> {
     fn find_supertypes(&self, of: Symbol<'s>) -> Vec<Type<'s>> {
         let mut found = self.direct_bases(of);
         let mut next = 0;
-        while let Some(base) = found.get(next).filter(|_| found.len() < MAX_SUPERTYPES).cloned() {
+        while found.len() < MAX_SUPERTYPES
+            && let Some(base) = found.get(next).cloned()
+        {
             let substitution = base.substitution();
             for further in base.symbol().map(|symbol| self.direct_bases(symbol)).unwrap_or_default() {
                 let further = further.substitute(&substitution);
@@ -119,7 +121,8 @@ impl<'s> Graph<'s> {
 
     /// The members of that name in a type and its supertypes, nearest first, each with the type that it is found in.
     pub fn members_named(&self, of: &Type<'s>, name: &str) -> Vec<(Symbol<'s>, Type<'s>)> {
-        let (mut found, key) = (Vec::new(), name.to_lowercase());
+        let mut found = Vec::new();
+        let key = name.to_lowercase();
         for holder in self.lineage(of) {
             let parts = holder.symbol().into_iter().flat_map(|symbol| self.parts(symbol));
             let members = parts.flat_map(|part| {
@@ -194,7 +197,8 @@ impl<'s> Graph<'s> {
     }
 
     fn same_signature(&self, a: (Symbol<'s>, &Type<'s>), b: (Symbol<'s>, &Type<'s>)) -> bool {
-        let (ours, theirs) = (a.1.substitution(), b.1.substitution());
+        let ours = a.1.substitution();
+        let theirs = b.1.substitution();
         let type_of =
             |parameter: Code<'s>, substitution| self.type_written_as(parameter.child(0)).substitute(substitution);
         has_shape_of(a.0, b.0)

@@ -1,6 +1,7 @@
 //! What a name refers to in a language beside C#, where only its spelling is known.
 
 use fuse_files::paths::folder_of;
+use itertools::Itertools;
 
 use super::Graph;
 use crate::facts::{Kind, SymbolKind};
@@ -24,8 +25,7 @@ impl<'s> Graph<'s> {
             (symbol.file.path != name.file.path, folder_of(&symbol.file.path) != folder_of(&name.file.path))
         };
         let nearest = all.iter().map(distance).min()?;
-        let mut near = all.into_iter().filter(|symbol| distance(symbol) == nearest);
-        near.next().filter(|_| near.next().is_none())
+        all.into_iter().filter(|symbol| distance(symbol) == nearest).exactly_one().ok()
     }
 
     pub(super) fn mentions_of(&self, symbol: Symbol<'s>) -> Vec<Code<'s>> {

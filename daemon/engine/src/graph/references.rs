@@ -35,7 +35,7 @@ impl<'s> Graph<'s> {
     }
 
     fn find_references(&self, symbol: Symbol<'s>) -> Vec<Code<'s>> {
-        let short = symbol.name().strip_suffix("Attribute").filter(|_| symbol.kind().is_type());
+        let short = if symbol.kind().is_type() { symbol.name().strip_suffix("Attribute") } else { None };
         let names: Vec<_> = [Some(symbol.name()), short].into_iter().flatten().collect();
         let is_confined =
             symbol.is(Modifier::Private) && symbol.ancestry().skip(1).all(|outer| !outer.is(Modifier::Partial));

@@ -44,7 +44,10 @@ impl<'s> Graph<'s> {
             return Some(Type { definition: Definition::Parameter(name), arguments: Vec::new() });
         }
         if let (Some(all), Some(bound)) = (self.bindings(code.file), self.bound(code)) {
-            let found = Some(self.bound_type(all, bound)).filter(|_| bound.is_type)?;
+            if !bound.is_type {
+                return None;
+            }
+            let found = self.bound_type(all, bound);
             // An alias brings its own arguments. Another assembly's type keeps its written name, as `int` does.
             let is_alias = arity == 0 && self.may_be_alias(code, name);
             return if is_alias {
@@ -161,7 +164,8 @@ impl<'s> Graph<'s> {
 
     /// The namespaces around `code` with their usings, from the innermost.
     pub(super) fn levels(&self, code: Code<'s>) -> Vec<Level<'s>> {
-        let (facts, root) = (code.file.facts(), code.root());
+        let facts = code.file.facts();
+        let root = code.root();
         let innermost = code.owner().map_or(root.node().name, |owner| owner.declaration().scope);
         let mut levels: Vec<Level> = Vec::new();
         let mut next = facts.scopes.get(innermost as usize);

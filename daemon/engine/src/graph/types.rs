@@ -93,7 +93,7 @@ impl<'s> Type<'s> {
         ];
         let is_collection =
             self.definition == Definition::Array || (self.symbol().is_none() && COLLECTIONS.contains(&self.name()));
-        self.arguments.first().filter(|_| is_collection).cloned()
+        if is_collection { self.arguments.first().cloned() } else { None }
     }
 
     /// What its definition's type parameters stand for.

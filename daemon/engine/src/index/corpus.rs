@@ -28,7 +28,9 @@ pub struct Corpus<'s> {
 impl<'s> Corpus<'s> {
     pub fn of(index: &'s Index) -> Self {
         let files: Vec<_> = index.files.values().map(|file| &**file).collect();
-        let (mut by_id, mut overlay, mut lengths) = (FxHashMap::default(), Vec::new(), Vec::new());
+        let mut by_id = FxHashMap::default();
+        let mut overlay = Vec::new();
+        let mut lengths = Vec::new();
         for (document, file) in files.iter().enumerate() {
             match index.words.as_ref().and_then(|words| words.current(file)) {
                 Some(stored) => {

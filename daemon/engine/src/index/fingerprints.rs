@@ -118,7 +118,9 @@ impl Memo {
         if let Some(&known) = self.types.get(name) {
             return known;
         }
-        let (mut seen, mut pending, mut sum) = (FxHashSet::<Box<str>>::default(), vec![Box::<str>::from(name)], 0_u64);
+        let mut seen = FxHashSet::<Box<str>>::default();
+        let mut pending = vec![Box::<str>::from(name)];
+        let mut sum = 0_u64;
         while let Some(next) = pending.pop() {
             if seen.insert(next.clone()) {
                 let (own, used) = self.own_types.entry(next).or_insert_with_key(|name| own_type(index, name));

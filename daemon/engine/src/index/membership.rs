@@ -13,9 +13,8 @@ impl Projects {
     /// The project in which the compiler binds a file: the first loaded one that compiles it.
     pub fn binding_project(&self, file: &File) -> Option<&LoadedProject> {
         let mut loaded = file.projects.iter().filter_map(|&id| self.all[id].loaded.as_ref());
-        loaded
-            .find(|project| project.tier != Tier::Unloaded)
-            .filter(|_| file.is_csharp() && !file.facts().nodes.is_empty())
+        let project = loaded.find(|project| project.tier != Tier::Unloaded)?;
+        (file.is_csharp() && !file.facts().nodes.is_empty()).then_some(project)
     }
 
     pub fn is_test(&self, file: &File) -> bool {

@@ -47,7 +47,8 @@ impl<'s> Symbol<'s> {
 
     /// Where the `///` lines above it start, or else the declaration itself.
     pub fn start_with_documentation(self) -> u32 {
-        let (text, start) = (self.file.text(), self.declaration().span.start);
+        let text = self.file.text();
+        let start = self.declaration().span.start;
         let own = text.line_at(start);
         // Above a line that begins with something else, they are about that.
         let begins_line = text.slice(text.span_of_lines(own, own).start..start).trim().is_empty();

@@ -105,8 +105,8 @@ pub fn terms_of(file: &File, field: Field) -> Vec<Rc<str>> {
         Field::Types => stems(&mut declared(true)),
         Field::Members => stems(&mut declared(false)),
         Field::Comments => {
-            let lines =
-                file.text().as_str().lines().map(str::trim_start).filter(|_| !file.facts().declarations.is_empty());
+            let code = if file.facts().declarations.is_empty() { "" } else { file.text().as_str() };
+            let lines = code.lines().map(str::trim_start);
             stems(&mut lines.filter(|line| ["//", "/*", "* ", "# "].iter().any(|opening| line.starts_with(opening))))
         }
         // Ranking would confirm the words of a phrase. Code is spared the search for secrets, for speed.

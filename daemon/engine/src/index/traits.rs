@@ -19,7 +19,8 @@ pub struct Traits {
 
 impl Traits {
     pub fn of(file: &File) -> Self {
-        let (text, name) = (file.text().as_str(), file.path.to_ascii_lowercase());
+        let text = file.text().as_str();
+        let name = file.path.to_ascii_lowercase();
         let opening = &text[..text.floor_char_boundary(400)];
         let terms = split_words(base_name_of(&file.path)).map(stem).filter(|term| term.len() > 1 && &**term != "test");
         Self {

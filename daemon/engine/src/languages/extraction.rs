@@ -38,8 +38,7 @@ impl Language {
             Some("interface_type") if kind.is_type() => SymbolKind::Interface,
             _ => kind,
         };
-        let listed =
-            || node.child_by_field_name("type").filter(|_| kind.is_type()).and_then(|written| written.child(1));
+        let listed = || if kind.is_type() { node.child_by_field_name("type")?.child(1) } else { None };
         let before = text[..name.start_byte()].rsplit(['\n', ';', '{']).next().unwrap_or_default();
         let body = function.unwrap_or(node).child_by_field_name("body").or_else(listed);
         Some(Declared {
@@ -54,7 +53,8 @@ impl Language {
     pub(super) fn extract(&self, text: &str) -> Option<Facts> {
         let tree = self.parse(text)?;
         let mut facts = Facts { scopes: vec![Scope::default()], ..Facts::default() };
-        let (mut strings, mut mentions) = (FxHashMap::default(), Vec::<Vec<(u32, u32)>>::new());
+        let mut strings = FxHashMap::default();
+        let mut mentions = Vec::<Vec<(u32, u32)>>::new();
         // The declarations around the cursor, each with its end.
         let mut open: Vec<(usize, usize)> = Vec::new();
         for node in preorder(&tree) {
@@ -71,7 +71,7 @@ impl Language {
                     SymbolKind::Function | SymbolKind::Method | SymbolKind::Constructor
                 )
             });
-            if let Some(found) = self.declared(node, text).filter(|_| !is_local) {
+            if !is_local && let Some(found) = self.declared(node, text) {
                 let receiver = (self.receiver)(node)
                     .and_then(|written| preorder_of(written).find(|part| part.kind() == "type_identifier"))
                     .map(&mut intern);

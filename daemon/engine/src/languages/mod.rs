@@ -50,7 +50,8 @@ pub fn language_of(path: &str) -> Option<&'static Language> {
 /// `None` for a file that is searchable as text only.
 pub fn extract(path: &str, text: &str) -> Option<Facts> {
     let is_bundle = text.len() > MAX_PARSED_BYTES || text.len() > (text.lines().count() + 10) * MINIFIED_LINE_BYTES;
-    language_of(path).filter(|_| !is_bundle && !is_vendored(path))?.extract(text)
+    let language = language_of(path)?;
+    if is_bundle || is_vendored(path) { None } else { language.extract(text) }
 }
 
 pub fn is_vendored(path: &str) -> bool {

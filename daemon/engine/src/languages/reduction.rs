@@ -7,8 +7,12 @@ use crate::level::Level;
 
 impl Language {
     pub fn reduce(&self, text: &str, level: Level) -> Option<String> {
-        let tree = self.parse(text).filter(|_| text.len() <= super::MAX_PARSED_BYTES)?;
-        let (mut reduced, mut next) = (String::new(), 0);
+        if text.len() > super::MAX_PARSED_BYTES {
+            return None;
+        }
+        let tree = self.parse(text)?;
+        let mut reduced = String::new();
+        let mut next = 0;
         for node in preorder(&tree) {
             let declared =
                 (level >= Level::Skeleton && node.start_byte() >= next).then(|| self.declared(node, text)).flatten();
@@ -69,7 +73,9 @@ fn push_tidy(reduced: &mut String, code: &str) {
     for (position, line) in code.split('\n').enumerate() {
         if position > 0 {
             reduced.truncate(reduced.trim_end().len());
-            reduced.extend((!reduced.is_empty()).then_some('\n'));
+            if !reduced.is_empty() {
+                reduced.push('\n');
+            }
         }
         *reduced += line;
     }

@@ -49,8 +49,10 @@ pub fn score<'s>(graph: &WiredGraph<'s>, asker: &Asker, task: &Task, values: &mu
                 );
             }
             let mentioning = if looks_like_code(part) { graph.index.files_holding(part) } else { Vec::new() };
-            for file in mentioning.iter().filter(|_| mentioning.len() <= MOST_MENTIONING_FILES) {
-                raise(file, Signal::MentionsName, (mentioning.len() as f32).powf(-0.3));
+            if mentioning.len() <= MOST_MENTIONING_FILES {
+                for file in &mentioning {
+                    raise(file, Signal::MentionsName, (mentioning.len() as f32).powf(-0.3));
+                }
             }
         }
     }

@@ -34,7 +34,9 @@ fn saturated(count: f32) -> f32 {
 
 /// Fills in the signals that come from words, and gives each term's rarity.
 pub fn score(corpus: &Corpus, task: &Task, values: &mut [Values]) -> Vec<(Rc<str>, f32)> {
-    let (mut together, mut touched, mut rarities) = (vec![0.0_f32; values.len()], Vec::new(), Vec::new());
+    let mut together = vec![0.0_f32; values.len()];
+    let mut touched = Vec::new();
+    let mut rarities = Vec::new();
     for (term, emphasis) in &task.terms {
         let postings = FIELDS.map(|(field, ..)| corpus.postings(field, term));
         let weight = emphasis * rarity(corpus, postings[0].len().max(postings[1].len()));
@@ -42,11 +44,15 @@ pub fn score(corpus: &Corpus, task: &Task, values: &mut [Values]) -> Vec<(Rc<str
             for posting in postings {
                 let count = normalised(corpus, posting, field, length_weight);
                 values[posting.0][signal as usize] += weight * saturated(count);
-                touched.extend((together[posting.0] == 0.0).then_some(posting.0));
+                if together[posting.0] == 0.0 {
+                    touched.push(posting.0);
+                }
                 together[posting.0] += field_weight * count;
             }
         }
-        rarities.extend((!touched.is_empty()).then(|| (term.clone(), weight)));
+        if !touched.is_empty() {
+            rarities.push((term.clone(), weight));
+        }
         for document in touched.drain(..) {
             values[document][Signal::Words as usize] += weight * saturated(std::mem::take(&mut together[document]));
             values[document][Signal::Coverage as usize] += weight;

@@ -92,13 +92,14 @@ pub fn localize(
     options: &Options,
 ) -> Result<Localization, QueryError> {
     validate_query(text)?;
-    let (task, signals) = (Task::read(text), Weights::groups());
+    let task = Task::read(text);
+    let signals = Weights::groups();
     if let Some(unknown) = options.without.iter().find(|group| *group != "all" && !signals.contains(&group.as_str())) {
         return Err(QueryError::Invalid(format!("unknown signal `{unknown}`; use all, {}", signals.join(", "))));
     }
     let sharper = "name a symbol, route, file or error text";
-    if let Some(reason) =
-        no_code::reason(graph.index, text).filter(|_| options.without.iter().all(|group| group != "all"))
+    if options.without.iter().all(|group| group != "all")
+        && let Some(reason) = no_code::reason(graph.index, text)
     {
         let note = format!("this reads as {reason}, which names no code; if code is meant, {sharper}");
         return Ok(Localization {
@@ -194,7 +195,9 @@ impl Candidate {
         let mut parts = Vec::<(&str, f32)>::new();
         for (signal, _, reason, _) in SIGNALS.into_iter().filter(|(.., reason, _)| !reason.is_empty()) {
             let at = parts.iter().position(|(known, _)| *known == reason).unwrap_or(parts.len());
-            parts.extend((at == parts.len()).then_some((reason, 0.0)));
+            if at == parts.len() {
+                parts.push((reason, 0.0));
+            }
             parts[at].1 += weights.0[signal as usize] * ranked.values[signal as usize];
         }
         parts.sort_by(|a, b| b.1.total_cmp(&a.1));

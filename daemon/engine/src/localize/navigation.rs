@@ -29,7 +29,9 @@ impl Navigation {
         let mut areas = Vec::<(&str, f32)>::new();
         for (position, folder) in ranked.clone().map(|each| folder_of(&each.file.path)).enumerate() {
             let at = areas.iter().position(|(known, _)| *known == folder).unwrap_or(areas.len());
-            areas.extend((at == areas.len()).then_some((folder, 0.0)));
+            if at == areas.len() {
+                areas.push((folder, 0.0));
+            }
             areas[at].1 += 1.0 / (position + 3) as f32;
         }
         let projects = || graph.index.projects.all.iter().filter(|project| !project.is_test);

@@ -73,10 +73,8 @@ impl<'t> Task<'t> {
             .for_each(|name| names.extend((names.len() < MOST_NAMES && !names.contains(&name)).then_some(name)));
         let bare = |word: &'t str| word.trim_matches(|c: char| "`'\"(),.;".contains(c));
         let route = |at: usize| {
-            let (verb, path) = (
-                at.checked_sub(1).map(|before| bare(written[before])).filter(|verb| VERBS.contains(verb)),
-                bare(written[at]),
-            );
+            let verb = at.checked_sub(1).map(|before| bare(written[before])).filter(|verb| VERBS.contains(verb));
+            let path = bare(written[at]);
             (path.len() > 1 && (path.starts_with('/') || path.starts_with("api/") || verb.is_some()))
                 .then(|| format!("{} {path}", verb.unwrap_or("*")))
         };

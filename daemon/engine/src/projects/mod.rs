@@ -267,7 +267,8 @@ impl Projects {
                 paths.iter().filter_map(|path| self.find(path)).filter(|other| *other != id).collect();
         }
         for id in 0..self.all.len() {
-            let (mut sees, mut pending) = (vec![false; self.all.len()], vec![id]);
+            let mut sees = vec![false; self.all.len()];
+            let mut pending = vec![id];
             while let Some(next) = pending.pop() {
                 if !std::mem::replace(&mut sees[next], true) {
                     pending.extend(&self.all[next].references);

@@ -43,7 +43,8 @@ enum Pass {
 
 impl ProjectFile {
     pub fn read(path: &str, files: &Files) -> Self {
-        let (folder, file) = (folder_of(path), file_name_of(path));
+        let folder = folder_of(path);
+        let file = file_name_of(path);
         let known = [
             ("name", stem_of(path).to_owned()),
             ("file", file.to_owned()),
@@ -69,20 +70,18 @@ impl ProjectFile {
     }
 
     fn import(&mut self, path: &str, files: &Files, pass: Pass, depth: usize) {
-        let Some(text) = files.get(path).filter(|_| depth < MAX_IMPORT_DEPTH && self.imported.insert(path.to_owned()))
-        else {
+        let Some(text) = files.get(path) else { return };
+        if depth >= MAX_IMPORT_DEPTH || !self.imported.insert(path.to_owned()) {
             return;
-        };
+        }
         let Ok(xml) = parse_xml(text.trim_start()) else { return self.guess_items(text) };
         let here = folder_of(path);
         for element in xml
             .descendants()
             .filter(|node| node.is_element() && !node.ancestors().any(|around| around.has_tag_name("Target")))
         {
-            let (name, group) = (
-                element.tag_name().name().to_ascii_lowercase(),
-                element.parent().map_or("", |group| group.tag_name().name()),
-            );
+            let name = element.tag_name().name().to_ascii_lowercase();
+            let group = element.parent().map_or("", |group| group.tag_name().name());
             match (pass, group, &*name) {
                 (Pass::Properties, _, "project") => self.sdk.push_str(element.attribute("Sdk").unwrap_or_default()),
                 (_, _, "import") if self.holds(element, here) != Some(false) => {
@@ -126,7 +125,8 @@ impl ProjectFile {
         let globs = |values: &[String]| -> Vec<_> {
             values.iter().filter_map(|value| glob(&join(&self.folder, value))).collect()
         };
-        let (included, removed) = (values("Include"), values("Remove"));
+        let included = values("Include");
+        let removed = values("Remove");
         match (name, self.holds(element, here)) {
             (_, Some(false)) => {}
             ("projectreference", _) => {
@@ -144,9 +144,12 @@ impl ProjectFile {
             ("packagereference", Some(true)) => self.packages.extend(included),
             ("using", _) if element.attribute("Alias").is_none() => self.usings.extend(included),
             ("compile", holds) => {
-                let (includes, removes) = (globs(&included), globs(&removed));
+                let includes = globs(&included);
+                let removes = globs(&removed);
                 self.includes.extend(includes);
-                self.removes.extend(removes.into_iter().filter(|_| holds.is_some()));
+                if holds.is_some() {
+                    self.removes.extend(removes);
+                }
             }
             _ => {}
         }

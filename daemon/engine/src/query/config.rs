@@ -23,7 +23,10 @@ pub fn resolve(graph: &WiredGraph, folder: &str, text: &str) -> Resolution {
         setting.bound.as_ref().is_some_and(|of| of.name() == text.trim()) && !setting.section.is_empty()
     });
     let is_section = settings().any(|(_, setting)| normalized(&setting.section) == normalized(text));
-    let wanted = normalized(by_type.filter(|_| !is_section).map_or(text, |(_, setting)| &setting.section));
+    let wanted = match by_type {
+        Some((_, setting)) if !is_section => normalized(&setting.section),
+        _ => normalized(text),
+    };
 
     let mut found = Resolution::default();
     let mut bound_types: Vec<Type> = Vec::new();
@@ -62,7 +65,9 @@ pub fn resolve(graph: &WiredGraph, folder: &str, text: &str) -> Resolution {
             ..target
         };
         let list = if container.liveness == Liveness::NeverCalled { &mut found.inactive } else { &mut found.targets };
-        list.extend((!list.contains(&target)).then_some(target));
+        if !list.contains(&target) {
+            list.push(target);
+        }
         bound_types.extend(setting.bound.clone().filter(|of| !bound_types.contains(of)));
     }
     found.targets.sort_by_key(|target| target.role.is_some());
@@ -107,7 +112,7 @@ pub fn resolve(graph: &WiredGraph, folder: &str, text: &str) -> Resolution {
         .collect();
     if !unread.is_empty() {
         let doubt = format!("it may be set in {}, which cannot be read as JSON", unread.join(" or "));
-        let known = found.note.take().filter(|_| found.status != Status::None);
+        let known = if found.status == Status::None { None } else { found.note.take() };
         found.note = Some(known.map_or_else(|| doubt.clone(), |known| format!("{known}; {doubt}")));
         found.status = if found.status == Status::None { Status::Unknown } else { found.status };
     }

@@ -165,7 +165,8 @@ impl From<Hit<'_>> for Match {
 fn snippet(found: &TextMatch) -> String {
     let text = found.file.text();
     let span = text.span_of_lines(found.line, found.line);
-    let (line, column) = (found.file.shown(span.clone()), found.file.shown(span.start..found.at).len());
+    let line = found.file.shown(span.clone());
+    let column = found.file.shown(span.start..found.at).len();
     let from = if line.trim().len() > SNIPPET_BYTES {
         line.floor_char_boundary(column.saturating_sub(SNIPPET_BYTES / 4))
     } else {

@@ -269,7 +269,8 @@ impl<'a, 's> Tracer<'a, 's> {
         trail: &Trail<'a, 's>,
     ) {
         let graph = self.graph;
-        let own = trail.this.as_ref().filter(|_| at.kind() == Kind::Call && at.child(0).kind() == Kind::Name);
+        let is_on_this = at.kind() == Kind::Call && at.child(0).kind() == Kind::Name;
+        let own = if is_on_this { trail.this.as_ref() } else { None };
         let method = own.and_then(|this| graph.dispatch(method, this)).unwrap_or(method);
         let is_abstract = method.is(Modifier::Abstract)
             || method.parent().is_some_and(|parent| parent.kind() == SymbolKind::Interface);
@@ -333,16 +334,15 @@ impl<'a, 's> Tracer<'a, 's> {
         };
         self.steps.push(Step { row, cost: 0 });
         for receiver in receivers {
-            let (handling, application) = (receiver.handling, receiver.registered.map(|(container, _)| container));
+            let handling = receiver.handling;
+            let application = receiver.registered.map(|(container, _)| container);
             let inside = Trail {
                 containers: application.map_or_else(|| trail.containers.clone(), |container| vec![container]),
                 this: Some(Type::declared(handling.class)),
                 ..trail.deeper(0)
             };
-            let is_elsewhere = application
-                .is_some_and(|container| trail.containers.len() != 1 || !std::ptr::eq(trail.containers[0], container));
             let place = application
-                .filter(|_| is_elsewhere)
+                .filter(|&container| trail.containers.len() != 1 || !std::ptr::eq(trail.containers[0], container))
                 .map(|container| format!(" in {}:", container.name))
                 .unwrap_or_default();
             match (receiver.wrapping(), handling.method(self.graph)) {

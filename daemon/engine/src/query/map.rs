@@ -58,7 +58,8 @@ struct RouteRow {
 }
 
 pub fn map(graph: &WiredGraph, asker: &Asker, detail: Detail, max_rows: Option<u32>) -> Map {
-    let (index, folder) = (graph.index, &asker.folder);
+    let index = graph.index;
+    let folder = &asker.folder;
     let mut page = Page::new(asker, max_rows, DEFAULT_ROWS);
     let all = &index.projects.all;
     let mut sizes = vec![0; all.len()];
@@ -99,7 +100,8 @@ pub fn map(graph: &WiredGraph, asker: &Asker, detail: Detail, max_rows: Option<u
         RouteRow { route: endpoint.route(), name: target.name, application: target.application, at: target.at }
     });
 
-    let declared = index.files_within(folder).filter(|_| detail != Detail::Routes).flat_map(|file| file.symbols());
+    let files = if detail == Detail::Routes { Vec::new() } else { index.files_within(folder).collect() };
+    let declared = files.into_iter().flat_map(|file| file.symbols());
     let mut types: Vec<_> = declared
         .filter(|symbol| {
             symbol.parent().is_none()

@@ -58,7 +58,8 @@ impl Page {
         items: impl IntoIterator<Item = T>,
         mut build: impl FnMut(T) -> Row,
     ) -> Vec<Row> {
-        let (mut kept, mut items) = (Vec::new(), items.into_iter());
+        let mut kept = Vec::new();
+        let mut items = items.into_iter();
         while self.rows > 0
             && let Some(item) = items.next()
         {

@@ -19,7 +19,10 @@ pub struct Receiver<'a, 's> {
 impl Receiver<'_, '_> {
     /// MediatR runs pre-processors before the behaviours of its own configuration, and post-processors within them.
     fn place_in_pipeline(&self) -> Option<(usize, bool, usize)> {
-        let (container, own) = self.registered.filter(|_| self.handling.role == Role::Behaviour)?;
+        if self.handling.role != Role::Behaviour {
+            return None;
+        }
+        let (container, own) = self.registered?;
         let position = container.registrations.iter().position(|other| std::ptr::eq(other, own))?;
         let is_configured = |each: &Registration| each.site.code.child(0).name().ends_with("Behavior");
         Some(match self.handling.interface.name() {
@@ -53,7 +56,8 @@ pub fn receivers<'a, 's>(
 ) -> Vec<Receiver<'a, 's>> {
     let handlings = graph.wiring().handlings(graph);
     let is_namesake = |handling: &Handling<'s>| {
-        let (own, other) = (message.symbol(), handling.message().symbol());
+        let own = message.symbol();
+        let other = handling.message().symbol();
         let are_strangers = own.zip(other).is_some_and(|(own, other)| {
             own.name() == other.name() && !graph.index.projects.can_see(handling.class.file, own.file)
         });
@@ -144,7 +148,9 @@ pub fn resolve(graph: &WiredGraph, folder: &str, text: &str) -> Resolution {
             let class = receiver.handling.class;
             if let Some(relation) = receiver.wrapping() {
                 let related = Related::to(relation, class);
-                found.related.extend((!found.related.contains(&related)).then_some(related));
+                if !found.related.contains(&related) {
+                    found.related.push(related);
+                }
                 continue;
             }
             let selection = if receiver.handling.is_for_requests() { Selection::Single } else { Selection::All };

@@ -153,7 +153,7 @@ impl Display for Target {
             self.lifetime.map(|lifetime| lifetime.word().to_owned()),
             self.key.as_ref().map(|key| format!("key {key}")),
             selection,
-            Some(format!("in {}", self.application)).filter(|_| !self.application.is_empty()),
+            (!self.application.is_empty()).then(|| format!("in {}", self.application)),
             self.registration.as_ref().filter(|at| **at != self.at).map(|at| format!("registered at {at}")),
         ];
         let details: Vec<_> = details.into_iter().flatten().collect();

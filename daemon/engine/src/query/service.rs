@@ -74,9 +74,12 @@ fn types_within<'s>(graph: &WiredGraph<'s>, query: &SymbolQuery, depth: usize) -
         .iter()
         .flat_map(|container| container.registrations.iter())
         .map(|each| each.service.clone());
-    let mentioned =
-        graph.index.uses_of(query.name()).filter(|_| found.is_empty()).take(1).map(|name| graph.type_written_as(name));
-    for external in registered.chain(mentioned.collect::<Vec<_>>()) {
+    let mentioned = if found.is_empty() {
+        graph.index.uses_of(query.name()).next().map(|name| graph.type_written_as(name))
+    } else {
+        None
+    };
+    for external in registered.chain(mentioned) {
         let fits = matches!(external.definition, Definition::External(name) if name.eq_ignore_ascii_case(query.name()))
             && query.type_arguments().is_none_or(|written| written.len() == external.arguments.len());
         if fits && !found.iter().any(|known| known.has_definition_of(&external)) {
@@ -84,8 +87,10 @@ fn types_within<'s>(graph: &WiredGraph<'s>, query: &SymbolQuery, depth: usize) -
         }
     }
     let argument = |position: usize| {
-        let written =
-            SymbolQuery::parse(query.type_arguments().and_then(|written| written.get(position)).filter(|_| depth > 0)?);
+        if depth == 0 {
+            return None;
+        }
+        let written = SymbolQuery::parse(query.type_arguments()?.get(position)?);
         <[Type; 1]>::try_from(types_within(graph, &written, depth - 1)).ok().map(|[only]| only)
     };
     let close = |open: Type<'s>| Type {
@@ -167,7 +172,7 @@ pub(super) fn target_of<'s>(
         application: container.name.clone(),
         selection,
         role: registration.is_decorator().then(|| "decorator".to_owned()),
-        lifetime: Some(registration.lifetime).filter(|_| !registration.is_decorator()),
+        lifetime: (!registration.is_decorator()).then_some(registration.lifetime),
         key: registration.key.clone(),
         condition: registration.site.condition(),
         registration: Some(site.into()),

@@ -51,15 +51,21 @@ impl<'s> Reach<'s> {
             dead_ends: Vec::new(),
             came_from: starts.iter().map(|start| (*start, None)).collect(),
         };
-        let (mut queue, mut selected) = (starts.iter().copied().collect::<VecDeque<_>>(), FxHashSet::default());
+        let mut queue = starts.iter().copied().collect::<VecDeque<_>>();
+        let mut selected = FxHashSet::default();
         for _ in 0..limits.symbols {
-            let Some(symbol) = queue.pop_front().filter(|_| reach.tests.len() < limits.tests) else { break };
+            let Some(symbol) = queue.pop_front() else { break };
+            if reach.tests.len() >= limits.tests {
+                break;
+            }
             let tests = tests_at(graph, symbol);
             let is_test = !tests.is_empty() || is_test_method(symbol);
             let tests = tests.into_iter().filter(|pair| selected.insert(*pair));
             reach.tests.extend(tests.map(|(class, method)| Test { class, method, found_at: symbol }));
             let upward = steps::from(graph, symbol);
-            reach.dead_ends.extend((!is_test && upward.leads_nowhere()).then_some(symbol));
+            if !is_test && upward.leads_nowhere() {
+                reach.dead_ends.push(symbol);
+            }
             reach
                 .routes
                 .extend(upward.routes.into_iter().filter(|route| !reach.routes.contains(route)).collect::<Vec<_>>());

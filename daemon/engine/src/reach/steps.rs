@@ -87,7 +87,9 @@ impl<'s> Upward<'s> {
             || CALLED_UNSPELLED.contains(&member.name())
             || (is_unseen
                 && (is_framework_hook || member.is(Modifier::Implicit) || member.kind() != SymbolKind::Method));
-        self.steps.extend(runs_with_its_type.then(|| (class, "part of".to_owned())));
+        if runs_with_its_type {
+            self.steps.push((class, "part of".to_owned()));
+        }
     }
 
     fn of_type(&mut self, graph: &WiredGraph<'s>, class: Symbol<'s>) {

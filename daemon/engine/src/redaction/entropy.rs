@@ -13,15 +13,18 @@ const PUBLIC_NAMES: [&str; 9] =
 pub fn find(text: &str, has_bare_values: bool) -> Vec<Secret> {
     let bytes = text.as_bytes();
     let is_key_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/_-".contains(byte);
-    let (mut found, mut start) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut start = 0;
     for run in bytes.split(|byte| !is_key_byte(byte)) {
-        let (from, mut to) = (start, start + run.len());
+        let from = start;
+        let mut to = start + run.len();
         start = to + 1;
         if !(SHORTEST..=LONGEST).contains(&run.len()) {
             continue;
         }
         to += bytes[to..].iter().take_while(|byte| **byte == b'=').count();
-        let (before, after) = (&text[..from], &text[to..]);
+        let before = &text[..from];
+        let after = &text[to..];
         let is_quoted =
             (before.ends_with(['"', '\'', '`']) || before.ends_with("Bearer ") || before.ends_with("Basic "))
                 && after.starts_with(['"', '\'', '`', '\\']);

@@ -27,9 +27,11 @@ pub fn find(text: &str, has_bare_values: bool) -> Vec<Secret> {
     let rules = RULES.iter().take(QUOTED_VALUES.len() + 1 + usize::from(has_bare_values));
     let secret = |hit: regex::bytes::Captures| {
         let span = hit.name("value").or(hit.name("other"))?.range();
-        let (value, name) = (text.get(span.clone())?, hit.name("name").or(hit.name("quoted")));
+        let value = text.get(span.clone())?;
+        let name = hit.name("name").or(hit.name("quoted"));
         let is_secret = name.is_none_or(|name| {
-            let (before, after) = (&text[..name.start()], &text[span.end..]);
+            let before = &text[..name.start()];
+            let after = &text[span.end..];
             is_in_secret_section(before) || (name.as_bytes() == b"Key" && is_setting(before, after))
         });
         (is_secret && value.len() >= SHORTEST && !is_placeholder(value)).then_some(Secret { span, kind: "secret" })
@@ -40,7 +42,10 @@ pub fn find(text: &str, has_bare_values: bool) -> Vec<Secret> {
 fn is_in_secret_section(before: &str) -> bool {
     let near = before[before.floor_char_boundary(before.len().saturating_sub(SECTION_BYTES))..].to_ascii_lowercase();
     // A closed object or element has ended that section, and `secretKeyRef` only points at a secret.
-    let open = near.rsplit(['}']).next().filter(|_| near.ends_with('"')).unwrap_or(&near);
+    let open = match near.rsplit_once('}') {
+        Some((_, rest)) if near.ends_with('"') => rest,
+        _ => &near,
+    };
     SECTIONS.iter().any(|word| open.contains(word)) && !near.contains("keyref")
 }
 

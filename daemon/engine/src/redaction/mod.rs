@@ -53,7 +53,8 @@ fn merged(mut all: Vec<Secret>) -> Vec<Secret> {
 /// A stretch of a text without the secrets that were found in the whole, even those that it cuts in two.
 pub fn without<'t>(text: &'t str, secrets: &[Secret], span: Range<usize>) -> Cow<'t, str> {
     let slice = |from: usize, to: usize| text.get(from..to).unwrap_or_default();
-    let (mut safe, mut next) = (String::new(), span.start);
+    let mut safe = String::new();
+    let mut next = span.start;
     for secret in secrets.iter().filter(|secret| secret.span.start < span.end && span.start < secret.span.end) {
         safe.extend([slice(next, secret.span.start), MARKER, secret.kind, "]"]);
         next = secret.span.end;

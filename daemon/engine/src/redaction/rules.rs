@@ -78,7 +78,8 @@ pub fn find(text: &str, has_bare_values: bool) -> Vec<Secret> {
 fn password(text: &str, hit: &Captures) -> Option<Secret> {
     let mut span = hit.name("value").or(hit.name("other"))?.range();
     span.end = span.start + text.get(span.clone())?.trim_end_matches(['\\', ' ']).len();
-    let (value, whole) = (&text[span.clone()], hit.get(0)?.range());
+    let value = &text[span.clone()];
+    let whole = hit.get(0)?.range();
     let name = hit.name("name").map(|name| text[name.range()].to_ascii_lowercase());
     let is_secret = match name.as_deref() {
         // `…; password = other;` is code, not a connection string.
@@ -135,7 +136,9 @@ fn private_keys(text: &str) -> Vec<Secret> {
             let from = run.as_ptr() as usize - text.as_ptr() as usize;
             // The `n` of an escaped line break.
             let escaped = usize::from(text[..from].ends_with('\\') && run.starts_with(['n', 'r']));
-            runs.extend((run.len() >= 4 + escaped).then_some(from + escaped..from + run.len()));
+            if run.len() >= 4 + escaped {
+                runs.push(from + escaped..from + run.len());
+            }
         }
         let is_random = |run: &std::ops::Range<usize>| {
             run.len() >= SHORTEST_FULL_LINE && super::entropy::is_mixed(&text[run.clone()])

@@ -7,7 +7,8 @@ use roxmltree::Node;
 use crate::formats::parse_xml;
 
 pub fn json(text: &str) -> Option<String> {
-    let (mut scanner, mut compact) = (Scanner::new(text, &ScannerOptions::default()), String::new());
+    let mut scanner = Scanner::new(text, &ScannerOptions::default());
+    let mut compact = String::new();
     while let Some(token) = scanner.scan().ok()? {
         let written = text.get(scanner.token_start()..scanner.token_end())?;
         match token {
@@ -39,7 +40,8 @@ pub fn xml(text: &str) -> Option<String> {
             })
             && !node.ancestors().any(|outer| outer.attribute((roxmltree::NS_XML_URI, "space")) == Some("preserve"))
     };
-    let (mut compact, mut next) = (String::new(), 0);
+    let mut compact = String::new();
+    let mut next = 0;
     for dropped in document.descendants().filter(|node| node.is_comment() || is_layout(*node)).map(|node| node.range())
     {
         compact += text.get(next..dropped.start)?;

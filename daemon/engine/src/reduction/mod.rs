@@ -106,8 +106,8 @@ impl Reduced<'_> {
 
 fn render(files: &[Reduced], asked: Level, note: Option<String>, wants_json: bool) -> (String, usize) {
     if wants_json {
-        let (tokens, original): (usize, usize) =
-            (files.iter().map(|file| file.tokens).sum(), files.iter().map(|file| file.original_tokens).sum());
+        let tokens: usize = files.iter().map(|file| file.tokens).sum();
+        let original: usize = files.iter().map(|file| file.original_tokens).sum();
         let text =
             serde_json::json!({"files": files, "tokens": tokens, "originalTokens": original, "notes": note.as_slice()})
                 .to_string()

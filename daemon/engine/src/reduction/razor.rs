@@ -8,7 +8,8 @@ pub fn compact(text: &str) -> String {
     if VERBATIM.iter().any(|opening| lower.contains(opening)) {
         return text.to_owned();
     }
-    let (mut compact, mut rest) = (String::new(), text.trim_start());
+    let mut compact = String::new();
+    let mut rest = text.trim_start();
     while !rest.is_empty() {
         // Elsewhere on a line, `@*` may be inside a string.
         let (line, later) = match rest.strip_prefix("@*").and_then(|comment| comment.split_once("*@")) {

@@ -86,7 +86,8 @@ fn untested<'s>(graph: &WiredGraph<'s>, changes: &[Change]) -> (Vec<Member>, usi
     };
     let has_tests = graph.index.projects.all.iter().any(|project| project.is_test);
     let members: Vec<_> = changes.iter().flat_map(|change| change.symbols(graph.index)).filter(has_logic).collect();
-    let (mut untested, mut unjudged) = (Vec::new(), 0);
+    let mut untested = Vec::new();
+    let mut unjudged = 0;
     for (position, member) in members.into_iter().enumerate() {
         let reach = (has_tests && position < MOST_JUDGED_MEMBERS).then(|| Reach::of(graph, &[member], NEAREST_TEST));
         if !has_tests || reach.as_ref().is_some_and(|reach| reach.is_complete) {

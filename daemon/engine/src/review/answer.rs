@@ -45,7 +45,8 @@ impl Review {
         options: &Options,
         state: &(impl Serialize + Display),
     ) -> Packed {
-        let (budget, sent) = (Budget::new(asker, options.presentation.max_tokens), &options.presentation.sent);
+        let budget = Budget::new(asker, options.presentation.max_tokens);
+        let sent = &options.presentation.sent;
         let mut document = Document::new("review", asker, &options.presentation, state);
         self.open(&mut document, options.explains);
         let fits = [LINES_AROUND, 0].into_iter().any(|around| {
@@ -79,7 +80,9 @@ impl Review {
     }
 
     fn open(&self, document: &mut Document, explains: bool) {
-        document.notes.extend(self.changes.is_empty().then(|| "nothing has changed".to_owned()));
+        if self.changes.is_empty() {
+            document.notes.push("nothing has changed".to_owned());
+        }
         document.notes.extend(self.cuts());
         document.findings = vec![
             ("api", rows(&self.api)),
@@ -154,10 +157,8 @@ pub fn list_only(
 ) -> Packed {
     const MOST_LISTED: usize = 1_000;
     let mut document = Document::new("review", asker, &options.presentation, state);
-    let (raise, budget) = (
-        asker.hint("--max-changed-files", "maxChangedFiles"),
-        Budget::new(asker, options.presentation.max_tokens).tokens,
-    );
+    let raise = asker.hint("--max-changed-files", "maxChangedFiles");
+    let budget = Budget::new(asker, options.presentation.max_tokens).tokens;
     document.fields.insert("apiDelta".to_owned(), json!([]));
     let mut listed = files.len().min(MOST_LISTED);
     loop {

@@ -46,7 +46,11 @@ pub fn delta(before: &WiredGraph, after: &WiredGraph, changes: &[Change]) -> Vec
     let mut found = Vec::new();
     for (key, &symbol) in &new {
         let namesake = || removed.iter().position(|gone| gone.qualified_name() == symbol.qualified_name());
-        match old.get(key).copied().or_else(|| namesake().filter(|_| lone(symbol, before)).map(|at| removed[at])) {
+        let replaced = || match namesake() {
+            Some(at) if lone(symbol, before) => Some(removed[at]),
+            _ => None,
+        };
+        match old.get(key).copied().or_else(replaced) {
             Some(was) if contract(was) != contract(symbol) => {
                 removed.retain(|gone| *gone != was);
                 found.push(ApiChange {
@@ -106,7 +110,8 @@ fn contract(symbol: Symbol) -> Vec<String> {
 
 /// Such as a setter, `virtual`, or one more interface on a class.
 fn only_widens(old: Symbol, new: Symbol) -> bool {
-    let (was, now) = (contract(old), contract(new));
+    let was = contract(old);
+    let now = contract(new);
     let is_narrowing = |word: &String| {
         ["abstract", "sealed", "static", "readonly", "required", "where", "protected"].contains(&&**word)
             && !was.contains(word)

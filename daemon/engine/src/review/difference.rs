@@ -16,8 +16,10 @@ struct Writer<'s> {
 
 /// `around` is the number of unchanged lines on each side of a change.
 pub fn excerpt(change: &Change, around: usize) -> Excerpt {
-    let (old, new) = (change.old.as_deref(), change.new.as_deref());
-    let (mut writer, mut coverage) = (Writer { text: String::new(), within: None }, Coverage::of(new));
+    let old = change.old.as_deref();
+    let new = change.new.as_deref();
+    let mut writer = Writer { text: String::new(), within: None };
+    let mut coverage = Coverage::of(new);
     match (old, new) {
         (None, Some(new)) => coverage.add_lines(1, new.text().line_count()),
         _ => coverage.add_difference(old.map(|old| old.content.hash).unwrap_or_default()),
@@ -25,14 +27,13 @@ pub fn excerpt(change: &Change, around: usize) -> Excerpt {
     let mut shown_to = None;
     for (position, hunk) in change.hunks.iter().enumerate() {
         let first = hunk.new.start.saturating_sub(around).max(shown_to.unwrap_or(0));
-        let member = new
-            .filter(|_| !hunk.new.is_empty())
+        let with_added_lines = if hunk.new.is_empty() { None } else { new };
+        let with_removed_lines = if hunk.old.is_empty() { None } else { old };
+        let member = with_added_lines
             .and_then(|new| new.symbol_on_line(hunk.new.start as u32 + 1))
-            .or_else(|| old?.symbol_on_line(hunk.old.start as u32 + 1).filter(|_| !hunk.old.is_empty()));
-        let (start, is_new_side) = (
-            member.map_or(0, |member| member.line() as usize),
-            member.zip(new).is_some_and(|(member, new)| std::ptr::eq(member.file, new)),
-        );
+            .or_else(|| with_removed_lines?.symbol_on_line(hunk.old.start as u32 + 1));
+        let start = member.map_or(0, |member| member.line() as usize);
+        let is_new_side = member.zip(new).is_some_and(|(member, new)| std::ptr::eq(member.file, new));
         let is_in_sight = if is_new_side { first..hunk.new.end + around } else { hunk.old.clone() }
             .contains(&start.saturating_sub(1));
         let is_known = member.is_none_or(|member| {
@@ -40,13 +41,13 @@ pub fn excerpt(change: &Change, around: usize) -> Excerpt {
         });
         let needs_signature = !is_in_sight && !is_known;
         if old.is_some() && new.is_some() && (shown_to != Some(first) || needs_signature) {
-            let signature = member
-                .filter(|_| needs_signature)
-                .map(|member| format!(" {}", shorten(&member.signature(), MAX_SIGNATURE_BYTES)));
-            writer.text += &format!("@@ {}{}\n", first + 1, signature.unwrap_or_default());
+            let signature = match member {
+                Some(member) if needs_signature => format!(" {}", shorten(&member.signature(), MAX_SIGNATURE_BYTES)),
+                _ => String::new(),
+            };
+            writer.text += &format!("@@ {}{signature}\n", first + 1);
         }
-        writer.within =
-            new.filter(|_| !hunk.new.is_empty()).and_then(|new| new.symbol_on_line(hunk.new.end as u32)).or(member);
+        writer.within = with_added_lines.and_then(|new| new.symbol_on_line(hunk.new.end as u32)).or(member);
         let next = change
             .hunks
             .get(position + 1)

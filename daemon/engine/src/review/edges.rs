@@ -191,7 +191,9 @@ fn used_by_new_lines<'s>(graph: &WiredGraph<'s>, change: &Change, file: &'s File
             graph.index.files_holding(name.name()).len() <= MOST_FILES_OF_A_NEW_NAME
                 || !graph.members_named(&holder.map_or(Type::UNKNOWN, Type::declared), name.name()).is_empty()
         };
-        if let Some(holder) = holder.filter(|_| is_unknown()) {
+        if let Some(holder) = holder
+            && is_unknown()
+        {
             found.tie(
                 holder.file,
                 Signal::Lacks,

@@ -15,12 +15,8 @@ impl Review {
     pub fn handoff(&self, index: &Index, verification: &str) -> String {
         let lines = |count: fn(&Change) -> usize| self.changes.iter().map(count).sum::<usize>();
         let files = self.changes.iter().map(|change| {
-            let mut names: Vec<_> = change
-                .symbols(index)
-                .into_iter()
-                .filter(|_| change.old.is_some())
-                .map(|symbol| code_span(symbol.name()))
-                .collect();
+            let edited = if change.old.is_some() { change.symbols(index) } else { Vec::new() };
+            let mut names: Vec<_> = edited.into_iter().map(|symbol| code_span(symbol.name())).collect();
             names.dedup();
             let more = if names.len() > MOST_MEMBERS { ", …" } else { "" };
             let members = if names.is_empty() {

@@ -119,8 +119,8 @@ pub fn compare_lines(index: &Index, changes: &[Change], found: &mut Neighbours) 
         .take(MOST_COMPARED_LINES)
         .collect();
     let mut holders = FxHashMap::<&str, Vec<(&File, u32)>>::default();
-    for file in found.best(MOST_COMPARED_FILES).iter().filter(|_| !lines.is_empty()).filter_map(|path| index.file(path))
-    {
+    let compared = if lines.is_empty() { Vec::new() } else { found.best(MOST_COMPARED_FILES) };
+    for file in compared.iter().filter_map(|path| index.file(path)) {
         for (number, line) in (1..).zip(file.text().as_str().lines()) {
             if let Some(known) = lines
                 .get(line.trim())

@@ -19,7 +19,8 @@ pub struct WiringChange {
 }
 
 pub fn delta(before: &WiredGraph, after: &WiredGraph) -> Vec<WiringChange> {
-    let (old, new) = (before.wiring().summary(), after.wiring().summary());
+    let old = before.wiring().summary();
+    let new = after.wiring().summary();
     let only_in = |these: &Summary, those: &Summary, change| {
         let rows = these.iter().filter(|(key, _)| !those.contains_key(*key));
         let row = |((kind, name, application), at): (&(&'static str, String, String), &Location)| {

@@ -103,8 +103,8 @@ impl SymbolQuery {
             .map(|(at, _)| at)
             .chain([name.len()])
             .collect();
-        let (humps, lower): (Vec<_>, _) =
-            (starts.windows(2).map(|pair| name[pair[0]..pair[1]].to_lowercase()).collect(), name.to_lowercase());
+        let humps: Vec<_> = starts.windows(2).map(|pair| name[pair[0]..pair[1]].to_lowercase()).collect();
+        let lower = name.to_lowercase();
         let keys = graph.index.symbols.keys().filter(|key| humps.len() > 1 && is_subsequence(&lower, key));
         let mut found = self.ranked(graph, folder, keys);
         found.retain(|(symbol, _)| {

@@ -39,7 +39,8 @@ fn find_literal<'s>(index: &'s Index, query: &str, folder: &str) -> Vec<TextMatc
             file.secrets().iter().all(|secret| secret.span.end <= hit.start() || hit.end() <= secret.span.start)
         };
         for hit in pattern.find_iter(file.text().as_str()).filter(is_shown) {
-            let (at, line) = (hit.start() as u32, file.text().line_at(hit.start() as u32));
+            let at = hit.start() as u32;
+            let line = file.text().line_at(hit.start() as u32);
             if found.last().is_none_or(|last| last.line != line || !std::ptr::eq(last.file, file)) {
                 found.push(TextMatch { file, line, at, is_literal: true });
             }
@@ -67,12 +68,9 @@ fn find_words<'s>(graph: &Graph<'s>, query: &str, folder: &str) -> Vec<TextMatch
             if std::mem::replace(&mut last_line, line) != line {
                 let shown = file.shown(file.text().span_of_lines(line, line));
                 let held: BTreeSet<_> = split_words(&shown).map(str::to_lowercase).collect();
-                found.extend(words.iter().all(|word| held.contains(word)).then_some(TextMatch {
-                    file,
-                    line,
-                    at: hit.start() as u32,
-                    is_literal: false,
-                }));
+                if words.iter().all(|word| held.contains(word)) {
+                    found.push(TextMatch { file, line, at: hit.start() as u32, is_literal: false });
+                }
             }
         }
     }

@@ -48,8 +48,8 @@ pub fn of_reach<'s>(graph: &WiredGraph<'s>, reach: &Reach<'s>, starts: &[Symbol<
         let files = markup_uses(graph.index, symbol).into_iter();
         files.map(move |(file, _)| BlindSpot { projects: file.projects.to_vec(), ..spot(symbol, "is used by markup") })
     });
-    let cut =
-        starts.iter().filter(|_| !reach.is_complete).map(|symbol| spot(*symbol, "has too many callers to follow"));
+    let unfinished = if reach.is_complete { &[] } else { starts };
+    let cut = unfinished.iter().map(|symbol| spot(*symbol, "has too many callers to follow"));
     ends.chain(in_markup).chain(cut).collect()
 }
 
@@ -59,13 +59,15 @@ pub fn of_change(index: &Index, change: &Change) -> Option<BlindSpot> {
     let mut projects = index.projects.owners_of(path).into_vec();
     let spot = |projects| Some(BlindSpot { name: path.to_owned(), why: "is not followed", projects });
     if extension_of(path) == "cs" {
-        return spot(projects).filter(|_| reaches_past_declarations(change));
+        return if reaches_past_declarations(change) { spot(projects) } else { None };
     }
-    let (name, all) = (file_name_of(path), &index.projects.all);
+    let name = file_name_of(path);
+    let all = &index.projects.all;
     let is_snapshot = name.contains(".verified.") || name.contains(".approved.");
-    let is_aside = match projects.is_empty() {
-        true => ABOUT_THE_CODE.contains(&&*extension_of(path)) || path.starts_with('.') || name.starts_with("LICENSE"),
-        false => extension_of(path) == "md",
+    let is_aside = if projects.is_empty() {
+        ABOUT_THE_CODE.contains(&&*extension_of(path)) || path.starts_with('.') || name.starts_with("LICENSE")
+    } else {
+        extension_of(path) == "md"
     };
     let wildcard = format!("*.{}", extension_of(path));
     let names_it = |file: &&File| {

@@ -92,7 +92,8 @@ impl Selection {
             .flat_map(|test| SelectedTest::in_each_project(graph, test, &reach.chain(test)))
             .collect();
         tests.sort_by(|a, b| (a.chain.len(), &a.name, &a.project).cmp(&(b.chain.len(), &b.name, &b.project)));
-        let (unfollowed, projects) = (spots.iter().map(|spot| spot.name.clone()).collect(), &graph.index.projects.all);
+        let unfollowed = spots.iter().map(|spot| spot.name.clone()).collect();
+        let projects = &graph.index.projects.all;
         spots.extend(blind_spots::of_reach(graph, &reach, starts));
         let mut whole_projects = Vec::new();
         for (id, project) in projects.iter().enumerate().filter(|(_, project)| project.is_test) {

@@ -41,7 +41,7 @@ fn is_request<'s>(graph: &Graph<'s>, name: Code<'s>, depth: usize) -> bool {
             });
     }
     let position = parent.type_arguments().position(|argument| argument == name);
-    let callee = parent.as_callee().filter(|_| depth > 0).and_then(|call| graph.callee(call, None));
+    let callee = if depth > 0 { parent.as_callee().and_then(|call| graph.callee(call, None)) } else { None };
     let (Some(position), Some(callee)) = (position, callee) else { return false };
     let passes_it_on = |method: Symbol<'s>| {
         method.type_parameters().nth(position).is_some_and(|parameter| {

@@ -47,7 +47,8 @@ pub fn structure<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>
             .map(|derived| edge(if is_interface(symbol) { "implemented-by" } else { "overridden-by" }, derived));
         return above.chain(below).collect();
     }
-    let (own, wiring) = (Type::declared(symbol), graph.wiring());
+    let own = Type::declared(symbol);
+    let wiring = graph.wiring();
     let live = || wiring.containers.iter().filter(|container| container.is_live());
     let mut found = Vec::new();
     let asking = consumers(graph, &own);
@@ -82,11 +83,13 @@ pub fn structure<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>
     {
         found.extend(need.service.symbol().map(|other| Edge { relation: "injects", other, at: need.parameter }));
     }
-    found.extend(asking.iter().filter(|_| is_service(&own) || is_interface(symbol)).map(|consumer| Edge {
-        relation: "injected-into",
-        other: consumer.symbol,
-        at: consumer.code,
-    }));
+    if is_interface(symbol) || is_service(&own) {
+        found.extend(asking.iter().map(|consumer| Edge {
+            relation: "injected-into",
+            other: consumer.symbol,
+            at: consumer.code,
+        }));
+    }
 
     found.extend(of_frameworks(graph, symbol));
     distinct(found)
@@ -95,18 +98,18 @@ pub fn structure<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>
 /// A type's messages, options and entities.
 pub fn of_frameworks<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge<'s>> {
     let edge = |relation, other: Symbol<'s>| Edge { relation, other, at: other.code() };
-    let (own, wiring, mut found) = (Type::declared(symbol), graph.wiring(), Vec::new());
+    let own = Type::declared(symbol);
+    let wiring = graph.wiring();
+    let mut found = Vec::new();
     let handlings = wiring.handlings(graph);
     let names = |role| if role == Role::Validator { ("validates", "validated-by") } else { ("handles", "handled-by") };
     for handling in handlings.iter().filter(|handling| handling.role != Role::Behaviour) {
-        found.extend(
-            handling
-                .message()
-                .symbol()
-                .filter(|_| handling.class == symbol)
-                .map(|message| edge(names(handling.role).0, message)),
-        );
-        found.extend(handling.takes(graph, &own).then(|| edge(names(handling.role).1, handling.class)));
+        if handling.class == symbol {
+            found.extend(handling.message().symbol().map(|message| edge(names(handling.role).0, message)));
+        }
+        if handling.takes(graph, &own) {
+            found.push(edge(names(handling.role).1, handling.class));
+        }
     }
     if found.iter().any(|edge| edge.relation == "handled-by") {
         found.extend(
@@ -128,8 +131,12 @@ pub fn of_frameworks<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Edge
         }));
     }
     for link in wiring.links(graph) {
-        found.extend((link.from == symbol).then_some(Edge { relation: link.relation.0, other: link.to, at: link.at }));
-        found.extend((link.to == symbol).then_some(Edge { relation: link.relation.1, other: link.from, at: link.at }));
+        if link.from == symbol {
+            found.push(Edge { relation: link.relation.0, other: link.to, at: link.at });
+        }
+        if link.to == symbol {
+            found.push(Edge { relation: link.relation.1, other: link.from, at: link.at });
+        }
     }
     distinct(found)
 }

@@ -15,7 +15,7 @@ pub struct Need<'s> {
 impl<'s> Need<'s> {
     pub fn of(graph: &Graph<'s>, parameter: Code<'s>, within: &Type<'s>) -> Self {
         let written = graph.type_written_as(parameter.child(0)).substitute(&within.substitution());
-        let element = written.element().filter(|_| written.name() == "IEnumerable");
+        let element = if written.name() == "IEnumerable" { written.element() } else { None };
         let is_optional = element.is_some()
             || parameter.all(Kind::Default).next().is_some()
             || parameter.attributes("ServiceKey").next().is_some();

@@ -13,7 +13,7 @@ mod messages;
 mod model;
 mod razor;
 mod remapping;
-mod routes;
+pub mod routes;
 mod selection;
 mod settings_files;
 mod startup;

@@ -85,7 +85,9 @@ impl<'s> Remapper<'s> {
 
     fn code(&self, old: Code<'s>) -> Code<'s> {
         let carried = || {
-            let (file, owner, root) = (self.0.get(&std::ptr::from_ref(old.file))?.0, old.owner()?, old.root());
+            let file = self.0.get(&std::ptr::from_ref(old.file))?.0;
+            let owner = old.owner()?;
+            let root = old.root();
             let (_, reading) = owner.readings().zip(self.symbol(owner).readings()).find(|(each, _)| *each == root)?;
             Some(Code { file, index: reading.index + (old.index - root.index) })
         };

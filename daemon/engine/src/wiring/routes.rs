@@ -111,11 +111,9 @@ fn ranks(ours: &[Segment], asked: &[Segment], is_loose: bool) -> Option<Preceden
 
 impl Segment {
     fn parse(text: &str) -> Self {
-        let Some(inner) = text
-            .strip_prefix('{')
-            .and_then(|rest| rest.strip_suffix('}'))
-            .filter(|_| texts_between_parameters(text).len() == 2)
-        else {
+        let braced = text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'));
+        let is_one_parameter = braced.is_some() && texts_between_parameters(text).len() == 2;
+        let (Some(inner), true) = (braced, is_one_parameter) else {
             return match texts_between_parameters(&text.to_lowercase()) {
                 _ if text.contains(UNKNOWN_TEXT) => Self::Unknown,
                 texts if texts.len() > 1 => Self::Mixed(texts),
@@ -171,7 +169,8 @@ impl Segment {
 }
 
 fn texts_between_parameters(segment: &str) -> Vec<String> {
-    let (mut texts, mut depth) = (vec![String::new()], 0_u32);
+    let mut texts = vec![String::new()];
+    let mut depth = 0_u32;
     for c in segment.chars() {
         match c {
             '{' if depth == 0 => texts.push(String::new()),
@@ -189,8 +188,10 @@ fn admits(constraint: &str, value: &str) -> bool {
         .split_once('(')
         .map_or((constraint, ""), |(name, rest)| (name, rest.strip_suffix(')').unwrap_or(rest)));
     let bounds: Vec<i64> = arguments.split(',').filter_map(|bound| bound.trim().parse().ok()).collect();
-    let (low, high) = (bounds.first().copied().unwrap_or(i64::MIN), bounds.last().copied().unwrap_or(i64::MAX));
-    let (number, length) = (value.parse::<i64>().ok(), value.chars().count() as i64);
+    let low = bounds.first().copied().unwrap_or(i64::MIN);
+    let high = bounds.last().copied().unwrap_or(i64::MAX);
+    let number = value.parse::<i64>().ok();
+    let length = value.chars().count() as i64;
     match &*name.to_lowercase() {
         "int" => value.parse::<i32>().is_ok(),
         "long" => number.is_some(),

@@ -81,7 +81,8 @@ fn select_within<'s>(
         };
         outcome.overridden.extend(ordered.split_off(needed));
         let is_one_of_several = !is_collection && ordered.len() > 1;
-        let mut wrapped: Vec<_> = decorators.into_iter().rev().filter(|_| needed > 0).chain(ordered).collect();
+        let decorators = if needed > 0 { decorators } else { Vec::new() };
+        let mut wrapped: Vec<_> = decorators.into_iter().rev().chain(ordered).collect();
         wrapped.sort_by_key(|each| each.site.conditions.iter().any(|condition| condition.is_off));
         for winner in wrapped.into_iter().flat_map(|each| forwarded(container, each, forwards)) {
             let selection = if is_one_of_several || !winner.site.conditions.is_empty() {
@@ -121,7 +122,9 @@ fn replay<'a, 's: 'a>(
             Action::Decorate | Action::DecorateLast => decorators.extend((!live.is_empty()).then(|| each.clone())),
             Action::RemoveAll => overridden.extend(live.extract_if(.., |earlier| follows(earlier))),
             Action::Replace => {
-                overridden.extend(live.first().is_some_and(follows).then(|| live.remove(0)));
+                if live.first().is_some_and(follows) {
+                    overridden.push(live.remove(0));
+                }
                 live.push(each.clone());
             }
             // The same line, met again through another reading of its `#if` branches.
@@ -159,11 +162,11 @@ fn always_one_of(lists: &[&[Condition]]) -> bool {
 /// Replaces a factory that returns another service by what that service gives.
 fn forwarded<'s>(container: &Container<'s>, registration: Registration<'s>, forwards: usize) -> Vec<Registration<'s>> {
     let Provider::Forward(other) = &registration.provider else { return vec![registration] };
-    let behind = forwards
-        .checked_sub(1)
-        .filter(|_| *other != registration.service)
-        .map(|left| select_within(container, other, &[], left).winners)
-        .unwrap_or_default();
+    let behind = if forwards > 0 && *other != registration.service {
+        select_within(container, other, &[], forwards - 1).winners
+    } else {
+        Vec::new()
+    };
     let mut found: Vec<_> = behind
         .into_iter()
         .filter(|(inner, _)| inner.key.is_none())

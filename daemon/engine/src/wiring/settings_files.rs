@@ -28,7 +28,7 @@ pub fn read(index: &Index) -> SettingsFiles<'_> {
     };
     let mut found = SettingsFiles::default();
     for file in index.catalogue.files_named_like("appsettings").into_iter().filter(is_settings) {
-        let text = Some(file.text().as_str()).filter(|_| file.content.skipped.is_none());
+        let text = file.content.skipped.is_none().then(|| file.text().as_str());
         match text.map(|text| parse_to_ast(text, &CollectOptions::default(), &json_options())) {
             Some(Ok(parsed)) => parsed.value.iter().for_each(|root| collect(file, root, "", &mut found.keys)),
             Some(Err(error)) => found.unreadable.push((file, file.text().line_at(error.range().start as u32))),

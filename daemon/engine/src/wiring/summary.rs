@@ -15,7 +15,7 @@ pub fn of(containers: &[Container]) -> Summary {
         // What no application reaches moves between containers without a change in meaning.
         let application =
             if container.liveness == Liveness::Application { container.name.clone() } else { String::new() };
-        for each in container.registrations.iter().filter(|_| container.is_live()) {
+        for each in container.live_registrations() {
             let made = each.provider.implementation().filter(|made| **made != each.service).map(Type::short_name);
             let name = format!(
                 "{}{} ({}{})",
@@ -26,7 +26,7 @@ pub fn of(containers: &[Container]) -> Summary {
             );
             found.insert(("registration", name, application.clone()), each.site.code.into());
         }
-        for endpoint in container.endpoints.iter().filter(|_| container.serves_routes()) {
+        for endpoint in container.served_endpoints() {
             let at = endpoint
                 .handler
                 .location()

@@ -136,7 +136,8 @@ impl Trace {
     }
 
     fn is_beside_the_point(&self, versions: Versions, Pairing { kept, lone }: &Pairing) -> bool {
-        let (index, read) = (self.index(), &self.run.borrow_dependent().read);
+        let index = self.index();
+        let read = &self.run.borrow_dependent().read;
         let has_same_frame = match versions {
             // Without any `#if`, a type is not asked whether it has other parts.
             [Some(old), Some(new)] => {

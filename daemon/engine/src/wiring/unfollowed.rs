@@ -58,7 +58,8 @@ pub fn may_register<'s>(graph: &Graph<'s>, container: &Container<'s>, service: &
 
 /// The mentions of a service in projects that use another container, whose calls are not followed at all.
 pub fn in_other_containers<'s>(graph: &Graph<'s>, service: &Type<'s>) -> Option<Vec<Code<'s>>> {
-    let (own, all) = (service.symbol()?.file, &graph.index.projects.all);
+    let own = service.symbol()?.file;
+    let all = &graph.index.projects.all;
     let sees_it =
         |project: &&crate::projects::Project| !project.is_test && own.projects.iter().any(|id| project.sees(*id));
     all.iter().filter(sees_it).flat_map(|project| project.packages()).any(|package| names_container(package)).then(

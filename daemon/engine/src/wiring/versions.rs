@@ -25,7 +25,9 @@ pub fn edited_files<'s>(before: &'s Index, after: &'s Index) -> Option<Vec<Versi
         };
         (!reads_text_of(&file.path)).then_some(())?;
         let (old, new) = pair.left_and_right();
-        edited.extend(file.is_csharp().then(|| [old, new].map(|version| version.map(|file| &**file))));
+        if file.is_csharp() {
+            edited.push([old, new].map(|version| version.map(|file| &**file)));
+        }
     }
     Some(edited)
 }
@@ -45,7 +47,8 @@ impl<'s> Pairing<'s> {
         let identities = |symbols: &[Symbol]| symbols.iter().copied().map(identity).collect::<Vec<_>>();
         let mut pairing = Self::default();
         for step in capture_diff_slices(Algorithm::Myers, &identities(&olds), &identities(&news)) {
-            let (old, new) = (olds[step.old_range()].iter().copied(), news[step.new_range()].iter().copied());
+            let old = olds[step.old_range()].iter().copied();
+            let new = news[step.new_range()].iter().copied();
             match step {
                 DiffOp::Equal { .. } => pairing.kept.extend(old.zip(new)),
                 _ => pairing.lone.extend(old.chain(new)),

@@ -9,7 +9,8 @@ use crate::workspace::{WEB_PROJECT, file, graph};
 
 fn random_file(random: &mut fastrand::Rng) -> (String, String) {
     let folder = random.choice(["App", "Lib", "Lib/Sub", "Loose"]).unwrap();
-    let (name, other) = (random.u8(..4), random.u8(..4));
+    let name = random.u8(..4);
+    let other = random.u8(..4);
     let source = match random.u8(..8) {
         0 => {
             return (
@@ -41,7 +42,8 @@ fn random_file(random: &mut fastrand::Rng) -> (String, String) {
 }
 
 fn answers(index: &Index) -> String {
-    let (graph, asker) = (graph(index), Asker::default());
+    let graph = graph(index);
+    let asker = Asker::default();
     let resolved = [(ResolveKind::Service, "IS"), (ResolveKind::Symbol, "IS.Run"), (ResolveKind::Symbol, "C1")];
     let found = [(FindKind::Symbol, "c"), (FindKind::Text, "1 quickly"), (FindKind::Path, "b/f")];
     let uses = index.files.values().flat_map(|file| file.symbols()).flat_map(|symbol| {
@@ -62,8 +64,9 @@ fn any_sequence_of_edits_renames_and_deletes_equals_a_fresh_index() {
     let mut wired = 0;
     for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (mut files, mut index, mut words) =
-            (BTreeMap::<String, String>::new(), Index::default(), WordIndexer::new().unwrap());
+        let mut files = BTreeMap::<String, String>::new();
+        let mut index = Index::default();
+        let mut words = WordIndexer::new().unwrap();
         for step in 0..60 {
             let (path, mut text) = random_file(&mut random);
             let mut changes = Vec::new();

@@ -108,7 +108,8 @@ impl Workspace {
                 _ => c.to_string(),
             }
         };
-        let (path, text) = (TEMPLATES[template].0, TEMPLATES[template].1.char_indices().map(fill).collect::<String>());
+        let path = TEMPLATES[template].0;
+        let text = TEMPLATES[template].1.char_indices().map(fill).collect::<String>();
         if text.is_empty() { (path.into(), None) } else { file(path, &text) }
     }
 
@@ -136,7 +137,8 @@ fn any_sequence_of_edits_gives_the_wiring_of_a_fresh_index() {
     // By whether declarations were edited, and whether the wiring was carried.
     let mut counts = [[0; 2]; 2];
     for seed in 0..60 {
-        let (mut random, mut workspace) = (fastrand::Rng::with_seed(seed), Workspace(BTreeMap::new()));
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut workspace = Workspace(BTreeMap::new());
         let mut snapshot = Snapshot::of(workspace.index());
         answers(&snapshot);
         for step in 0..30 {

@@ -30,8 +30,8 @@ fn a_value_is_redacted_where_its_name_or_place_shows_it_to_be_secret() {
         (".env", "ACCESS_TOKEN=«a1b2c3d4e5f6g7»"),
     ] {
         let (before, rest) = text.split_once('«').unwrap();
-        let (redacted, after) =
-            (redact(&text.replace(['«', '»'], ""), path).into_owned(), rest.split_once('»').unwrap().1);
+        let redacted = redact(&text.replace(['«', '»'], ""), path).into_owned();
+        let after = rest.split_once('»').unwrap().1;
         let marker = redacted.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
         assert!(matches!(marker, Some("[REDACTED:password]" | "[REDACTED:secret]")), "{redacted}");
     }

@@ -109,7 +109,8 @@ fn impact_stops_at_the_nearest_callers_only_when_it_has_too_many_routes_to_show(
     let text = |index, limit| {
         impact(&graph(index), &Asker::default(), "Work.Do", limit, None).unwrap().text(&Asker::default())
     };
-    let (few, many) = (with_near_routes(11), with_near_routes(13));
+    let few = with_near_routes(11);
+    let many = with_near_routes(13);
     let is_whole = |text: String| (text.contains("GET /far"), !text.contains("only its nearest callers"));
     assert_eq!(is_whole(text(&few, None)), (true, true));
     assert_eq!(is_whole(text(&many, None)), (false, false));

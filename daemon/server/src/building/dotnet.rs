@@ -120,8 +120,10 @@ impl Dotnet<'_> {
             .env("DOTNET_CLI_USE_MSBUILD_SERVER", "0")
             .env("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (tree, _input, stdout, stderr) =
-            (child.id().map(Tree), child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let tree = child.id().map(Tree);
+        let _input = child.stdin.take();
+        let stdout = child.stdout.take();
+        let stderr = child.stderr.take();
         let ending = async {
             let status = child.wait().await;
             // What it left running would keep its output open.

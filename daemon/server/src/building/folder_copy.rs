@@ -76,7 +76,9 @@ impl FolderCopy {
                 }
                 None => is_first,
             };
-            self.unnoticed.extend(is_unnoticed.then(|| path.clone()));
+            if is_unnoticed {
+                self.unnoticed.push(path.clone());
+            }
             pass.placed.insert(path.clone());
         }
         self.placed = Some(pass.placed);
@@ -116,7 +118,8 @@ impl FolderCopy {
         let mut wanted = HashSet::new();
         for (name, found) in entries {
             let path = path_of(&name);
-            let (from, to) = (self.source.join(&path), self.root.join(&path));
+            let from = self.source.join(&path);
+            let to = self.root.join(&path);
             if from == pass.apart {
                 wanted.insert(name);
                 continue;
@@ -163,7 +166,9 @@ impl FolderCopy {
             if !is_kept && !matches!(pass.overlay.get(&path), Some(Some(_))) {
                 remove(&self.root.join(&path))?;
                 let was_placed = |placed: &HashSet<String>| placed.iter().any(|known| is_within(known, &path));
-                self.unnoticed.extend(self.placed.as_ref().is_none_or(was_placed).then_some(path));
+                if self.placed.as_ref().is_none_or(was_placed) {
+                    self.unnoticed.push(path);
+                }
             }
         }
         Ok(())
@@ -193,7 +198,8 @@ impl FolderCopy {
                 MAX_TOTAL_BYTES >> 30
             )));
         }
-        let (stamp, to) = (|file: &Metadata| (file.len(), platform::change_stamp(file)), self.root.join(path));
+        let stamp = |file: &Metadata| (file.len(), platform::change_stamp(file));
+        let to = self.root.join(path);
         if fs::metadata(&to).is_ok_and(|there| self.equal.get(&to) == Some(&(stamp(found), stamp(&there)))) {
             return Ok(());
         }

@@ -18,5 +18,5 @@ pub use dotnet::{Dotnet, Feeds};
 pub use files::Overlay;
 pub use goal::Goal;
 pub use mirror::{Mirror, Purpose};
-pub use output::diagnostics;
+pub use output::diagnostics_in;
 pub use pruning::prune_mirrors;

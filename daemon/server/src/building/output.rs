@@ -12,7 +12,7 @@ const MAX_MESSAGE_BYTES: usize = 1_000;
 const LINE: &str = r"^\s*(?:\d+>)?(?P<path>.*?)(?:\((?P<line>\d+)(?:-\d+)?(?:,(?P<column>\d+))?[\d,-]*\))? ?: (?:[\w ]+ )?(?P<severity>error|warning) ?(?P<id>\w*) ?: (?P<message>.*?)(?: \[(?P<project>[^\[]*?(?:proj|\.sln[xf]?))(?:::[^\[]*?TargetFramework=(?P<framework>[^;\] ]+)[^\[]*?|::[^\[]*?)?\])?\s*$";
 
 /// Each with its project. `output` has paths relative to the workspace. What is reported in no file of it goes to its project.
-pub fn diagnostics(output: &str, built: &str) -> Vec<(String, Diagnostic)> {
+pub fn diagnostics_in(output: &str, built: &str) -> Vec<(String, Diagnostic)> {
     static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(LINE).ok());
     let mut found: Vec<(String, Diagnostic)> = Vec::new();
     for hit in output.lines().filter_map(|line| PATTERN.as_ref()?.captures(line)) {
@@ -38,7 +38,9 @@ pub fn diagnostics(output: &str, built: &str) -> Vec<(String, Diagnostic)> {
             (known.severity, &known.path, known.line, known.column, &known.message)
                 == (severity, &diagnostic.path, line, column, &diagnostic.message)
         });
-        found.extend(at.is_none().then(|| (project.replace('\\', "/"), diagnostic)));
+        if at.is_none() {
+            found.push((project.replace('\\', "/"), diagnostic));
+        }
         let last = found.len() - 1;
         let frameworks = &mut found[at.unwrap_or(last)].1.frameworks;
         frameworks
@@ -59,7 +61,7 @@ mod tests {
             /sdk/Common.targets(9,5): warning MSB3277: conflict: a [b] [B/B.csproj]\n\
             B/B.csproj(4,3): error : custom\n\
             Build FAILED.";
-        let rows: Vec<_> = diagnostics(output, "Top.csproj").iter().map(|(_, row)| row.to_string()).collect();
+        let rows: Vec<_> = diagnostics_in(output, "Top.csproj").iter().map(|(_, row)| row.to_string()).collect();
         assert_eq!(
             rows,
             [
@@ -74,6 +76,6 @@ mod tests {
     #[test]
     fn a_warning_does_not_hide_the_same_error_from_a_stricter_project() {
         let output = "a.cs(1,1): warning CS0168: unused [A/A.csproj]\na.cs(1,1): error CS0168: unused [B/B.csproj]";
-        assert!(diagnostics(output, "Top.csproj").iter().any(|(_, diagnostic)| diagnostic.is_error()));
+        assert!(diagnostics_in(output, "Top.csproj").iter().any(|(_, diagnostic)| diagnostic.is_error()));
     }
 }

@@ -13,12 +13,14 @@ const NAMES: [&str; 6] = ["secrets.json", ".envrc", ".netrc", ".git-credentials"
 const READERS: [&str; 2] = ["dotnetenv", "dotenv"];
 
 pub fn is_withheld(path: &str, index: &Index, overlay: &Overlay, purpose: Purpose) -> bool {
-    let (name, extension) = (file_name_of(path).to_lowercase(), extension_of(path));
+    let name = file_name_of(path).to_lowercase();
+    let extension = extension_of(path);
     let is_env = name.starts_with(".env") || extension == "env";
     if !is_env && !EXTENSIONS.contains(&&*extension) && !NAMES.contains(&&*name) {
         return false;
     }
-    let (own, wildcard) = (file_name_of(path), format!("*.{extension}"));
+    let own = file_name_of(path);
+    let wildcard = format!("*.{extension}");
     let asks = |reader: &str, text: &str| {
         let is_named = text.match_indices(own).any(|(at, _)| {
             !text[..at].ends_with(char::is_alphanumeric) && !text[at + own.len()..].starts_with(char::is_alphanumeric)

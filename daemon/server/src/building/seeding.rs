@@ -16,7 +16,8 @@ const LARGEST_BYTES: u64 = 64 << 20;
 /// Copies an `obj` folder with its time stamps. `roots` are the workspace's and the mirror's.
 pub fn seed(from: &Path, to: &Path, roots: (&Path, &Path)) -> io::Result<()> {
     for entry in fs::read_dir(from).into_iter().flatten().flatten() {
-        let (name, found) = (entry.file_name().to_string_lossy().into_owned(), entry.metadata()?);
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let found = entry.metadata()?;
         if found.is_dir() {
             seed(&entry.path(), &to.join(&name), roots)?;
         }
@@ -29,7 +30,7 @@ pub fn seed(from: &Path, to: &Path, roots: (&Path, &Path)) -> io::Result<()> {
         }
         // A build of the user's may be running.
         let Ok(mut bytes) = fs::read(entry.path()) else { continue };
-        if let Some(text) = str::from_utf8(&bytes).ok().filter(|_| is_text) {
+        if is_text && let Ok(text) = str::from_utf8(&bytes) {
             bytes = text.replace(&*roots.0.to_string_lossy(), &roots.1.to_string_lossy()).into_bytes();
         }
         // `mirror.props` keeps that digest under a name of its own.

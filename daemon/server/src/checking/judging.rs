@@ -37,9 +37,12 @@ pub async fn judge(
     options: &Options,
 ) -> Result<Verdict, Failure> {
     let edit_id = request.keep(draft)?;
-    let (compiler, toolchain, index) = (&request.workspace.compiler, &request.caller.toolchain, snapshot.index());
+    let compiler = &request.workspace.compiler;
+    let toolchain = &request.caller.toolchain;
+    let index = snapshot.index();
     let faults = tokio::task::spawn_blocking({
-        let (snapshot, draft) = (snapshot.clone(), draft.clone());
+        let snapshot = snapshot.clone();
+        let draft = draft.clone();
         move || wiring_warnings(&snapshot, &draft)
     });
     let bytes = draft.files.iter().map(|(path, file)| Ok((path.clone(), file.bytes(path)?)));
@@ -50,7 +53,9 @@ pub async fn judge(
     let (errors, mut warnings): (Vec<_>, Vec<_>) =
         file_faults(request, after.as_ref().unwrap_or(index), draft).into_iter().partition(Diagnostic::is_error);
 
-    let (mut projects, mut unread, mut to_build) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut projects = Vec::new();
+    let mut unread = Vec::new();
+    let mut to_build = BTreeSet::new();
     if !errors.is_empty() {
         projects.push(ProjectVerdict { introduced: errors, ..ProjectVerdict::clean("") });
     } else if options.always_builds {
@@ -153,7 +158,8 @@ pub fn wiring_warnings(snapshot: &Snapshot, draft: &Draft) -> Vec<Diagnostic> {
     if !fuse_engine::may_have_faults(index, draft.files.keys().map(|path| &**path)) {
         return Vec::new();
     }
-    let (after, changed) = (draft.over(index), draft.files.keys().map(|path| &**path).collect::<Vec<_>>());
+    let after = draft.over(index);
+    let changed = draft.files.keys().map(|path| &**path).collect::<Vec<_>>();
     // Half-typed code lacks registrations that its author has not lost.
     let is_whole =
         |index: &Index, path: &str| index.file(path).is_none_or(|file| file.facts().syntax_errors.is_empty());
@@ -183,10 +189,9 @@ fn syntax_errors(index: &Index, draft: &Draft) -> Vec<Diagnostic> {
         for at in csharp::extract(text.as_str()).map(|facts| facts.syntax_errors).unwrap_or_default() {
             let line = text.line_at(at);
             let column = text.slice(text.span_of_lines(line, line).start..at).encode_utf16().count() as u32 + 1;
-            found.extend(
-                (!was_broken(text.line(line)))
-                    .then(|| Diagnostic::new(Severity::Error, "syntax", (path, line, column), "this does not parse")),
-            );
+            if !was_broken(text.line(line)) {
+                found.push(Diagnostic::new(Severity::Error, "syntax", (path, line, column), "this does not parse"));
+            }
         }
     }
     found

@@ -115,13 +115,15 @@ impl Verdict {
             });
             all
         };
-        let (introduced, preexisting) =
-            (gather(true, |project| &project.introduced), gather(true, |project| &project.preexisting));
+        let introduced = gather(true, |project| &project.introduced);
+        let preexisting = gather(true, |project| &project.preexisting);
         let (errors, warnings): (Vec<_>, Vec<_>) = introduced.into_iter().partition(Diagnostic::is_error);
         let mut missing: Vec<Missing> = Vec::new();
         // A project is left unbuilt only when there are errors to mend first.
         for each in projects.iter().filter(|project| !project.buildable).flat_map(|project| &project.missing) {
-            missing.extend(missing.iter().all(|known| known.cause != each.cause).then(|| each.clone()));
+            if missing.iter().all(|known| known.cause != each.cause) {
+                missing.push(each.clone());
+            }
         }
         let mut skipped_analyzers: Vec<_> = projects.iter().flat_map(|project| project.skipped_rules.clone()).collect();
         skipped_analyzers.sort();
@@ -184,16 +186,18 @@ impl Verdict {
     /// The lines below the headline.
     pub fn details(&self, asker: &Asker) -> Vec<String> {
         let mut lines: Vec<_> = self.diagnostics.iter().map(ToString::to_string).collect();
-        let (judged, unjudged) = (self.names(Judgement::Clean), self.names(Judgement::Unknown));
+        let judged = self.names(Judgement::Clean);
+        let unjudged = self.names(Judgement::Unknown);
         if !unjudged.is_empty() {
-            lines.extend((!judged.is_empty()).then(|| format!("no new errors in: {judged}")));
+            if !judged.is_empty() {
+                lines.push(format!("no new errors in: {judged}"));
+            }
             lines.push(format!("not judged: {unjudged}"));
         }
         lines.extend(self.missing.iter().take(MOST_MISSING_ROWS).map(|missing| format!("missing: {missing}")));
-        lines.extend(
-            (self.missing.len() > MOST_MISSING_ROWS)
-                .then(|| format!("{} lists the rest", asker.hint("`fusectl doctor`", "fuse_workspace action=doctor"))),
-        );
+        if self.missing.len() > MOST_MISSING_ROWS {
+            lines.push(format!("{} lists the rest", asker.hint("`fusectl doctor`", "fuse_workspace action=doctor")));
+        }
         lines.extend(self.advisory.iter().map(|diagnostic| format!("advisory: {diagnostic}")));
         if self.left_out > 0 {
             lines.push(format!("{} more; {} lists all", self.left_out, asker.hint("`--limit 0`", "limit=0")));

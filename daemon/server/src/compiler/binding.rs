@@ -76,7 +76,7 @@ fn converted(index: &Index, file: &File, key: BindingKey, bound: BoundFile) -> B
             is_type: symbol.is_type,
             declared: declared.map(|declared| (declared.file.path.to_string(), identity(declared))),
             arguments: symbol.arguments,
-            constant: symbol.constant.filter(|_| declared.is_none()),
+            constant: if declared.is_some() { None } else { symbol.constant },
         }
     };
     let uses = bound.uses.chunks_exact(2).map(|pair| (file.text().offset_of_utf16(pair[0]), pair[1])).collect();

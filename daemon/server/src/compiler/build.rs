@@ -14,8 +14,8 @@ use fuse_proto::Progress;
 use tokio::task::block_in_place;
 
 use super::Compiler;
-use crate::building::{Dotnet, Feeds, Goal, Mirror, Overlay, diagnostics};
-use crate::diagnostics::{Diagnostic, ProjectVerdict};
+use crate::building::{Dotnet, Feeds, Goal, Mirror, Overlay, diagnostics_in};
+use crate::diagnostics::{Diagnostic, Earlier, ProjectVerdict};
 use crate::host::Toolchain;
 use crate::replies::Report;
 
@@ -76,7 +76,8 @@ impl Compiler {
         toolchain: &Toolchain,
         report: Report<'_>,
     ) -> Result<Vec<ProjectVerdict>, Missing> {
-        let (goals, mut verdicts) = (goals(states.projects_after, projects), Vec::new());
+        let goals = goals(states.projects_after, projects);
+        let mut verdicts = Vec::new();
         let earlier_solutions = Solutions::of(states.index);
         for (done, (goal, covered)) in (0..).zip(&goals) {
             report(Progress { stage: format!("building {}", goal.path), done, total: goals.len() as u64 });
@@ -129,7 +130,7 @@ impl Compiler {
             }
         };
         let output = mirror.unmirrored(&ran.output);
-        let mut found = diagnostics(&output, &goal.path);
+        let mut found = diagnostics_in(&output, &goal.path);
         let errors = || found.iter().map(|(_, diagnostic)| diagnostic).filter(|diagnostic| diagnostic.is_error());
         if let Some(obstacle) = errors().find_map(|error| obstacle(error, feeds)) {
             return Err(obstacle);
@@ -152,11 +153,11 @@ impl Compiler {
     fn compare(
         &self,
         projects: &BTreeSet<String>,
-        mut before: Vec<(String, Diagnostic)>,
+        before: Vec<(String, Diagnostic)>,
         after: Vec<(String, Diagnostic)>,
         states: &Comparison<'_>,
     ) -> Result<Vec<ProjectVerdict>, Missing> {
-        let key = |of: &Diagnostic| (of.severity, [&of.id, &of.path, &of.message, &of.anchor].map(String::clone));
+        let mut earlier = Earlier::new(before.into_iter().map(|(_, diagnostic)| diagnostic));
         let mut verdicts = BTreeMap::new();
         // An incremental build prints only some of the old warnings, so new ones are told by their lines.
         for (project, diagnostic) in after {
@@ -164,9 +165,10 @@ impl Compiler {
                 continue;
             }
             let verdict = verdicts.entry(project).or_insert_with_key(|path| ProjectVerdict::clean(path));
-            match before.iter().position(|(_, old)| diagnostic.is_error() && key(old) == key(&diagnostic)) {
-                Some(at) => verdict.preexisting.push(Diagnostic { line: diagnostic.line, ..before.swap_remove(at).1 }),
-                None => verdict.introduced.push(diagnostic),
+            if diagnostic.is_error() && earlier.accounts_for(&diagnostic) {
+                verdict.preexisting.push(diagnostic);
+            } else {
+                verdict.introduced.push(diagnostic);
             }
         }
         // A build that fails leaves the projects above the failing ones unbuilt.
@@ -193,7 +195,8 @@ impl Compiler {
             let bytes = state.get(path).cloned().unwrap_or_else(|| fs::read(self.root.join(path)).ok());
             decode(&bytes.unwrap_or_default())
         };
-        let (old, line) = (text(states.before), (diagnostic.line as usize).saturating_sub(1));
+        let old = text(states.before);
+        let line = (diagnostic.line as usize).saturating_sub(1);
         old.lines().all(|known| known.trim() != diagnostic.anchor)
             && hunks(&old, &text(states.after)).iter().any(|hunk| hunk.new.contains(&line))
     }
@@ -206,7 +209,8 @@ fn goals(index: &Index, projects: &BTreeSet<String>) -> Vec<(Goal, BTreeSet<Stri
     // A consumer builds only the nearest of a library's frameworks.
     let builds = |consumer: &str, library: &str| {
         all.find(consumer).zip(all.find(library)).is_some_and(|(consumer, library)| {
-            let (above, beneath) = (&all.all[consumer], &all.all[library]);
+            let above = &all.all[consumer];
+            let beneath = &all.all[library];
             above.sees(library) && !beneath.sees(consumer) && !beneath.has_several_frameworks()
         })
     };

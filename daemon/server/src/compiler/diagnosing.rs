@@ -83,7 +83,9 @@ impl Compiler {
         let after = edits.with_other_projects(index);
         let mut plan = self.plan(after.as_ref().unwrap_or(index), toolchain);
         let mut unread: Vec<_> = edits.paths().map(str::to_owned).collect();
-        let (mut verdicts, mut reshaped, mut unloaded) = (Vec::new(), Vec::new(), Vec::new());
+        let mut verdicts = Vec::new();
+        let mut reshaped = Vec::new();
+        let mut unloaded = Vec::new();
         for (sdk, projects) in &plan.by_sdk {
             let after = after.as_ref().map(|after| project_set(after, projects));
             let request = Check { analyzers, repairs: true, projects: after, ..edits.request() };
@@ -109,7 +111,9 @@ impl Compiler {
         let mut changed: Vec<_> = reshaped.iter().filter_map(|path| projects.find(path)).collect();
         for id in unevaluated.iter().filter_map(|verdict| projects.find(&verdict.path)) {
             let read: Vec<_> = edits.paths().filter(|path| may_read(index, &projects.all[id], path)).collect();
-            changed.extend((!read.is_empty()).then_some(id));
+            if !read.is_empty() {
+                changed.push(id);
+            }
             unread.retain(|path| !read.contains(&&**path));
         }
         for verdict in unevaluated {
@@ -126,7 +130,9 @@ impl Compiler {
                 verdicts.push(ProjectVerdict::until_built(&project, &format!("only a real build compiles {project}")));
             }
         }
-        if let Some(missing) = self.why_blind(&plan, &unread).filter(|_| verdicts.is_empty()) {
+        if verdicts.is_empty()
+            && let Some(missing) = self.why_blind(&plan, &unread)
+        {
             return Resident { projects: vec![ProjectVerdict::unjudged("", missing)], unread: Vec::new() };
         }
         Resident { projects: verdicts, unread }
@@ -134,8 +140,10 @@ impl Compiler {
 
     /// Without a host, nothing can tell that no project compiles a source.
     fn why_blind(&self, plan: &Plan, unread: &[String]) -> Option<Missing> {
-        let missing = self.why_off().or_else(|| plan.unloadable.values().next().cloned());
-        missing.filter(|_| unread.iter().any(|path| is_source(path)))
+        if !unread.iter().any(|path| is_source(path)) {
+            return None;
+        }
+        self.why_off().or_else(|| plan.unloadable.values().next().cloned())
     }
 
     async fn left_to_build(&self, index: &Index, toolchain: &Toolchain, edits: &Edits<'_>, cause: &str) -> Resident {
@@ -173,7 +181,8 @@ impl Compiler {
     pub async fn unsure(&self, index: &Index, toolchain: &Toolchain, changed: &Edits<'_>) -> BTreeSet<String> {
         let text = |path: &str| index.file(path).map(|file| file.text().as_str());
         let now: Vec<_> = changed.paths().map(|path| (path, text(path))).collect();
-        let (mut reached, mut unsure) = (Vec::new(), BTreeSet::new());
+        let mut reached = Vec::new();
+        let mut unsure = BTreeSet::new();
         for sdk in self.plan(index, toolchain).by_sdk.keys() {
             let request = changed.request();
             if let Ok(answer) = self.ask_about::<Reached>(sdk, toolchain, index, "reach", &request, changed).await {

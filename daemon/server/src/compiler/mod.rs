@@ -145,14 +145,16 @@ impl Compiler {
 
     /// A report for every project, in path order.
     pub async fn load(&self, snapshot: &Snapshot) -> Vec<LoadedProject> {
-        let (toolchain, index) = (self.toolchain.lock().clone(), snapshot.index());
+        let toolchain = self.toolchain.lock().clone();
+        let index = snapshot.index();
         let force = self.reloads_everything.swap(false, Ordering::Relaxed);
         self.reports(index, &toolchain, force).await
     }
 
     pub async fn reports(&self, index: &Index, toolchain: &Toolchain, force: bool) -> Vec<LoadedProject> {
         let mut plan = self.plan(index, toolchain);
-        let (mut reports, mut inputs) = (Vec::new(), Vec::new());
+        let mut reports = Vec::new();
+        let mut inputs = Vec::new();
         for (sdk, projects) in &plan.by_sdk {
             match self.ask::<Loaded>(sdk, toolchain, (index, projects), "load", &Load { force }, LOAD_DEADLINE).await {
                 Ok(loaded) => {
@@ -188,7 +190,8 @@ impl Compiler {
     }
 
     pub fn plan(&self, index: &Index, toolchain: &Toolchain) -> Plan {
-        let (mut plan, off) = (Plan::default(), self.why_off());
+        let mut plan = Plan::default();
+        let off = self.why_off();
         let sdks = self.sdks_of(toolchain);
         for project in &index.projects.all {
             let path = project.path.to_string();

@@ -58,7 +58,8 @@ pub fn reached(root: &Path, before: &Index, edits: &[(&str, Option<&str>)], resh
 
 /// Those that build on any of these projects, directly or not.
 pub fn above(root: &Path, index: &Index, projects: &[String]) -> Vec<Unhosted> {
-    let (mut rest, mut found) = (all(root, index), Vec::<Unhosted>::new());
+    let mut rest = all(root, index);
+    let mut found = Vec::<Unhosted>::new();
     let is_above = |each: &Unhosted, found: &[Unhosted]| {
         projects.iter().chain(found.iter().map(|beneath| &beneath.path)).any(|project| each.builds_on(index, project))
     };
@@ -110,7 +111,8 @@ impl Unhosted {
         let first = |path: String| {
             // Visual Basic ignores case.
             let fold = |text: &str| if path.ends_with(".vb") { text.to_lowercase() } else { text.to_owned() };
-            let (text, name) = (fold(&read(root, &path)), fold(name));
+            let text = fold(&read(root, &path));
+            let name = fold(name);
             let line = spellings(&text, &name).next()?.0.matches('\n').count() as u32 + 1;
             Some(Site::new(&path, line, "in code that only a real build compiles"))
         };

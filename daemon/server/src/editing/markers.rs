@@ -12,11 +12,14 @@ impl Draft {
         for (path, file) in &self.files {
             let Some(new) = file.text.as_deref().filter(|text| text.contains(MARKER)) else { continue };
             let old = file.original_text().unwrap_or_default();
-            let (had_secret, gains_marker) =
-                (redact(&old, path) != old, new.matches(MARKER).count() > old.matches(MARKER).count());
-            let is_own = |line: &str| match had_secret {
-                true => !gains_marker && old.contains(line),
-                false => !gains_marker || (!self.drops_secret() && is_spelled(index, line)),
+            let had_secret = redact(&old, path) != old;
+            let gains_marker = new.matches(MARKER).count() > old.matches(MARKER).count();
+            let is_own = |line: &str| {
+                if had_secret {
+                    !gains_marker && old.contains(line)
+                } else {
+                    !gains_marker || (!self.drops_secret() && is_spelled(index, line))
+                }
             };
             if let Some(at) = new.lines().position(|line| line.contains(MARKER) && !is_own(line.trim())) {
                 return Err(Failure::validation(format!(

@@ -32,7 +32,8 @@ impl Proposal {
     pub fn of(draft: &Draft) -> Result<Self, Failure> {
         let change = |(path, file): (&String, &DraftFile)| {
             let bytes = file.bytes(path)?;
-            let (old, new) = (file.original.as_deref().unwrap_or_default(), bytes.as_deref().unwrap_or_default());
+            let old = file.original.as_deref().unwrap_or_default();
+            let new = bytes.as_deref().unwrap_or_default();
             let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
             let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
             Ok(Change {

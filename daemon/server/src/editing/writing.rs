@@ -36,7 +36,8 @@ pub fn write_all(home: &Home, writes: Vec<Write>) -> Result<(), Failure> {
         .map(Path::to_owned)
         .collect();
     new_folders.sort_by(|a, b| b.cmp(a));
-    let (journal, record) = (Journal { writes, new_folders }, home.journal_file());
+    let journal = Journal { writes, new_folders };
+    let record = home.journal_file();
     let bytes = postcard::to_stdvec(&journal).map_err(Failure::internal)?;
     let outcome =
         write_synced(&record, &bytes).map_err(|error| failed(&record, &error)).and_then(|()| journal.carry_out());
@@ -98,7 +99,9 @@ impl Journal {
             }
             let _ = fs::remove_file(write.beside("new"));
         }
-        self.new_folders.iter().filter(|_| undoes).for_each(|folder| drop(fs::remove_dir(folder)));
+        if undoes {
+            self.new_folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
+        }
         if left.is_empty() { "no file was changed".to_owned() } else { left.join("; ") }
     }
 }

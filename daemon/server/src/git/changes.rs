@@ -23,7 +23,8 @@ pub fn merge_base(root: &Path, reference: &str) -> Result<Option<String>, Failur
         let commit = |name| {
             repository.revparse_single(name).and_then(|object| object.peel_to_commit()).ok().map(|commit| commit.id())
         };
-        let (head, other) = (commit("HEAD")?, commit(reference)?);
+        let head = commit("HEAD")?;
+        let other = commit(reference)?;
         if head == other { Some(head) } else { repository.merge_base(head, other).ok() }
     };
     if let Some(base) = quickly() {

@@ -65,9 +65,10 @@ impl Pin {
             self.roll_forward.strip_prefix("latest").map_or((false, &*self.roll_forward), |scope| (true, scope));
         let fixed_parts = ["major", "minor", "feature", "patch"].iter().position(|known| *known == scope);
         let exact = installed.iter().find(|sdk| sdk.version == wanted);
-        let Some(fixed_parts) = fixed_parts.filter(|_| self.roll_forward != "patch" || exact.is_none()) else {
+        if self.roll_forward == "patch" && exact.is_some() {
             return exact;
-        };
+        }
+        let Some(fixed_parts) = fixed_parts else { return exact };
         let is_allowed = |sdk: &&Sdk| {
             sdk.version >= wanted
                 && band(&sdk.version)[..fixed_parts] == band(&wanted)[..fixed_parts]
@@ -78,7 +79,8 @@ impl Pin {
     }
 
     pub fn unmet(&self, substitute: &Sdk) -> Missing {
-        let (written, used) = (self.written.as_deref().unwrap_or("a release"), &substitute.version);
+        let written = self.written.as_deref().unwrap_or("a release");
+        let used = &substitute.version;
         if written.is_empty() {
             return Missing {
                 cause: format!("global.json is not valid JSON; SDK {used} stands in"),

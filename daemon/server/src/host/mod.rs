@@ -1,7 +1,7 @@
 //! The Roslyn host as a program: finding an SDK, compiling the host with it, and talking to the process.
 
 mod environment;
-mod frames;
+pub mod frames;
 mod global_json;
 mod install;
 mod process;

@@ -93,10 +93,14 @@ impl Host {
         tracing::info!("host {pid} started on SDK {} for {}", sdk.version, root.display());
 
         let (frames, outbox) = mpsc::unbounded_channel();
-        let (pending, killing, ended) = (Pending::default(), CancellationToken::new(), CancellationToken::new());
+        let pending = Pending::default();
+        let killing = CancellationToken::new();
+        let ended = CancellationToken::new();
         tokio::spawn(write_frames(outbox, stdin));
         tokio::spawn(log_lines(pid, stderr));
-        let (waiting, kill, end) = (pending.clone(), killing.clone(), ended.clone());
+        let waiting = pending.clone();
+        let kill = killing.clone();
+        let end = ended.clone();
         tokio::spawn(async move {
             kill.run_until_cancelled(read_replies(stdout, &waiting)).await;
             // Before it is reaped, while its id cannot belong to anything else.
@@ -287,7 +291,8 @@ async fn read_replies(stdout: ChildStdout, pending: &Pending) {
 }
 
 async fn log_lines(pid: u32, stderr: ChildStderr) {
-    let (mut stderr, mut line) = (BufReader::new(stderr), Vec::new());
+    let mut stderr = BufReader::new(stderr);
+    let mut line = Vec::new();
     while (&mut stderr).take(MAX_LOGGED_LINE_BYTES).read_until(b'\n', &mut line).await.is_ok_and(|read| read > 0) {
         tracing::info!("host {pid}: {}", String::from_utf8_lossy(&line).trim_end());
         line.clear();

@@ -66,7 +66,7 @@ impl Sdks {
         let on_path = on_path.filter_map(|program| installation_of(&program, toolchain, folder));
         let usual =
             Home::user_folder().map(|home| home.join(".dotnet")).into_iter().chain(platform::system_dotnet_roots());
-        let usual = usual.filter(|_| named.is_none());
+        let usual = if named.is_none() { usual.collect() } else { Vec::new() };
         let roots = named.clone().into_iter().chain(on_path).chain(usual).chain(Home::private_sdk());
         Self(
             roots

@@ -92,7 +92,9 @@ impl Jobs {
         let answer = job.unfinished();
         let mut jobs = self.0.lock();
         let oldest = jobs.iter().min_by_key(|(_, (left, _))| *left).map(|(key, _)| *key);
-        if let Some(oldest) = oldest.filter(|_| jobs.len() >= MOST_JOBS) {
+        if jobs.len() >= MOST_JOBS
+            && let Some(oldest) = oldest
+        {
             jobs.remove(&oldest);
         }
         jobs.insert(key, (Instant::now(), job));

@@ -57,7 +57,8 @@ impl WorkspaceOperation for proto::ApplyRequest {
                 "the expected hash must be the SHA-256 of one file, in 64 hexadecimal digits",
             ));
         }
-        let (mut files, mut writes) = (Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut writes = Vec::new();
         for (path, file) in &draft.files {
             refuse_if_unsafe(&request.scope, path)?;
             let write = Write {
@@ -78,7 +79,9 @@ impl WorkspaceOperation for proto::ApplyRequest {
                 return Err(Failure::validation(format!("{path} is read-only; make it writable, and apply again")));
             }
             files.push(row);
-            writes.extend((write.before != write.after).then_some(write));
+            if write.before != write.after {
+                writes.push(write);
+            }
         }
         if !self.edit_id.is_empty() && !writes.is_empty() {
             confirm_verdict(request, self.edit_id.trim(), &draft).await?;

@@ -1,6 +1,6 @@
 //! Delta mode and `gate`: what the edits on disk introduced or resolved since a session's baseline.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use crate::building::{Feeds, Overlay};
 use crate::checking::malformed::{self, Changed};
 use crate::checking::{Grade, Judgement, Verdict, buildable, with_built};
 use crate::compiler::{Comparison, Edits};
-use crate::diagnostics::{Diagnostic, ProjectVerdict};
+use crate::diagnostics::{Diagnostic, Earlier, ProjectVerdict};
 use crate::jobs::{Against, Reference};
 use crate::serving::{Layout, Request, WorkspaceOperation};
 use crate::sessions::{Baseline, BaselineDiagnostic, or_default, validate_id};
@@ -90,11 +90,14 @@ pub async fn delta(request: &Request, wanted: proto::DeltaRequest) -> Result<Del
     let always_builds = wanted.grade() == proto::Grade::Build;
     let session = or_default(&wanted.session);
     let snapshot = request.snapshot().await?;
-    let (index, root, baselines) = (snapshot.index(), &request.scope.root, &request.services.sessions.baselines);
-    let (compiler, toolchain) = (&request.workspace.compiler, &request.caller.toolchain);
+    let index = snapshot.index();
+    let root = &request.scope.root;
+    let baselines = &request.services.sessions.baselines;
+    let compiler = &request.workspace.compiler;
+    let toolchain = &request.caller.toolchain;
     let verdicts = compiler.diagnose_all(index, toolchain, &Edits::none()).await;
     let now = Arc::new(block_in_place(|| Baseline::of(index, &verdicts)));
-    let kept = baselines.get(root, session).filter(|_| !wanted.mark_green);
+    let kept = if wanted.mark_green { None } else { baselines.get(root, session) };
     let head = if kept.is_some() || wanted.gate { Head::of(request).await } else { None };
     let (baseline, origin) = match kept {
         Some(kept) => (kept, "kept"),
@@ -108,7 +111,8 @@ pub async fn delta(request: &Request, wanted: proto::DeltaRequest) -> Result<Del
 
     let all = verdicts.iter().flat_map(|project| project.introduced.clone()).collect::<Vec<_>>();
     let diagnosed: BTreeSet<_> = verdicts.iter().map(|project| project.path.clone()).collect();
-    let (mut projects, mut resolved) = (Vec::new(), Vec::new());
+    let mut projects = Vec::new();
+    let mut resolved = Vec::new();
     let is_blind = verdicts.iter().all(|project| project.tier != Tier::Exact && !project.buildable);
     for mut project in verdicts {
         let is_unchanged = now.inputs.get(&project.path) == baseline.inputs.get(&project.path);
@@ -125,6 +129,11 @@ pub async fn delta(request: &Request, wanted: proto::DeltaRequest) -> Result<Del
     }
     let gone = baseline.known.iter().filter(|(path, _)| !now.inputs.contains_key(*path));
     resolved.extend(gone.flat_map(|(_, known)| known).map(BaselineDiagnostic::diagnostic));
+    // One row stands for all frameworks.
+    for diagnostic in &mut resolved {
+        diagnostic.frameworks.clear();
+        diagnostic.anchor.clear();
+    }
     resolved.sort();
     resolved.dedup();
     let faults = head.as_ref().map(|head| head.file_faults(root, index)).unwrap_or_default();
@@ -172,19 +181,15 @@ pub async fn delta(request: &Request, wanted: proto::DeltaRequest) -> Result<Del
 
 /// Moves what the baseline knows out of a project's `introduced`, and gives what is no longer there.
 fn subtract(project: &mut ProjectVerdict, known: &[BaselineDiagnostic]) -> Vec<Diagnostic> {
-    let mut unmatched: HashMap<_, Vec<_>> = HashMap::new();
-    known.iter().for_each(|each| unmatched.entry(each.identity()).or_default().push(each));
+    let mut earlier = Earlier::new(known.iter().map(BaselineDiagnostic::diagnostic));
     for diagnostic in std::mem::take(&mut project.introduced) {
-        let new = BaselineDiagnostic::of(&diagnostic)
-            .filter(|each| unmatched.get_mut(&each.identity()).and_then(Vec::pop).is_none())
-            .count();
-        if new > 0 {
+        if !earlier.accounts_for(&diagnostic) {
             project.introduced.push(diagnostic);
         } else if diagnostic.is_error() {
             project.preexisting.push(diagnostic);
         }
     }
-    unmatched.into_values().flatten().map(BaselineDiagnostic::diagnostic).collect()
+    earlier.resolved().collect()
 }
 
 impl Head {
@@ -219,7 +224,8 @@ impl Head {
 /// What the last commit had. Where that cannot be told, the baseline is empty and every error counts.
 async fn at_head(request: &Request, index: &Index, head: Option<&Head>, verdicts: &[ProjectVerdict]) -> Baseline {
     let Some(head) = head else { return Baseline::default() };
-    let (then, edits) = (head.then.index(), head.edits());
+    let then = head.then.index();
+    let edits = head.edits();
     if edits.texts.is_empty() {
         return Baseline::of(then, verdicts);
     }
@@ -278,9 +284,9 @@ impl Renderable for Delta {
         let mut lines = vec![self.headline()];
         lines.extend(self.verdict.details(asker));
         lines.extend(self.resolved.iter().map(|diagnostic| format!("resolved: {diagnostic}")));
-        lines.extend(
-            (self.resolved_count > self.resolved.len()).then(|| format!("{} resolved in all", self.resolved_count)),
-        );
+        if self.resolved_count > self.resolved.len() {
+            lines.push(format!("{} resolved in all", self.resolved_count));
+        }
         lines.extend(self.all.iter().flatten().map(|diagnostic| format!("now: {diagnostic}")));
         lines.join("\n")
     }

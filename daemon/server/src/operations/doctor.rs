@@ -65,7 +65,8 @@ impl WorkspaceOperation for proto::DoctorRequest {
         .await;
         let _ = tokio::time::timeout(CONFIRM_PATIENCE, workspace.until_bound()).await;
         let snapshot = request.snapshot().await?;
-        let (index, part) = (snapshot.index(), &request.asker.folder);
+        let index = snapshot.index();
+        let part = &request.asker.folder;
 
         let mut projects: Vec<_> = index.projects.all.iter().filter(|project| project.touches(part)).collect();
         projects.sort_by_key(|project| std::cmp::Reverse(project.tier()));
@@ -149,9 +150,9 @@ impl Renderable for Diagnosis {
         });
         lines.extend(self.notes.iter().cloned());
         lines.extend(self.projects.iter().map(ToString::to_string).chain(self.skipped.iter().map(ToString::to_string)));
-        lines.extend(
-            (self.left_out > 0).then(|| format!("{} more; name a subfolder as the path to see them", self.left_out)),
-        );
+        if self.left_out > 0 {
+            lines.push(format!("{} more; name a subfolder as the path to see them", self.left_out));
+        }
         lines.join("\n")
     }
 }

@@ -80,7 +80,8 @@ async fn reviewed(
     snapshot: &Arc<Snapshot>,
     differences: &Arc<Differences>,
 ) -> Result<Arc<KeptReview>, Failure> {
-    let (workspace, folder) = (&request.workspace, &request.asker.folder);
+    let workspace = &request.workspace;
+    let folder = &request.asker.folder;
     let history = workspace.history(HISTORY_PATIENCE).await.unwrap_or_default();
     let is_current = |kept: &Arc<KeptReview>| {
         let (its_snapshot, its_differences, its_history, its_folder) = &kept.source;

@@ -25,8 +25,10 @@ struct Row {
 
 impl WorkspaceOperation for proto::SessionsRequest {
     async fn answer(self, request: &Request) -> Result<Answer, Failure> {
-        let (root, store) = (&request.scope.root, &request.services.sessions);
-        let (sent, baselines) = (store.sent.list(root), store.baselines.list(root));
+        let root = &request.scope.root;
+        let store = &request.services.sessions;
+        let sent = store.sent.list(root);
+        let baselines = store.baselines.list(root);
         let mut ids: Vec<_> =
             sent.keys().chain(baselines.keys()).filter(|id| self.session.is_empty() || **id == self.session).collect();
         ids.sort();

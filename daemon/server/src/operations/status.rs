@@ -57,7 +57,8 @@ impl WorkspaceOperation for proto::StatusRequest {
 }
 
 pub fn describe(request: &Request) -> Answer {
-    let (workspace, snapshot) = (&request.workspace, request.workspace.link.latest());
+    let workspace = &request.workspace;
+    let snapshot = request.workspace.link.latest();
     let index = snapshot.index();
     let at_tier = |tier| index.projects.all.iter().filter(|project| project.tier() == tier).count();
     let status = Status {

@@ -105,7 +105,8 @@ impl WorkspaceOperation for proto::UpgradeRequest {
 async fn ask_hosts(request: &Request, index: &Index, asked: &Upgrade<'_>) -> Upgraded {
     let compiler = &request.workspace.compiler;
     let toolchain = &request.caller.toolchain;
-    let (plan, mut all) = (compiler.plan(index, toolchain), Upgraded::default());
+    let plan = compiler.plan(index, toolchain);
+    let mut all = Upgraded::default();
     let deadline = request.services.config.check_seconds.duration();
     // What a host misses that has no user of the package counts only if no other host has one.
     let mut of_bystanders = Vec::new();
@@ -137,16 +138,16 @@ async fn ask_hosts(request: &Request, index: &Index, asked: &Upgrade<'_>) -> Upg
                 .any(|other| (other == id || index.projects.all[id].sees(other)) && names_it(other))
         });
         let is_new = all.projects.iter().all(|known| known.path != report.path);
-        all.projects.extend(
-            report
-                .missing
-                .into_iter()
-                .next()
-                .filter(|_| may_use && is_new)
-                .map(|missing| ProjectVerdict::unjudged(&report.path, missing)),
-        );
+        if may_use
+            && is_new
+            && let Some(missing) = report.missing.into_iter().next()
+        {
+            all.projects.push(ProjectVerdict::unjudged(&report.path, missing));
+        }
     }
-    all.missing.extend(plan.unloadable.into_values().next().filter(|_| plan.by_sdk.is_empty()));
+    if plan.by_sdk.is_empty() {
+        all.missing.extend(plan.unloadable.into_values().next());
+    }
     all
 }
 
@@ -159,8 +160,8 @@ impl Display for ApiChange {
 
 impl Renderable for Breakage {
     fn text(&self, asker: &Asker) -> String {
-        let (changes, projects) =
-            (count(self.change_count, "breaking API change"), count(self.projects.len(), "project"));
+        let changes = count(self.change_count, "breaking API change");
+        let projects = count(self.projects.len(), "project");
         let step = format!("{} {} to {}", self.package, self.from_version, self.to_version);
         let mut lines = vec![match self.verdict {
             Judgement::Errors => format!("errors: {step} has {changes}, and these lines stop compiling"),

@@ -70,7 +70,8 @@ impl Request {
         compute: impl FnOnce(&WiredGraph, &Asker, &IndexState) -> Result<R, QueryError> + Send + 'static,
     ) -> Result<R, Failure> {
         let snapshot = self.snapshot().await?;
-        let (asker, state) = (self.asker.clone(), IndexState::of(&self.workspace, snapshot.index()));
+        let asker = self.asker.clone();
+        let state = IndexState::of(&self.workspace, snapshot.index());
         let computed =
             tokio::task::spawn_blocking(move || snapshot.query(|graph| compute(graph, &asker, &state))).await;
         computed.map_err(|_| panicked())?.map_err(refusal)

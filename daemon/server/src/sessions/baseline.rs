@@ -42,35 +42,34 @@ impl Baseline {
 }
 
 impl BaselineDiagnostic {
-    pub fn of(diagnostic: &Diagnostic) -> impl Iterator<Item = Self> {
-        let frameworks =
-            diagnostic.frameworks.iter().cloned().chain(diagnostic.frameworks.is_empty().then(String::new));
-        frameworks.map(|framework| Self {
-            id: diagnostic.id.clone(),
-            is_error: diagnostic.severity == Severity::Error,
-            path: diagnostic.path.clone(),
-            message: diagnostic.message.clone(),
-            anchor: diagnostic.anchor.clone(),
-            framework,
-            line: diagnostic.line,
-            column: diagnostic.column,
-        })
-    }
-
-    /// The same wherever its line has moved.
-    pub fn identity(&self) -> (bool, [String; 5]) {
-        (self.is_error, [&self.id, &self.path, &self.message, &self.anchor, &self.framework].map(String::clone))
+    fn of(diagnostic: &Diagnostic) -> Vec<Self> {
+        let stored = |each: Diagnostic| Self {
+            is_error: each.is_error(),
+            framework: each.frameworks.concat(),
+            id: each.id,
+            path: each.path,
+            message: each.message,
+            anchor: each.anchor,
+            line: each.line,
+            column: each.column,
+        };
+        diagnostic.per_framework().into_iter().map(stored).collect()
     }
 
     pub fn diagnostic(&self) -> Diagnostic {
         let severity = if self.is_error { Severity::Error } else { Severity::Warning };
-        Diagnostic::new(severity, &self.id, (&self.path, self.line, self.column), &self.message)
+        Diagnostic {
+            anchor: self.anchor.clone(),
+            frameworks: if self.framework.is_empty() { Vec::new() } else { vec![self.framework.clone()] },
+            ..Diagnostic::new(severity, &self.id, (&self.path, self.line, self.column), &self.message)
+        }
     }
 }
 
 fn input_digests(index: &Index) -> BTreeMap<String, u64> {
     let projects = &index.projects.all;
-    let (mut own, mut shared) = (vec![0_u64; projects.len()], 0_u64);
+    let mut own = vec![0_u64; projects.len()];
+    let mut shared = 0_u64;
     for file in index.files.values() {
         let digest = || {
             let hash = blake3::keyed_hash(&file.content.hash, file.path.as_bytes());

@@ -64,7 +64,10 @@ impl Disk {
 
     /// A damaged file is set aside, and reported.
     pub fn read(&self, file: &Path) -> Option<Record> {
-        let bytes = fs::read(file).ok().filter(|_| self.is_usable && file.extension().is_none())?;
+        if !self.is_usable || file.extension().is_some() {
+            return None;
+        }
+        let bytes = fs::read(file).ok()?;
         let whole = bytes.split_first_chunk().filter(|(checksum, rest)| blake3::hash(rest) == **checksum);
         let Some((id, value)) = whole.and_then(|(_, rest)| postcard::take_from_bytes::<String>(rest).ok()) else {
             let aside = file.with_extension(DAMAGED);
@@ -77,7 +80,10 @@ impl Disk {
 
     /// `is_precious` also makes it outlive a loss of power, which takes milliseconds.
     pub fn write(&self, file: &Path, record: &Record, is_precious: bool) -> io::Result<()> {
-        let folder = file.parent().filter(|_| self.is_usable).ok_or(io::ErrorKind::Unsupported)?;
+        if !self.is_usable {
+            return Err(io::ErrorKind::Unsupported.into());
+        }
+        let folder = file.parent().unwrap_or(&self.folder);
         let mut content = postcard::to_stdvec(&record.id).map_err(io::Error::other)?;
         content.extend(&record.value);
         platform::ensure_private_folder(&self.folder)?;

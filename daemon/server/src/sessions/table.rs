@@ -69,7 +69,8 @@ impl<T: Serialize + DeserializeOwned> Table<T> {
             dashmap::Entry::Occupied(known) => current(known.get()),
             dashmap::Entry::Vacant(_) => self.read(&file).as_ref().and_then(current),
         });
-        let (id, used) = (id.to_owned(), SystemTime::now());
+        let id = id.to_owned();
+        let used = SystemTime::now();
         let saved = postcard::to_stdvec(&value).map_err(std::io::Error::other).and_then(|value| {
             self.disk.write(&file, &Record { id: id.clone(), value, used }, self.lifetime > PRECIOUS_BEYOND)
         });

@@ -42,14 +42,17 @@ pub fn without_result<'t>(tests: &'t [SelectedTest], results: &[TestResult]) -> 
     for (position, result) in results.iter().enumerate() {
         by_name.entry((&*result.project, dotted_start(&result.name))).or_default().push(position);
     }
-    let (mut taken, mut left) = (HashSet::new(), Vec::new());
+    let mut taken = HashSet::new();
+    let mut left = Vec::new();
     for test in tests {
         let own = if test.class_takes_arguments {
             (0..results.len()).filter(|position| is_result_of(&results[*position], test)).collect()
         } else {
             by_name.get(&(&*test.project, &*test.name)).cloned().unwrap_or_default()
         };
-        left.extend(own.is_empty().then_some(test));
+        if own.is_empty() {
+            left.push(test);
+        }
         taken.extend(own);
     }
     left.retain(|test| {

@@ -3,7 +3,7 @@
 mod command;
 mod matching;
 mod teardown;
-mod trx;
+pub mod trx;
 
 use std::{fs, io};
 
@@ -56,15 +56,18 @@ pub struct Runner<'a> {
 impl Runner<'_> {
     /// Without tests, it runs all that the project has.
     pub async fn run(&self, tests: &[&SelectedTest], run: &mut Run) -> io::Result<()> {
-        let (folder, file) =
-            (self.mirror.root.join(folder_of(self.project)), format!("./{}", file_name_of(self.project)));
-        let (platform, framework) = (self.platform(&file).await?, self.framework);
+        let folder = self.mirror.root.join(folder_of(self.project));
+        let file = format!("./{}", file_name_of(self.project));
+        let platform = self.platform(&file).await?;
+        let framework = self.framework;
         // Relative, since the path goes through MSBuild; and in `obj`, which no project compiles.
         let results = "obj/fuse-results";
         for arguments in command::lines(platform, framework, &file, results, tests) {
             let _ = fs::remove_dir_all(folder.join(results));
             let ran = self.dotnet.run(&folder, &arguments).await?;
-            let (mut found, mut abort, mut errors) = (Vec::new(), None, Vec::new());
+            let mut found = Vec::new();
+            let mut abort = None;
+            let mut errors = Vec::new();
             let mut logs = String::new();
             for file in fs::read_dir(folder.join(results)).into_iter().flatten().flatten().map(|entry| entry.path()) {
                 match &*extension_of(&file.to_string_lossy()) {

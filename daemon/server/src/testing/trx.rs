@@ -88,8 +88,8 @@ pub fn read(xml: &str, unmirrored: impl Fn(&str) -> String) -> Report {
         .filter_map(|test| Some((test.attribute("id")?, named(test, "TestMethod").next()?)))
         .collect();
     let result = |node: Node| {
-        let (shown, method) =
-            (node.attribute("testName").unwrap_or_default(), node.attribute("testId").and_then(|id| methods.get(id)));
+        let shown = node.attribute("testName").unwrap_or_default();
+        let method = node.attribute("testId").and_then(|id| methods.get(id));
         let part = |name: &str| method.and_then(|method| method.attribute(name)).unwrap_or_default();
         // Some runners qualify the method, some add the assembly to the class, and some show a row's arguments only.
         let class = part("className").split(", ").next().unwrap_or_default();
@@ -98,7 +98,8 @@ pub fn read(xml: &str, unmirrored: impl Fn(&str) -> String) -> Report {
             "" => shown.to_owned(),
             _ => format!("{}.{own}{}", class.replace('+', "."), distinction(shown, own)),
         };
-        let (message, trace) = (unmirrored(text(node, "Message")), unmirrored(text(node, "StackTrace")));
+        let message = unmirrored(text(node, "Message"));
+        let trace = unmirrored(text(node, "StackTrace"));
         let outcome = match node.attribute("outcome").unwrap_or_default() {
             "Passed" => TestOutcome::Passed,
             "NotExecuted" | "Inconclusive" | "NotRunnable" | "Pending" => TestOutcome::Skipped,
@@ -155,8 +156,7 @@ fn is_fixture_failure(message: &str, trace: &str, method: &str) -> bool {
 
 fn own_frame(frame: &str) -> Option<Location> {
     let (path, line) = frame.rsplit_once(") in ")?.1.rsplit_once(":line ")?;
-    Some(Location { path: path.replace('\\', "/"), line: line.trim().parse().ok()? })
-        .filter(|_| Path::new(path).is_relative())
+    Path::new(path).is_relative().then_some(Location { path: path.replace('\\', "/"), line: line.trim().parse().ok()? })
 }
 
 #[cfg(test)]

@@ -76,7 +76,8 @@ impl Binder {
     ) -> Vec<(Arc<str>, Arc<Bindings>)> {
         let project_of = |file: &File| index.projects.binding_project(file).map(|project| &project.path);
         let Some(project) = outdated.first().and_then(|(file, _)| project_of(file)) else { return Vec::new() };
-        let (mut bytes, urgency) = (0, urgency(index, outdated[0].0));
+        let mut bytes = 0;
+        let urgency = urgency(index, outdated[0].0);
         let same = outdated.iter().filter(|(file, _)| project_of(file) == Some(project));
         let batch: Vec<_> = same
             .clone()

@@ -204,7 +204,8 @@ impl Workspace {
     pub fn count_tokens_ahead(&self) {
         const MOST_BYTES: usize = 32 << 20;
         if !self.activity.is_counting_tokens.swap(true, std::sync::atomic::Ordering::Relaxed) {
-            let (snapshot, mut bytes) = (self.link.latest(), 0);
+            let snapshot = self.link.latest();
+            let mut bytes = 0;
             tokio::task::spawn_blocking(move || {
                 for file in snapshot.index().files.values().filter(|file| !file.facts().declarations.is_empty()) {
                     bytes += file.text().as_str().len();

@@ -104,7 +104,8 @@ impl Workspace {
         store: &Store,
         differences: impl Iterator<Item = (&'d String, &'d Option<String>)>,
     ) -> Result<Comparison, Failure> {
-        let (differences, index): (Vec<_>, _) = (differences.collect(), snapshot.index());
+        let differences: Vec<_> = differences.collect();
+        let index = snapshot.index();
         let reader = Reader { root: &self.root, store, activity: &Default::default(), reparses: false };
         // Git also tracks what the index leaves out.
         let unindexed = differences.iter().filter(|(path, _)| index.file(path).is_none());

@@ -61,7 +61,8 @@ impl Reader<'_> {
     }
 
     pub fn of_bytes(&self, path: &str, mut bytes: Vec<u8>) -> Arc<Content> {
-        let (hash, is_csharp) = (blake3::hash(&bytes).into(), extension_of(path) == "cs");
+        let hash = blake3::hash(&bytes).into();
+        let is_csharp = extension_of(path) == "cs";
         if !is_csharp && looks_binary(&bytes) {
             bytes.clear();
         }

@@ -90,7 +90,8 @@ impl Tree {
     /// The files whose stamps have changed since they were examined.
     pub fn written_silently(&mut self, look: Look) -> Vec<String> {
         let count = if look == Look::AtAllFiles { usize::MAX } else { FILES_PER_LOOK };
-        let (later, earlier) = (self.last_looked_at.clone().., ..self.last_looked_at.clone());
+        let later = self.last_looked_at.clone()..;
+        let earlier = ..self.last_looked_at.clone();
         let mut chosen: Vec<_> = self.files.range(later).chain(self.files.range(earlier)).take(count).collect();
         self.last_looked_at = chosen.last().map(|(path, _)| (*path).clone()).unwrap_or_default();
         chosen.extend(self.hard_linked.iter().filter_map(|path| self.files.get_key_value(path)));

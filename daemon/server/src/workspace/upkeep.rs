@@ -62,7 +62,8 @@ pub async fn warm_graphs(link: Link, activity: Arc<Activity>) {
 }
 
 pub async fn warm_graph(link: &Link) {
-    let (link, snapshot) = (link.clone(), link.latest());
+    let snapshot = link.latest();
+    let link = link.clone();
     let warm = move || snapshot.query(|graph| graph.warm(|| Arc::ptr_eq(&snapshot, &link.latest())));
     // A bug here shows when the question comes.
     let _ = tokio::task::spawn_blocking(warm).await;

@@ -163,7 +163,9 @@ impl Writer {
             self.tree = Self::plant(&self.parts);
         }
         let sweeps = std::mem::take(&mut self.must_sweep) || replants;
-        if let Some(look) = self.look.take().filter(|_| !sweeps) {
+        if let Some(look) = self.look.take()
+            && !sweeps
+        {
             self.dirty.extend(self.tree.written_silently(look));
         }
         self.parts.activity.events.fetch_add(u64::from(sweeps || !self.dirty.is_empty()), Relaxed);

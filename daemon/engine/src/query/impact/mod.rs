@@ -98,9 +98,12 @@ pub fn impact(
 /// With whether every one was followed further.
 fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32) -> (Vec<Impacted>, bool) {
     let mut seen: FxHashSet<_> = symbols.iter().flat_map(|symbol| with_members(graph, *symbol)).collect();
-    let (mut found, mut frontier, mut has_all) = (Vec::new(), symbols.to_vec(), true);
+    let mut found = Vec::new();
+    let mut frontier = symbols.to_vec();
+    let mut has_all = true;
     for depth in 1..=most_depth {
-        let structure = frontier.iter().filter(|_| depth == 1).flat_map(|symbol| edges::structure(graph, *symbol));
+        let subjects = if depth == 1 { symbols } else { &[] };
+        let structure = subjects.iter().flat_map(|symbol| edges::structure(graph, *symbol));
         let used: Vec<_> = frontier.iter().flat_map(|symbol| with_members(graph, *symbol)).collect();
         has_all &= used.len() <= MAX_FOLLOWED;
         let uses = used.into_iter().take(MAX_FOLLOWED).flat_map(|symbol| edges::incoming(graph, symbol));
@@ -160,11 +163,12 @@ impl Answer for Impact {
         lines.extend(self.impacted.iter().map(ToString::to_string));
         lines.extend(self.routes.iter().map(|route| format!("route {route}")));
         lines.extend(self.tests.iter().map(|test| format!("test {test}")));
-        lines.extend((self.tests.is_empty() && self.is_complete).then(|| "no test was seen to reach it".to_owned()));
-        lines.extend(
-            (!self.is_complete)
-                .then(|| "only its nearest callers were followed; more routes and tests may reach it".to_owned()),
-        );
+        if self.tests.is_empty() && self.is_complete {
+            lines.push("no test was seen to reach it".to_owned());
+        }
+        if !self.is_complete {
+            lines.push("only its nearest callers were followed; more routes and tests may reach it".to_owned());
+        }
         lines.extend(asker.more(self.left_out));
         lines.join("\n")
     }

@@ -32,7 +32,8 @@ impl<'s> Upstream<'s> {
     pub fn of(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], shown: Shown) -> Self {
         let mut queue: Vec<_> = symbols.iter().flat_map(|symbol| with_members(graph, *symbol)).collect();
         let mut seen: FxHashSet<_> = queue.iter().copied().collect();
-        let (mut found, mut unreached) = (Self::default(), Unreached::all(graph));
+        let mut found = Self::default();
+        let mut unreached = Unreached::all(graph);
         let has_routes = !unreached.0.is_empty();
         let has_tests = graph.index.projects.all.iter().any(|project| project.is_test);
         let is_full = |found: &Self| {
@@ -43,8 +44,12 @@ impl<'s> Upstream<'s> {
         found.tests.extend(queue.iter().filter(|symbol| is_test_method(**symbol)));
         queue.iter().for_each(|symbol| unreached.take_around(symbol.code(), &mut found.routes));
 
-        let (mut next, mut mentions) = (0, 0);
-        while let Some(&symbol) = queue.get(next).filter(|_| next < MAX_FOLLOWED && mentions < MAX_MENTIONING_FILES) {
+        let mut next = 0;
+        let mut mentions = 0;
+        while next < MAX_FOLLOWED
+            && mentions < MAX_MENTIONING_FILES
+            && let Some(&symbol) = queue.get(next)
+        {
             next += 1;
             mentions += graph.index.files_holding(symbol.name()).len();
             for at in uses(graph, symbol) {

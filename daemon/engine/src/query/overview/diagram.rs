@@ -6,15 +6,7 @@ use crate::query::answer::Answer;
 impl Overview {
     pub(super) fn diagram(&self) -> Vec<String> {
         let is_dot = self.drawing == Drawing::Dot;
-        let quoted = |text: &str| match is_dot {
-            true => format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(['\r', '\n'], " ")),
-            false => format!(
-                "[\"{}\"]",
-                text.chars()
-                    .map(|c| if "\"<>#&`\r\n".contains(c) { format!("#{};", c as u32) } else { c.to_string() })
-                    .collect::<String>()
-            ),
-        };
+        let quoted = if is_dot { dot_label } else { mermaid_label };
         let mut lines =
             vec![if is_dot { "digraph wiring {\n  rankdir=LR; node [shape=box];" } else { "flowchart LR" }.to_owned()];
         for (group, (application, links)) in self.by_application().enumerate() {
@@ -46,7 +38,9 @@ impl Overview {
             }
             lines.push(if is_dot { "  }" } else { "  end" }.to_owned());
         }
-        lines.extend(is_dot.then(|| "}".to_owned()));
+        if is_dot {
+            lines.push("}".to_owned());
+        }
         lines.extend(
             self.faults
                 .iter()
@@ -54,4 +48,13 @@ impl Overview {
         );
         lines
     }
+}
+
+fn dot_label(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(['\r', '\n'], " "))
+}
+
+fn mermaid_label(text: &str) -> String {
+    let escaped = |c: char| if "\"<>#&`\r\n".contains(c) { format!("#{};", c as u32) } else { c.to_string() };
+    format!("[\"{}\"]", text.chars().map(escaped).collect::<String>())
 }

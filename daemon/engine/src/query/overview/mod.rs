@@ -23,10 +23,9 @@ pub fn overview(graph: &WiredGraph, asker: &Asker, drawing: Drawing, limit: Opti
         };
         let mut applications: Vec<_> =
             containers.iter().filter(registers).map(|container| container.name.clone()).collect();
-        applications.extend(
-            (applications.is_empty() && fuse_files::paths::is_within(&handling.class.file.path, &asker.folder))
-                .then(String::new),
-        );
+        if applications.is_empty() && fuse_files::paths::is_within(&handling.class.file.path, &asker.folder) {
+            applications.push(String::new());
+        }
         links.extend(applications.into_iter().map(|application| Link {
             kind: "request",
             subject: handling.message().short_name(),
@@ -48,8 +47,10 @@ pub fn overview(graph: &WiredGraph, asker: &Asker, drawing: Drawing, limit: Opti
 
 fn links_of<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Link> {
     let mut services: Vec<&Type> = Vec::new();
-    for Registration { service, .. } in container.registrations.iter().filter(|_| container.is_live()) {
-        services.extend((!services.contains(&service)).then_some(service));
+    for Registration { service, .. } in container.live_registrations() {
+        if !services.contains(&service) {
+            services.push(service);
+        }
     }
     let mut links = Vec::new();
     for wanted in services {
@@ -64,7 +65,7 @@ fn links_of<'s>(graph: &WiredGraph<'s>, container: &Container<'s>) -> Vec<Link> 
             target: service::target_of(graph, container, winner, *selection),
         }));
     }
-    for endpoint in container.endpoints.iter().filter(|_| container.serves_routes()) {
+    for endpoint in container.served_endpoints() {
         links.push(Link {
             kind: "route",
             subject: endpoint.route(),

@@ -100,11 +100,10 @@ fn component<'s>(
         let lineage = graph.lineage(&own);
         let mut services: Vec<(Type, Option<String>)> = Vec::new();
         for link in &links {
-            let key = link
-                .arguments
-                .first()
-                .filter(|_| matches!(link.name, "Keyed" | "Named"))
-                .map(|(code, value)| key_of(*code, value));
+            let key = match (link.name, link.arguments.first()) {
+                ("Keyed" | "Named", Some((code, value))) => Some(key_of(*code, value)),
+                _ => None,
+            };
             services.extend(
                 match link.name {
                     "AsSelf" => vec![own.clone()],

@@ -28,7 +28,7 @@ fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
             continue;
         };
         let passed = call.all(Kind::TypeOf).map(|of| graph.type_written_as(of.child(0)));
-        let marked = name.owner().filter(|_| call.kind() == Kind::Attribute).map(Type::declared);
+        let marked = if call.kind() == Kind::Attribute { name.owner().map(Type::declared) } else { None };
         let types: Vec<_> =
             graph.type_arguments_of(name).into_iter().chain(passed).chain(marked).map(|of| of.symbol()).collect();
         let [Some(source), Some(destination)] = types[..] else { continue };

@@ -187,7 +187,8 @@ fn verb_of(attribute: Code) -> Option<String> {
 
 /// The controllers that an application can see, in path order.
 pub fn controllers<'s>(interpreter: &mut Interpreter<'_, 's>, builder: &Builder) -> Vec<Symbol<'s>> {
-    let (graph, application) = (interpreter.graph, interpreter.containers[builder.container].origin);
+    let graph = interpreter.graph;
+    let application = interpreter.containers[builder.container].origin;
     interpreter.controllers.entry(application).or_insert_with(|| find_controllers(graph, application)).clone()
 }
 

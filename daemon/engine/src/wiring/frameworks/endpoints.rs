@@ -65,12 +65,10 @@ fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builde
 
 fn minimal<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<()> {
     let is_fallback = call.name == "MapFallback";
-    let (code, given) = call
-        .arguments
-        .iter()
-        .find(|(_, value)| value.is_callable())
-        .or(call.arguments.last())
-        .filter(|_| is_fallback || call.arguments.len() > 1)?;
+    let (code, given) = call.arguments.iter().find(|(_, value)| value.is_callable()).or(call.arguments.last())?;
+    if !is_fallback && call.arguments.len() == 1 {
+        return None;
+    }
     let pattern = if call.arguments.len() == 1 { "{*path}".to_owned() } else { call.argument("pattern", 0)?.text() };
     let handler = match given {
         // `Map` also branches the middleware pipeline, with a lambda that configures its parameter.
@@ -118,7 +116,8 @@ fn is_pipeline_branch(lambda: Code) -> bool {
 
 /// Each overridden method answers `POST /package.Service/Method`.
 fn grpc<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<()> {
-    let (graph, class) = (interpreter.graph, call.type_arguments.first()?);
+    let graph = interpreter.graph;
+    let class = call.type_arguments.first()?;
     let service = graph.lineage(class).into_iter().find_map(|base| base.name().strip_suffix("Base"))?;
     let declared_as = |text: &'s str, keyword: &str| {
         text.lines()

@@ -21,15 +21,16 @@ const VERBS: [&str; 6] = ["Get", "Post", "Put", "Delete", "Patch", "Head"];
 
 fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builder: &Builder) -> Option<Value<'s>> {
     matches!(call.name, "UseFastEndpoints" | "MapFastEndpoints").then_some(())?;
-    let (graph, application) = (interpreter.graph, interpreter.containers[builder.container].origin.file);
+    let graph = interpreter.graph;
+    let application = interpreter.containers[builder.container].origin.file;
     let mut setting = |name: &str| {
         let assigned = call.code.descendants().find(|code| code.kind() == Kind::Assign && code.child(0).name() == name);
         assigned.map(|assignment| interpreter.evaluate(assignment.child(1)))
     };
     let prefix = setting("RoutePrefix").map(|value| value.text()).unwrap_or_default();
     let version_prefix = setting("Prefix").map_or("v".to_owned(), |value| value.text());
-    let (default_version, is_prepended) =
-        (setting("DefaultVersion"), matches!(setting("PrependToRoute"), Some(Value::Bool(true))));
+    let default_version = setting("DefaultVersion");
+    let is_prepended = matches!(setting("PrependToRoute"), Some(Value::Bool(true)));
     let declared_here = BASES
         .iter()
         .flat_map(|base| graph.index.types.get(base))

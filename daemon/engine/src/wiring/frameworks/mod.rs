@@ -124,7 +124,7 @@ pub fn is_collection(service: &str) -> bool {
 pub fn role_of(of: &Type) -> Option<Role> {
     let is_base_class =
         of.symbol().is_some_and(|symbol| symbol.kind() != SymbolKind::Interface && !is_modelled(symbol));
-    role_by_name(of.name()).filter(|_| !of.arguments.is_empty() && !is_base_class)
+    if of.arguments.is_empty() || is_base_class { None } else { role_by_name(of.name()) }
 }
 
 pub fn role_by_name(name: &str) -> Option<Role> {

@@ -56,7 +56,8 @@ fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builde
     };
     let container = &mut interpreter.containers[builder.container];
     container.controller_mappings += 1;
-    let (order, is_transformed) = (container.controller_mappings, container.transforms_tokens);
+    let order = container.controller_mappings;
+    let is_transformed = container.transforms_tokens;
     let defaults: Vec<_> =
         area.map(|area| ("area".to_owned(), area)).into_iter().chain(written_defaults(call.code)).collect();
     for action in actions(interpreter, builder) {
@@ -130,7 +131,8 @@ fn written_defaults(call: Code) -> Vec<(String, String)> {
 /// A conventional pattern filled in for one action, then the shorter forms that its defaults allow.
 fn conventional(pattern: &str, defaults: &[(String, String)], values: &[(&str, String)]) -> Option<Vec<String>> {
     let value_of = |name: &str| values.iter().find(|(token, _)| *token == name).map(|(_, value)| value.as_str());
-    let (mut segments, mut filled) = (Vec::new(), Vec::new());
+    let mut segments = Vec::new();
+    let mut filled = Vec::new();
     for segment in pattern.split('/') {
         let inner = segment.trim_start_matches('{').trim_end_matches('}');
         let name = inner.split([':', '=', '?']).next().unwrap_or_default().to_lowercase();

@@ -23,9 +23,9 @@ fn anywhere<'s>(
     builder: Option<&Builder>,
 ) -> Option<Value<'s>> {
     let receiver = call.code.child(0).receiver()?;
-    let base = || match call.arguments.first().filter(|_| receiver.name() == "ConfigurationBinder") {
-        Some((code, value)) => section_of(interpreter, code.value(), value),
-        None => section_of(interpreter, receiver, &call.receiver),
+    let base = || match call.arguments.first() {
+        Some((code, value)) if receiver.name() == "ConfigurationBinder" => section_of(interpreter, code.value(), value),
+        _ => section_of(interpreter, receiver, &call.receiver),
     };
     let key = || {
         call.values()
@@ -67,7 +67,8 @@ fn anywhere<'s>(
 
 /// `configuration["A:B"]`.
 fn index<'s>(interpreter: &mut Interpreter<'_, 's>, code: Code<'s>) -> Value<'s> {
-    let (receiver, key) = (interpreter.evaluate(code.child(0)), interpreter.evaluate(code.child(1)));
+    let receiver = interpreter.evaluate(code.child(0));
+    let key = interpreter.evaluate(code.child(1));
     if let (Some(base), Value::Text(key)) = (section_of(interpreter, code.child(0), &receiver), key) {
         interpreter.note_setting(code, below(&base, &key), None);
     }

@@ -21,7 +21,8 @@ fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builde
         _ if is_root_component => "razor",
         _ => return None,
     };
-    let (graph, application) = (interpreter.graph, interpreter.containers[builder.container].origin.file);
+    let graph = interpreter.graph;
+    let application = interpreter.containers[builder.container].origin.file;
     for file in graph
         .index
         .files

@@ -93,9 +93,13 @@ fn name_test(test: Code, name: &str) -> Option<bool> {
     if test.kind() == Kind::Not {
         return name_test(test.child(0), name).map(|holds| !holds);
     }
-    let (method, text) = (test.child(0), test.child(1));
+    let method = test.child(0);
+    let text = test.child(1);
     let is_simple = test.kind() == Kind::Call && method.child(0).name() == "Name" && text.kind() == Kind::Text;
-    match Some(method.name()).filter(|_| is_simple)? {
+    if !is_simple {
+        return None;
+    }
+    match method.name() {
         "EndsWith" => Some(name.ends_with(text.name())),
         "StartsWith" => Some(name.starts_with(text.name())),
         "Contains" => Some(name.contains(text.name())),

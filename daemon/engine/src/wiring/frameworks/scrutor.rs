@@ -33,8 +33,11 @@ fn scan<'s>(
     builder: &Builder,
 ) -> Option<Vec<Registration<'s>>> {
     let graph = interpreter.graph;
-    let (mut projects, mut classes, mut action) = (Vec::new(), Vec::new(), Action::Add);
-    let (mut found, mut first_without_lifetime): (Vec<Registration>, _) = (Vec::new(), 0);
+    let mut projects = Vec::new();
+    let mut classes = Vec::new();
+    let mut action = Action::Add;
+    let mut found: Vec<Registration> = Vec::new();
+    let mut first_without_lifetime = 0;
     for link in links {
         let services_of = |class: Symbol<'s>| -> Option<Vec<Type<'s>>> {
             let own = || vec![Type::declared(class)];
@@ -94,5 +97,5 @@ fn scan<'s>(
             }
         }
     }
-    Some(found).filter(|_| !links.is_empty())
+    (!links.is_empty()).then_some(found)
 }

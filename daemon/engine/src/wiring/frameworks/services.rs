@@ -183,7 +183,7 @@ impl<'s> Interpreter<'_, 's> {
             return Type::external(holder.name());
         }
         let returned =
-            source.all(Kind::Body).next().filter(|_| source.kind() == Kind::Lambda).map(|body| body.child(0));
+            if source.kind() == Kind::Lambda { source.all(Kind::Body).next().map(|body| body.child(0)) } else { None };
         Some(self.static_type(returned.unwrap_or(source))).filter(|of| of.name() != "Delegate").unwrap_or(Type::UNKNOWN)
     }
 }
@@ -253,9 +253,9 @@ pub fn decorate<'s>(
     action: Action,
 ) -> Option<()> {
     let types = call.types();
-    let provider = match types.get(positions.1).filter(|_| types.len() > 1) {
-        Some(decorator) => Provider::Constructor(decorator.clone()),
-        None => interpreter.providers(call.arguments.last()?).into_iter().next()?.0,
+    let provider = match types.get(positions.1) {
+        Some(decorator) if types.len() > 1 => Provider::Constructor(decorator.clone()),
+        _ => interpreter.providers(call.arguments.last()?).into_iter().next()?.0,
     };
     let service = types.get(positions.0).or(types.first())?.clone();
     let registration = interpreter.registration(call, builder, service, provider, Lifetime::Unknown);

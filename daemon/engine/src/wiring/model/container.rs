@@ -1,6 +1,7 @@
 //! What start-up code does to a container, in the order that it does it.
 
 use super::endpoint::Endpoint;
+use super::registration::Registration;
 use super::registrations::Registrations;
 use super::site::Site;
 use crate::graph::Type;
@@ -59,6 +60,14 @@ impl<'s> Container<'s> {
     /// Endpoint classes are commonly mapped by reflection, so routes count even where the call was not seen.
     pub fn serves_routes(&self) -> bool {
         self.liveness <= Liveness::Unfollowed
+    }
+
+    pub fn served_endpoints(&self) -> &[Endpoint<'s>] {
+        if self.serves_routes() { &self.endpoints } else { &[] }
+    }
+
+    pub fn live_registrations(&self) -> &[Registration<'s>] {
+        if self.is_live() { &self.registrations } else { &[] }
     }
 
     /// Whether answers count it as something that runs.

@@ -60,7 +60,8 @@ impl<'s> Interpreter<'_, 's> {
             return Value::Unknown;
         }
         self.activations.push(Activation { body, called_at, is_detour, returned: Vec::new(), has_left: false });
-        let (outer_frame, outer_conditions) = (std::mem::replace(&mut self.frame, frame), self.conditions.len());
+        let outer_frame = std::mem::replace(&mut self.frame, frame);
+        let outer_conditions = self.conditions.len();
         let parts: Vec<_> = if matches!(body.kind(), Kind::Declaration | Kind::Lambda) {
             body.all(Kind::Body).collect()
         } else {
@@ -69,7 +70,9 @@ impl<'s> Interpreter<'_, 's> {
         let mut results = Vec::new();
         for part in parts {
             let value = self.evaluate(part);
-            results.extend((part.kind() != Kind::Body || part.child(0).kind() != Kind::Block).then_some(value));
+            if part.kind() != Kind::Body || part.child(0).kind() != Kind::Block {
+                results.push(value);
+            }
         }
         self.frame = outer_frame;
         self.conditions.truncate(outer_conditions);

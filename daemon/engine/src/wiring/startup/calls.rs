@@ -41,13 +41,13 @@ impl<'s> Interpreter<'_, 's> {
                 self.enter(&call, &callee)
             }
             None => {
-                let on_builder = call
-                    .receiver
-                    .builder()
-                    .filter(|_| callee.kind() == Kind::Member)
-                    .cloned()
-                    .or_else(|| self.assumed_builder(call.name));
-                self.seen.extend((on_builder.is_some() || call.name.starts_with("Get")).then_some(code));
+                let on_builder = match call.receiver.builder() {
+                    Some(own) if callee.kind() == Kind::Member => Some(own.clone()),
+                    _ => self.assumed_builder(call.name),
+                };
+                if on_builder.is_some() || call.name.starts_with("Get") {
+                    self.seen.insert(code);
+                }
                 self.rules.call(self, &call, on_builder.as_ref()).unwrap_or_else(|| self.pass_through(&call, builder))
             }
         }
@@ -143,7 +143,10 @@ impl<'s> Interpreter<'_, 's> {
             return value;
         }
         if call.values().all(|value| value.builder().is_none()) || created.symbol().is_none() {
-            return initial.filter(|_| created.element().is_some()).unwrap_or(Value::Object(created, None));
+            return match initial {
+                Some(elements) if created.element().is_some() => elements,
+                _ => Value::Object(created, None),
+            };
         }
         let constructor = self.graph.constructor(code, &created);
         let declaration = constructor.as_ref().map(|found| found.method).or(created.symbol());
@@ -155,9 +158,11 @@ impl<'s> Interpreter<'_, 's> {
             .collect();
         let builder = passed.iter().find_map(|(_, value)| value.builder()).cloned();
         let object = Value::Object(created, builder.clone());
-        match constructor.filter(|_| builder.is_some()) {
-            Some(constructor) => drop(self.enter(&Call { receiver: object.clone(), ..call }, &constructor)),
-            None => self.bind(passed),
+        match constructor {
+            Some(constructor) if builder.is_some() => {
+                drop(self.enter(&Call { receiver: object.clone(), ..call }, &constructor))
+            }
+            _ => self.bind(passed),
         }
         object
     }
@@ -228,7 +233,8 @@ impl<'s> Interpreter<'_, 's> {
         if is_detour && targets.len() > 1 {
             return Value::Unknown;
         }
-        let (choice, arms) = (self.new_choice(), targets.len() as u32);
+        let choice = self.new_choice();
+        let arms = targets.len() as u32;
         let results: Vec<_> = (0..)
             .zip(&targets)
             .map(|(arm, &method)| {

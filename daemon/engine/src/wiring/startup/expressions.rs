@@ -62,12 +62,10 @@ impl<'s> Interpreter<'_, 's> {
             Kind::Cast => self.evaluate(code.child(1)),
             Kind::Await | Kind::Named | Kind::Body => self.evaluate(code.child(0)),
             Kind::This | Kind::Base => self.frame.this.clone(),
-            Kind::List | Kind::Initializer => {
-                match code.all(Kind::Initializer).next().filter(|_| code.kind() == Kind::List) {
-                    Some(elements) => self.evaluate(elements),
-                    None => Value::list(code.children().map(|element| self.evaluate(element)).collect()),
-                }
-            }
+            Kind::List | Kind::Initializer => match code.all(Kind::Initializer).next() {
+                Some(elements) if code.kind() == Kind::List => self.evaluate(elements),
+                _ => Value::list(code.children().map(|element| self.evaluate(element)).collect()),
+            },
             Kind::Index => self.rules.index(self, code).unwrap_or(Value::Unknown),
             Kind::Local => self.declare(code),
             Kind::Assign => self.assign(code),

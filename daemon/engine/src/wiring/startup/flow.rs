@@ -23,7 +23,9 @@ impl<'s> Interpreter<'_, 's> {
                 let is_certain = code.file.facts().branches_at(code.node().at).next().is_none();
                 let is_statement = code.parent().is_some_and(|parent| parent.kind() != Kind::Coalesce);
                 if let Some(activation) = self.activations.last_mut() {
-                    activation.returned.extend((code.kind() == Kind::Return).then_some(value));
+                    if code.kind() == Kind::Return {
+                        activation.returned.push(value);
+                    }
                     activation.has_left = is_certain && is_statement;
                 }
                 Value::Null

@@ -17,7 +17,8 @@ impl<'s> Interpreter<'_, 's> {
     }
 
     pub(super) fn assign(&mut self, assignment: Code<'s>) -> Value<'s> {
-        let (target, value) = (assignment.child(0), self.evaluate(assignment.child(1)));
+        let target = assignment.child(0);
+        let value = self.evaluate(assignment.child(1));
         match self.graph.meaning(target) {
             Meaning::Variable(variable) => {
                 let (old, declared_under) = self.variables.remove(&variable).unwrap_or((Value::Unknown, 0));
@@ -91,7 +92,9 @@ impl<'s> Interpreter<'_, 's> {
     /// What a member's initializer or getter gives, and whatever its own type assigns to it.
     fn possible_values(&mut self, member: Symbol<'s>, this: &Value<'s>) -> Value<'s> {
         let key = (member, if let Value::Object(of, _) = this { of.symbol() } else { None });
-        if let Some(known) = self.remembered.get(&key).filter(|_| this.builder().is_none()) {
+        if this.builder().is_none()
+            && let Some(known) = self.remembered.get(&key)
+        {
             return known.clone();
         }
         let mut sources: Vec<_> =

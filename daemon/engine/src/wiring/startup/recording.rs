@@ -1,5 +1,7 @@
 //! How the framework rules write down registrations and endpoints.
 
+use itertools::Itertools;
+
 use super::call::Call;
 use super::interpreter::Interpreter;
 use super::value::{Builder, Value};
@@ -60,8 +62,8 @@ impl<'s> Interpreter<'_, 's> {
     /// An instance of an interface that has one implementer in the application can be nothing else.
     fn only_implementer(&self, instance: Code<'s>) -> Option<Type<'s>> {
         let declared = Some(self.static_type(instance.value())).filter(|of| of.symbol().is_some())?;
-        let mut found = self.graph.implementers(&declared).into_iter().filter(|class| !self.graph.is_test(*class));
-        found.next().filter(|_| found.next().is_none()).map(Type::declared)
+        let found = self.graph.implementers(&declared).into_iter().filter(|class| !self.graph.is_test(*class));
+        found.exactly_one().ok().map(Type::declared)
     }
 
     /// What a type, factory or instance argument provides, and when, if that depends on something.
@@ -71,9 +73,10 @@ impl<'s> Interpreter<'_, 's> {
         // An expression's declared class is the best that can be said of an object made elsewhere.
         let declared = Some(self.static_type(code.value()))
             .filter(|of| of.symbol().is_some_and(|class| self.graph.is_concrete(class)));
-        let declared = declared.or_else(|| self.only_implementer(*code).filter(|_| !given.is_callable()));
+        let declared = declared.or_else(|| if given.is_callable() { None } else { self.only_implementer(*code) });
         let reason = if let Value::Either(reason, _) = made { reason } else { "" };
-        let (choice, arms) = (self.new_choice(), made.options().len() as u32);
+        let choice = self.new_choice();
+        let arms = made.options().len() as u32;
         (0..)
             .zip(made.options())
             .map(|(arm, option)| {

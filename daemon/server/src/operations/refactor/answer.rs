@@ -86,12 +86,14 @@ impl Renderable for Proposed {
             if asker.is_tool_call { self.diff.floor_char_boundary(MAX_TOOL_DIFF_BYTES) } else { self.diff.len() };
         let (shown, rest) =
             self.diff[..most].rsplit_once('\n').map_or(("", ""), |(shown, _)| (shown, &self.diff[shown.len() + 1..]));
-        lines.extend((!shown.is_empty()).then(|| shown.to_owned()));
-        lines.extend(
-            (!rest.is_empty()).then(|| {
+        if !shown.is_empty() {
+            lines.push(shown.to_owned());
+        }
+        if !rest.is_empty() {
+            lines.push({
                 format!("{} more lines of the diff are left out; apply writes all of it", rest.lines().count())
-            }),
-        );
+            });
+        }
         lines.join("\n")
     }
 }

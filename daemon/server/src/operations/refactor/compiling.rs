@@ -19,7 +19,8 @@ pub async fn ask_host(
 ) -> Result<Refactored, Missing> {
     let compiler = &request.workspace.compiler;
     let toolchain = &request.caller.toolchain;
-    let (plan, projects) = (compiler.plan(index, toolchain), &index.projects);
+    let plan = compiler.plan(index, toolchain);
+    let projects = &index.projects;
     let reports = compiler.reports(index, toolchain, false).await;
     let mut owners = projects.owners_of(asked.path).into_vec();
     owners.extend(

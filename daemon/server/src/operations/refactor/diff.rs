@@ -20,9 +20,11 @@ pub fn diff_of(draft: &Draft) -> Result<String, Failure> {
     }
     // `git apply` needs the byte order mark that decoding drops.
     let exact = |bytes: &[u8]| std::str::from_utf8(bytes).map_or_else(|_| decode(bytes), str::to_owned);
-    let (mut diff, mut hides_secret) = (String::new(), false);
+    let mut diff = String::new();
+    let mut hides_secret = false;
     for (path, old, new) in &files {
-        let (old, new) = (old.map(exact), new.as_deref().map(exact));
+        let old = old.map(exact);
+        let new = new.as_deref().map(exact);
         // A secret is known by what stands around it, which a diff may leave out.
         let [old_shown, new_shown] = redact_edit([old.as_deref(), new.as_deref()], path);
         let shown = unified_diff(path, old_shown.as_deref(), new_shown.as_deref());

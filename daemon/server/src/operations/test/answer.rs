@@ -53,14 +53,13 @@ impl Tested {
         let has_run = run.is_some();
         let Run { mut results, mut build_errors, mut missing } = run.unwrap_or_default();
         let with = |is_it: fn(TestOutcome) -> bool| results.iter().filter(|result| is_it(result.outcome)).count();
-        let (passed, failed, skipped) = (
-            with(|outcome| outcome == TestOutcome::Passed),
-            with(TestOutcome::is_failure),
-            with(|outcome| outcome == TestOutcome::Skipped),
-        );
+        let passed = with(|outcome| outcome == TestOutcome::Passed);
+        let failed = with(TestOutcome::is_failure);
+        let skipped = with(|outcome| outcome == TestOutcome::Skipped);
         // What a run without a filter leaves out, `dotnet test` does too.
         let is_filtered = |test: &&SelectedTest| whole_projects.iter().all(|whole| whole.project != test.project);
-        let expected: Vec<_> = selected.iter().filter(|_| has_run).filter(is_filtered).cloned().collect();
+        let expected: Vec<_> =
+            if has_run { selected.iter().filter(is_filtered).cloned().collect() } else { Vec::new() };
         // Every test that can see those files has run by now.
         unfollowed.retain(|_| !has_run || results.is_empty());
         let mut not_run: Vec<_> = without_result(&expected, &results).iter().map(|test| test.name.clone()).collect();
@@ -162,14 +161,19 @@ impl Renderable for Tested {
         lines.extend(
             self.results.iter().filter(|result| result.outcome.is_failure()).map(|result| self.failure(result)),
         );
-        let listed = self.selected.iter().filter(|_| self.verdict == Judgement::Selected);
-        lines.extend(listed.map(|test| format!("{} {}: {}", test.name, test.at, route(test))));
+        if self.verdict == Judgement::Selected {
+            lines.extend(self.selected.iter().map(|test| format!("{} {}: {}", test.name, test.at, route(test))));
+        }
         lines.extend(asker.more(self.left_out));
         lines.extend(self.missing.iter().map(|missing| format!("missing: {missing}")));
-        lines.extend(some("not run", &self.not_run).filter(|_| self.build_errors.is_empty()));
+        if self.build_errors.is_empty() {
+            lines.extend(some("not run", &self.not_run));
+        }
         lines.extend(self.whole_projects.iter().map(|whole| format!("all of {}: {}", whole.project, whole.reason)));
         lines.extend(some("changed, but not followed to tests", &self.unfollowed));
-        lines.extend((!self.is_complete).then(|| "the search stopped at its limit".to_owned()));
+        if !self.is_complete {
+            lines.push("the search stopped at its limit".to_owned());
+        }
         lines.join("\n")
     }
 }

@@ -28,7 +28,8 @@ pub async fn run(request: &Request, index: &Index, selection: &Selection) -> Run
         .filter(|test| !test.project.is_empty())
         .for_each(|test| by_project.entry(&test.project).or_default().push(test));
     by_project.extend(selection.whole_projects.iter().map(|whole| (&*whole.project, Vec::new())));
-    let (mut run, solutions) = (Run::default(), Solutions::of(index));
+    let mut run = Run::default();
+    let solutions = Solutions::of(index);
     let work = async {
         compiler.why_off().map_or(Ok(()), Err)?;
         let mut mirror = compiler.build_mirror.lock().await;
