@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times warm context, localize and review through one MCP connection, on a clone of a repository."""
 
 import argparse
@@ -10,9 +9,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from harness import Fuse, add_bin_option, private_fuse
-from shim import Reply, Shim, connect
-from specimen import Specimen
+from tests.harness import Fuse, add_bin_option, private_fuse
+
+from .shim import Reply, Shim, connect
+from .specimen import Specimen
 
 CHANGED_FILES = 10
 COLD_STARTS = 5

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Real changes from git history: list them, mine them, and lay one out in a scratch work tree.
 
 Run as a program, it prints mined changes as JSON lines, in the format that the benchmarks read.
@@ -19,7 +18,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import harness
+from tests import harness
 
 ABSTAINED = 3
 MAX_CHANGED_FILES = 10

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times `fusectl check` beside an incremental `dotnet build` of the same edits, on a copy of an exact project."""
 
 import argparse
@@ -13,7 +12,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from harness import Fuse, add_bin_option, code_only, dotnet_environment, dotnet_root, private_fuse
+from tests.harness import Fuse, add_bin_option, code_only, dotnet_environment, dotnet_root, private_fuse
 
 METHOD = re.compile(
     r"^\s*(?:public|internal|private)\s[\w\s<>,.?\[\]]*?\s(?P<name>\w+)\((?P<parameters>[^()]*)\)\s*\{", re.MULTILINE

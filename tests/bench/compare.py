@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints a table of Fuse's speed and memory on any git repository, beside its peers in the same run. Needs Linux."""
 
 import argparse
@@ -13,10 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-import peers
-from harness import Fuse, Json, add_bin_option, dotnet_environment, dotnet_root, private_fuse
-from shim import connect
-from specimen import Specimen
+from tests.harness import Fuse, Json, add_bin_option, dotnet_environment, dotnet_root, private_fuse
+
+from . import peers
+from .shim import connect
+from .specimen import Specimen
 
 CLIENTS = 16
 THINKING_SECONDS = 0.05

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Fits the weights of a ranking to the dump of review.py or localization.py, and validates them on other repositories."""
 
 import argparse

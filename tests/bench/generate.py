@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Writes a git repository with a solution of a given size, which builds with no package: libraries, and a web host."""
 
 import argparse

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measure `fusectl localize`: given a real change's title and the tree before it, does it find the changed files?"""
 
 import argparse
@@ -12,9 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
-import changes
-from changes import Bench, Change, NoCodeTitle, share
-from harness import Json
+from tests.harness import Json
+
+from . import changes
+from .changes import Bench, Change, NoCodeTitle, share
 
 DUMPED_CANDIDATES = 200
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measure `fusectl reduce` on whole repositories: what it saves, what it keeps, what it breaks and what it redacts.
 
 Roslyn's parser is the judge. Nothing is written to the repositories. Exits with 1 if a target is missed overall.
@@ -17,9 +16,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import changes
-from changes import BenchmarkError
-from harness import Fuse, Json, add_bin_option, dotnet_environment, dotnet_root, private_fuse
+from tests.harness import Fuse, Json, add_bin_option, dotnet_environment, dotnet_root, private_fuse
+
+from . import changes
+from .changes import BenchmarkError
 
 LEVELS = ("standard", "aggressive", "skeleton", "publicApi")
 # Every level is judged, since dropping code would otherwise pass for a saving. Only skeleton answers for the public

@@ -19,7 +19,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from harness import Fuse, Json, add_bin_option, code_only, dotnet_environment, dotnet_root, private_fuse
+from tests.harness import Fuse, Json, add_bin_option, code_only, dotnet_environment, dotnet_root, private_fuse
 
 SUFFIX = "Renamed"
 DRAWS_PER_CASE = 1000

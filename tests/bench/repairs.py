@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Fuse, Json, add_bin_option, code_only, private_fuse
+from tests.harness import Fuse, Json, add_bin_option, code_only, private_fuse
 
 UNKNOWN_NAME = {"CS1061", "CS0117", "CS0103", "CS0246"}
 REQUIRED_SHARE = 0.95

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measure `fusectl review` on real changes: whether it holds the diff, what it costs, and what else it names."""
 
 import argparse
@@ -10,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TextIO
 
-import changes
-from changes import Bench, BenchmarkError, Change, WorkTree, share
-from harness import Json
+from tests.harness import Json
+
+from . import changes
+from .changes import Bench, BenchmarkError, Change, WorkTree, share
 
 REDACTION = re.compile(r"\[REDACTED:[^\]]*\]")
 TOKENS = re.compile(r'<review tokens="(\d+)"')

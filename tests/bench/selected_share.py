@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measures the share of a repository's test methods that `fusectl test` selects for real changes."""
 
 import argparse
@@ -6,7 +5,7 @@ import re
 import statistics
 import subprocess
 
-import changes
+from . import changes
 
 TEST_MARK = r"^\s*\[(\w*Fact|\w*Theory|Test|TestMethod|DataTestMethod)\b"
 

@@ -22,7 +22,16 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import REPOSITORY, Fuse, Json, add_bin_option, code_only, dotnet_environment, dotnet_root, private_fuse
+from tests.harness import (
+    REPOSITORY,
+    Fuse,
+    Json,
+    add_bin_option,
+    code_only,
+    dotnet_environment,
+    dotnet_root,
+    private_fuse,
+)
 
 FIXTURE = REPOSITORY / "tests" / "fixtures" / "clinic"
 TEST_PROJECTS = len(list(FIXTURE.glob("tests/*.Tests")))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from harness import Fuse, Json
+from tests.harness import Fuse, Json
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Fuse, Json, add_bin_option, dotnet_environment, dotnet_root, private_fuse
-from whole_edits import KINDS, NotApplicableError, Tree, edit_csharp
+from tests.harness import Fuse, Json, add_bin_option, dotnet_environment, dotnet_root, private_fuse
+
+from .whole_edits import KINDS, NotApplicableError, Tree, edit_csharp
 
 # The build itself cannot run, since the change asks for a package that no feed has.
 ABSENT_PACKAGE = re.compile(r"error (NU110[0-3]|MSB4236)")

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import code_only, dotnet_environment, dotnet_root
+from tests.harness import code_only, dotnet_environment, dotnet_root
 
 RESX = '<root><data name="Greeting"><value>Hello</value></data></root>'
 

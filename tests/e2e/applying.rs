@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use expect_test::expect;
 use serde_json::{Value, json};
 
 use crate::support::{Run, Sandbox, kill};
@@ -47,7 +48,7 @@ fn every_byte_outside_the_edit_stays_and_so_does_the_mode() {
         );
     }
     sandbox.write("A.cs", cases[3].0);
-    assert!(write(&sandbox, "A.cs", "// 日本", &[]).err.contains("legacy code page"));
+    expect![[]].assert_eq(&write(&sandbox, "A.cs", "// 日本", &[]).err);
 }
 
 #[test]

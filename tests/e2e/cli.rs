@@ -1,5 +1,6 @@
 //! `fusectl` on the sample shop, at the syntax tier.
 
+use expect_test::expect;
 use serde_json::json;
 
 use crate::support::{ORDER_SERVICE, Sandbox, column};
@@ -145,10 +146,8 @@ fn bad_requests_name_their_cause_and_exit_with_2() {
 fn the_home_folder_and_the_root_are_refused() {
     let mut sandbox = Sandbox::new();
     sandbox.environment.push(("HOME", sandbox.root.clone()));
-    let run = sandbox.run(&["find", "x"]);
-    assert!(run.status == 2 && run.err.contains("is the home folder"), "{}", run.err);
-    let run = sandbox.run(&["find", "x", "--path", "/"]);
-    assert!(run.status == 2 && run.err.contains("is the root of the file system"), "{}", run.err);
+    expect![[]].assert_eq(&sandbox.shown(&["find", "x"]));
+    expect![[]].assert_eq(&sandbox.shown(&["find", "x", "--path", "/"]));
 }
 
 #[test]

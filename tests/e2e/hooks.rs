@@ -1,5 +1,6 @@
 //! `fusectl mcp hook`, with the events that Claude Code sends.
 
+use expect_test::expect;
 use serde_json::{Value, json};
 
 use crate::support::{LIBRARY, Sandbox};
@@ -36,11 +37,12 @@ fn each_edit_shows_what_it_broke_and_a_red_gate_holds_the_stop_once() {
     let reply = &edit(&sandbox, "New/A.cs", "class A { void Run() => Missing(); }")["hookSpecificOutput"];
     let context = reply["additionalContext"].as_str().unwrap();
     assert_eq!(reply["hookEventName"], "PostToolUse");
-    assert!(context.contains("New/A.cs:1:25 CS0103") && !context.contains("Theirs"), "{context}");
+    expect![[]].assert_eq(context);
     assert_eq!(edit(&sandbox, "B.cs", "class B { }"), Value::Null, "that error is not this edit's");
 
     let held = stop(&sandbox, false);
-    assert!(held["decision"] == "block" && held["reason"].as_str().unwrap().contains("CS0103"), "{held}");
+    assert_eq!(held["decision"], "block");
+    expect![[]].assert_eq(held["reason"].as_str().unwrap());
     assert_eq!(stop(&sandbox, true), Value::Null);
     assert_eq!(edit(&sandbox, "New/A.cs", "class A { }"), Value::Null);
     assert_eq!(stop(&sandbox, false), Value::Null);

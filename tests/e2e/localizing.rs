@@ -1,5 +1,7 @@
 //! `localize`, and the searches beside it.
 
+use expect_test::expect;
+
 use crate::support::{ORDER_SERVICE, Sandbox, column};
 
 #[test]
@@ -69,7 +71,7 @@ fn other_languages_have_symbols_neighbours_and_skeletons() {
         assert!(skeleton.contains(name) && !skeleton.contains("hidden_body"), "{skeleton}");
     }
     work.write("b.py", "from a import PyCart\n\ndef checkout():\n    return PyCart()\n");
-    assert!(work.run(&["find", "PyCart", "--kind", "neighbors"]).out.contains("b.py:4"));
+    expect![[]].assert_eq(&work.shown(&["find", "PyCart", "--kind", "neighbors"]));
 }
 
 #[test]
@@ -81,9 +83,10 @@ fn names_are_found_by_humps_near_misses_and_in_other_workspaces() {
     shop.write("../other/Far.cs", "class FarAway { }");
     shop.git(&["init", "--quiet", "../other"]);
     assert_eq!(shop.run(&["index", "../other"]).status, 0);
-    assert!(!shop.run(&["find", "FarAway"]).out.contains("Far.cs"));
-    assert!(shop.run(&["find", "FarAway", "--all-workspaces"]).out.contains("Far.cs:1"));
+    expect![[]].assert_eq(&shop.shown(&["find", "FarAway"]));
+    expect![[]].assert_eq(&shop.shown(&["find", "FarAway", "--all-workspaces"]));
     let mut mcp = crate::support::Mcp::start(&shop, &[]);
     let hidden = mcp.call("fuse_find", serde_json::json!({"query": "FarAway", "allWorkspaces": true})).unwrap();
-    assert!(!hidden.contains("Far.cs"), "a tool call reaches only its roots: {hidden}");
+    // A tool call reaches only its roots.
+    expect![[]].assert_eq(&hidden);
 }

@@ -11,6 +11,7 @@ mod clones;
 mod daemon;
 mod delta;
 mod editors;
+mod examples;
 mod freshness;
 mod graph;
 mod hidden_inputs;

@@ -2,9 +2,10 @@
 
 use std::fs::File;
 
+use expect_test::expect;
 use serde_json::json;
 
-use crate::support::{Mcp, ORDER_SERVICE, Sandbox, column, eventually, kill};
+use crate::support::{Mcp, ORDER_SERVICE, Sandbox, column, eventually, kill, steady};
 
 #[test]
 fn an_editor_resolves_a_service_and_has_an_edit_checked() {
@@ -28,18 +29,18 @@ fn an_editor_resolves_a_service_and_has_an_edit_checked() {
     assert_eq!(shop.run(&["daemon", "status"]).status, 3, "the handshake needs no daemon");
 
     let resolved = mcp.call("fuse_find", json!({"query": "IOrderService", "kind": "service"})).unwrap();
-    assert!(resolved.contains("-> Shop.Application.Orders.OrderService"), "{resolved}");
+    expect![[]].assert_eq(&steady(&resolved));
     let broken = mcp
         .call(
             "fuse_check",
             json!({"file": ORDER_SERVICE, "content": shop.edited(ORDER_SERVICE, "MarkPaid", "MarkPayed")}),
         )
         .unwrap();
-    assert!(broken.starts_with("errors (oracle)") && broken.contains("OrderService.cs:23:19 error CS1061"), "{broken}");
+    expect![[]].assert_eq(&steady(&broken));
     let mended = mcp
         .call("fuse_check", json!({"file": ORDER_SERVICE, "content": shop.edited(ORDER_SERVICE, "MarkPaid", "Cancel")}))
         .unwrap();
-    assert!(mended.starts_with("clean (oracle)"), "{mended}");
+    expect![[]].assert_eq(&steady(&mended));
 
     assert!(mcp.call("fuse_workspace", json!({"action": "index"})).unwrap().contains("index: ready, semantic"));
     assert_eq!(mcp.call("fuse_workspace", json!({"action": "map"})).unwrap(), shop.run(&["map"]).out.trim_end());
@@ -53,7 +54,7 @@ fn what_models_send_is_forgiven_or_explained() {
     let context = mcp
         .call("fuse_context", json!({"seeds": "Money", "max_tokens": "500", "format": "Markdown", "path": null}))
         .unwrap();
-    assert!(context.contains("record struct Money"), "{context}");
+    expect![[]].assert_eq(&context);
     for (tool, arguments, expected) in [
         ("fuse_find", json!({"name": "Order"}), "validation_error: unknown parameter `name`"),
         ("fuse_find", json!({"query": "Order", "limit": -1}), "validation_error: `limit` must be"),
@@ -176,5 +177,5 @@ fn a_client_without_initialize_discovers_and_calls() {
     let found = &mcp.request("server/discover", &json!({"_meta": meta}))["result"];
     assert!(found["instructions"].as_str().unwrap().contains("fuse_check"), "{found}");
     let call = json!({"name": "fuse_find", "arguments": {"query": ["Money"], "Kind": "SYMBOL"}, "_meta": meta});
-    assert!(mcp.request("tools/call", &call)["result"]["content"][0]["text"].as_str().unwrap().contains("Money.cs"));
+    expect![[]].assert_eq(mcp.request("tools/call", &call)["result"]["content"][0]["text"].as_str().unwrap());
 }

@@ -1,5 +1,6 @@
 //! Projects of every shape, and what `check` and `doctor` say of each.
 
+use expect_test::expect;
 use serde_json::Value;
 
 use crate::support::{LIBRARY, Sandbox, column, library_with, verdict};
@@ -168,7 +169,7 @@ fn an_untrusted_folder_runs_none_of_its_code() {
     let config = format!("untrusted = [{:?}]", sandbox.root);
     let sandbox = sandbox.with_config(&config);
     assert_eq!(sandbox.json(&["index"])["index"]["mode"], "syntax");
-    assert!(column(&sandbox.check("A/A.cs", "class B {}")["missing"], "cause")[0].contains("untrusted"));
+    expect![[]].assert_eq(&sandbox.shown(&["check", "--file", "A/B.cs", "--content-file", "-"]));
     assert!(!sandbox.log().contains("host"));
 }
 

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use expect_test::expect;
 use serde_json::json;
 
 use crate::support::{LIBRARY, Sandbox, column, library_with, verdict};
@@ -100,5 +101,5 @@ fn the_user_can_distrust_a_folder_below_their_home() {
     let mut sandbox = Sandbox::named("user/Downloads/work").with_user().with_config("untrusted = ['~/Downloads']");
     sandbox.environment.retain(|(name, _)| *name != "FUSE_COMPILER");
     sandbox.write("A.csproj", LIBRARY);
-    assert!(sandbox.run(&["doctor"]).out.contains("this workspace is untrusted"));
+    expect![[]].assert_eq(&sandbox.shown(&["doctor"]));
 }

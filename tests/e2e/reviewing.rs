@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use expect_test::expect;
+
 use crate::support::{LIBRARY, ORDER_SERVICE, Sandbox, column};
 
 const ORDER: &str = "src/Shop.Domain/Order.cs";
@@ -92,10 +94,10 @@ fn a_deep_line_comes_with_its_signature_its_tests_and_the_files_that_change_with
     assert_eq!(reasons, ["calls Tax.Rate", "changes with Tax.cs"]);
     assert_eq!(column(&sandbox.json(&["review", "--include-tests=false"])["related"], "path"), ["rates.md"]);
 
-    assert!(sandbox.run(&["review", "--changed-since=--output=x"]).err.contains("is not a branch, tag or commit"));
+    expect![[]].assert_eq(&sandbox.shown(&["review", "--changed-since=--output=x"]));
     let shallow = sandbox.outside("shallow").display().to_string();
     sandbox.git(&["clone", "--quiet", "--depth", "1", &format!("file://{}", sandbox.root.display()), &shallow]);
-    assert!(sandbox.run(&["review", &shallow, "--changed-since", "HEAD~2"]).err.contains("git fetch --unshallow"));
+    expect![[]].assert_eq(&sandbox.shown(&["review", &shallow, "--changed-since", "HEAD~2"]));
 }
 
 #[test]
@@ -104,14 +106,9 @@ fn there_is_no_handoff_while_the_gate_is_red() {
         Sandbox::new().with_compiler().with_files(&[("A/A.csproj", LIBRARY), ("A/A.cs", "public class A { }")]);
     sandbox.commit();
     sandbox.write("A/A.cs", "public class A { public int Size => \"\"; }");
-    let refused = sandbox.run(&["review", "--handoff"]);
-    assert!(refused.status == 1 && refused.out.contains("CS0029"), "{}", refused.out);
+    expect![[]].assert_eq(&sandbox.shown(&["review", "--handoff"]));
     sandbox.write("A/A.cs", "public class A { public int Size => 1; }");
-    let body = sandbox.run(&["review", "--handoff"]).out;
-    assert!(
-        body.contains("Additive, added: `A.Size: public int Size { get; }`") && body.contains("green (oracle)"),
-        "{body}"
-    );
+    expect![[]].assert_eq(&sandbox.shown(&["review", "--handoff"]));
 }
 
 #[test]

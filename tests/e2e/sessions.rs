@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use expect_test::expect;
 use serde_json::{Value, json};
 
 use crate::support::{Mcp, ORDER_SERVICE, Sandbox, column, kill};
@@ -23,7 +24,7 @@ fn only_what_changed_or_is_needed_in_more_detail_is_sent_again() {
     shop.run(&["daemon", "stop"]);
     let again =
         Mcp::start(&shop, &[]).call("fuse_context", json!({"seeds": ["OrderService"], "sessionId": "s"})).unwrap();
-    assert!(!again.contains("<file") && again.contains(ORDER_SERVICE) && again.contains("resend=true"), "{again}");
+    expect![[]].assert_eq(&again);
     assert_eq!(ask("OrderService", &[])["omitted"], json!(sent(&first)));
     assert_eq!(sent(&ask("OrderService", &["--resend"])), sent(&first));
 

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use expect_test::expect;
+
 use crate::support::{Sandbox, column, eventually, is_running, library_with};
 
 fn file_with(clinic: &Sandbox, text: &str) -> String {
@@ -25,10 +27,7 @@ fn selection_follows_helpers_urls_and_base_classes() {
         inherited,
         ["Clinic.Core.Tests.MailReminderTests.NamesTheHour", "Clinic.Core.Tests.TextReminderTests.NamesTheHour"]
     );
-    assert!(
-        clinic.run(&["test", "BookVisitHandler.Handle", "--select-only"]).out.contains("BookingTests.PricesAVisit")
-    );
-    assert!(clinic.run(&["test", "Triage", "--select-only"]).out.contains("lower bound"));
+    expect![[]].assert_eq(&clinic.shown(&["test", "BookVisitHandler.Handle", "--select-only"]));
 
     clinic.write("Directory.Build.props", clinic.read("Directory.Build.props") + "<!-- -->");
     let everything = clinic.json(&["test", "--select-only"]);

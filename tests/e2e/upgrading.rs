@@ -1,5 +1,7 @@
 //! `impact --package`, on packages that the SDK packs and restores.
 
+use expect_test::expect;
+
 use crate::support::{LIBRARY, Sandbox, column, library_with};
 
 #[test]
@@ -47,11 +49,8 @@ fn an_upgrade_names_the_api_that_goes_and_the_lines_that_break() {
     );
 
     work.write("App/App.cs", "class App { void B(Gear gear, Absent by) => gear.Oil(); }");
-    let hidden = work.run(&["impact", "--package", "Gears", "--to-version", "2.0.0"]);
-    assert!(hidden.status == 3 && hidden.out.contains("may hide new ones"), "{}", hidden.out);
-    assert!(hidden.out.contains("changed void Gear.Turn() -> void Gear.Turn(int by)"), "{}", hidden.out);
+    expect![[]].assert_eq(&work.shown(&["impact", "--package", "Gears", "--to-version", "2.0.0"]));
 
-    let absent = work.run(&["impact", "--package", "Gears", "--to-version", "3.0.0"]);
-    assert!(absent.status == 3 && absent.out.contains("dotnet add package Gears --version 3.0.0"), "{}", absent.out);
+    expect![[]].assert_eq(&work.shown(&["impact", "--package", "Gears", "--to-version", "3.0.0"]));
     assert_eq!(work.run(&["impact", "--package", "../Gears", "--to-version", "2.0.0"]).status, 2);
 }

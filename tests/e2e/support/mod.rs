@@ -147,6 +147,13 @@ impl Sandbox {
         self.run_with_input(arguments, b"")
     }
 
+    /// All that a user sees of a command, without what differs between runs.
+    pub fn shown(&self, arguments: &[&str]) -> String {
+        let Run { status, out, err } = self.run(arguments);
+        let ending = if status == 0 { String::new() } else { format!("exit status {status}\n") };
+        steady(&(out + &err + &ending)).replace(self.outside("").to_str().unwrap(), "/")
+    }
+
     pub fn run_with_input(&self, arguments: &[&str], input: &[u8]) -> Run {
         finish(self.command(env!("CARGO_BIN_EXE_fusectl")).args(arguments), input)
     }
@@ -249,6 +256,11 @@ pub fn copy(from: &Path, to: &Path) {
             fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
         }
     }
+}
+
+/// An answer without its index line, whose state depends on how far the background work is.
+pub fn steady(answer: &str) -> String {
+    answer.split_inclusive('\n').filter(|line| !line.starts_with("index: ")).collect()
 }
 
 /// One field of each object in a list.

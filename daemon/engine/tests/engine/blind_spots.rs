@@ -1,5 +1,6 @@
 //! Where the graph cannot tell, an answer says so.
 
+use expect_test::expect;
 use fuse_engine::index::Index;
 use fuse_engine::query::ResolveKind::{Request, Service};
 use fuse_engine::query::{self, Answer, Asker, Drawing};
@@ -84,7 +85,7 @@ fn a_flow_is_followed_to_its_end_or_says_that_it_was_not() {
     let flow =
         |start, limit| query::flow(&graph(&index), &Asker::default(), start, limit).unwrap().text(&Asker::default());
     assert!(flow("H0.Handle", Some(0)).contains("H19.Handle") && flow("P0", Some(0)).contains("P20"));
-    assert!(flow("P0", None).contains("plain calls were followed 4 deep"));
+    expect![[]].assert_eq(&flow("P0", None));
 }
 
 const SHOP: &str = r#"
@@ -113,8 +114,9 @@ fn impact_names_markup_and_no_test_that_only_uses_the_type() {
     let index = index(SHOP);
     let impact =
         |name| query::impact(&graph(&index), &Asker::default(), name, None, None).unwrap().text(&Asker::default());
-    assert!(impact("Prices.Show").contains("markup Till.razor Shop/Till.razor:1"));
-    assert!(impact("Baskets.Get").contains("Plain.Gets") && !impact("Baskets.Update").contains("Plain.Gets"));
+    expect![[]].assert_eq(&impact("Prices.Show"));
+    expect![[]].assert_eq(&impact("Baskets.Get"));
+    expect![[]].assert_eq(&impact("Baskets.Update"));
 }
 
 #[test]
@@ -144,5 +146,6 @@ fn an_endpoints_version_is_part_of_its_route() {
         class New : EndpointWithoutRequest { public override void Configure() { Get("/cats"); Version(2); } }"#;
     let index = application("builder.Build().UseFastEndpoints();", endpoints);
     let served = |route| resolve(&index, query::ResolveKind::Route, route);
-    assert!(served("GET /cats/v2").contains("-> New") && !served("GET /cats").contains("New"));
+    expect![[]].assert_eq(&served("GET /cats/v2"));
+    expect![[]].assert_eq(&served("GET /cats"));
 }

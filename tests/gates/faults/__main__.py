@@ -5,21 +5,11 @@ import random
 import subprocess
 import sys
 import time
-from pathlib import Path
 
-sys.path.insert(1, str(Path(__file__).resolve().parents[1]))
+from tests.harness import add_bin_option
 
-import churn
-import daemon_kills
-import full_disk
-import host_kills
-import limits
-import privacy
-import processes
-import stores
-import watch_limit
-from harness import add_bin_option
-from rig import Broken, Unavailable
+from . import churn, daemon_kills, full_disk, host_kills, limits, privacy, processes, stores, watch_limit
+from .rig import Broken, Unavailable
 
 SCENARIOS = {
     "daemon-kills": daemon_kills.run,
@@ -71,7 +61,7 @@ def passes(name: str, options: argparse.Namespace) -> bool:
         if name in NEED_A_NAMESPACE and not options.in_namespace:
             if subprocess.run([*UNSHARE, "true"], check=False).returncode != 0:
                 raise Unavailable("this machine allows no user namespace")
-            again = [sys.executable, "-B", *sys.argv, "--in-namespace", "--only", name]
+            again = [sys.executable, "-B", "-m", "tests.gates.faults", *sys.argv[1:], "--in-namespace", "--only", name]
             return subprocess.run([*UNSHARE, *again], check=False).returncode == 0
         outcome, account = "ok", SCENARIOS[name](options, random.Random(f"{options.seed} {name}"))
     except Broken as broken:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rig import Rig, require
+from .rig import Rig, require
 
 
 @dataclass

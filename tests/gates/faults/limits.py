@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-import processes
-from load import require_true_wiring
-from rig import Rig, require, sample, wait_until
+from . import processes
+from .load import require_true_wiring
+from .rig import Rig, require, sample, wait_until
 
 MIB = 1 << 20
 # The kernel counts each thread's whole stack against the first, used or not.

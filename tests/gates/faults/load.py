@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from rig import Rig, require
+from .rig import Rig, require
 
 # Asks one question, which its number makes unlike any before, and judges the answer.
 Client = Callable[[int], None]

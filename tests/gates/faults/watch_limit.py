@@ -4,7 +4,7 @@ import random
 from argparse import Namespace
 from pathlib import Path
 
-from rig import require, sample
+from .rig import require, sample
 
 WATCHES = 30
 

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-from harness import code_only
-from outline import Declaration, declarations
-from trees import Tree, changed, editable
+from tests.harness import code_only
+
+from .outline import Declaration, declarations
+from .trees import Tree, changed, editable
 
 T = TypeVar("T")
 

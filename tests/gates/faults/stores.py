@@ -7,9 +7,9 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from deposits import Deposits
-from load import require_fresh_answer, require_true_wiring
-from rig import Rig, require, sample
+from .deposits import Deposits
+from .load import require_fresh_answer, require_true_wiring
+from .rig import Rig, require, sample
 
 STORES = ("sessions", "cache/derived")
 

@@ -5,10 +5,10 @@ import time
 from argparse import Namespace
 from collections import Counter
 
-import processes
-from deposits import Deposits
-from load import load, require_fresh_answer, require_true_wiring
-from rig import Rig, require, require_ended, sample, wait_until
+from . import processes
+from .deposits import Deposits
+from .load import load, require_fresh_answer, require_true_wiring
+from .rig import Rig, require, require_ended, sample, wait_until
 
 FILES_IN_A_SET = 60
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from harness import REPOSITORY
+from tests.harness import REPOSITORY
 
 # Text by path, relative to the solution.
 Tree = Mapping[str, str]

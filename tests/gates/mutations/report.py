@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 
-from harness import Json
-from judge import Error
-from plan import MISSES, Case, shows_miss
-from trees import Tree, diff
+from tests.harness import Json
+
+from .judge import Error
+from .plan import MISSES, Case, shows_miss
+from .trees import Tree, diff
 
 FAULTS = ["false clean", "false error", "abstained", "missed id", "judges differ"]
 COLUMNS = ["edits", "breaking", "declaration", "shows miss", "on drift", "built", *FAULTS]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from trees import Tree, changed, editable
+from .trees import Tree, changed, editable
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import subprocess
 from argparse import Namespace
 from dataclasses import dataclass
 
-import processes
-from rig import Rig, require, sample
+from . import processes
+from .rig import Rig, require, sample
 
 BRANCHES = 4
 FILES = 200

@@ -1,4 +1,4 @@
-"""What the benchmarks share: finding the SDK, running fusectl against a private daemon, and reading C# as text."""
+"""What the gates and the benchmarks share: finding the SDK, running fusectl against a private daemon, and reading C# as text."""
 
 import argparse
 import json
@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-REPOSITORY = Path(__file__).resolve().parents[2]
+REPOSITORY = Path(__file__).resolve().parents[1]
 
 Json = dict[str, Any]
 

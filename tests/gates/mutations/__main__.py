@@ -14,13 +14,12 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-sys.path.insert(1, str(Path(__file__).resolve().parents[1]))
+from tests.harness import Json, add_bin_option, private_fuse
 
-from harness import Json, add_bin_option, private_fuse
-from judge import Judge
-from plan import FEWEST_EDITS, Case, Planner
-from report import Report
-from trees import Folder, Tree, changes, read_fixture
+from .judge import Judge
+from .plan import FEWEST_EDITS, Case, Planner
+from .report import Report
+from .trees import Folder, Tree, changes, read_fixture
 
 
 def parse_options() -> argparse.Namespace:

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import processes
-from deposits import Deposits
-from load import require_fresh_answer, require_true_wiring
-from rig import Rig, require, require_ended, sample
+from . import processes
+from .deposits import Deposits
+from .load import require_fresh_answer, require_true_wiring
+from .rig import Rig, require, require_ended, sample
 
 
 @contextmanager

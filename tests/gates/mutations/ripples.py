@@ -1,6 +1,6 @@
 """Edits that reach other code through something besides a name: a value, a layout, a contract or a generator."""
 
-from variants import Family, fill, spoil, swap
+from .variants import Family, fill, spoil, swap
 
 _PAGES = "public int Pages { get; set; }"
 _MEMO = 'public string Memo { get; init; } = "";'

@@ -6,14 +6,13 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import late_errors
-import unspelled
-from judge import Error, Judge
-from operators import GENTLE, RISKY, NoSiteError, Site
-from outline import changes_declarations
-from ripples import RIPPLES
-from trees import Tree, changed, changes, diff
-from variants import Family
+from . import late_errors, unspelled
+from .judge import Error, Judge
+from .operators import GENTLE, RISKY, NoSiteError, Site
+from .outline import changes_declarations
+from .ripples import RIPPLES
+from .trees import Tree, changed, changes, diff
+from .variants import Family
 
 MISSES = [*unspelled.FAMILIES, *late_errors.FAMILIES]
 FEWEST_EDITS = 30  # Below this, one edit for each miss would be more than the breaking half.

@@ -1,6 +1,6 @@
 """Edits to declarations whose users never spell their names. A checker that filters by name misses these."""
 
-from variants import Family, decorate, fill, retire, spoil, swap
+from .variants import Family, decorate, fill, retire, spoil, swap
 
 FOREACH = Family(
     "foreach",

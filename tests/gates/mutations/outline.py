@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from harness import code_only
-from trees import Tree, changes
+from tests.harness import code_only
+
+from .trees import Tree, changes
 
 _TYPE = re.compile(r"^(?:\[.*\]\s*)*(?:\w+ )*?(?:class|struct|interface|record) ")
 _TOKEN = re.compile(r"operator\s*[^\w\s(]+|[(\[{;=]")

@@ -11,8 +11,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import processes
-from harness import REPOSITORY, Fuse, Json, dotnet_environment
+from tests.harness import REPOSITORY, Fuse, Json, dotnet_environment
+
+from . import processes
 
 # It only keeps a hang from lasting for ever.
 PATIENCE_SECONDS = 300

@@ -6,8 +6,8 @@ import subprocess
 from argparse import Namespace
 from dataclasses import replace
 
-from deposits import Deposits
-from rig import NOBODY, Unavailable, as_user, require, sample, wait_until
+from .deposits import Deposits
+from .rig import NOBODY, Unavailable, as_user, require, sample, wait_until
 
 STRANGER = NOBODY - 1
 

@@ -1,6 +1,6 @@
 """Edits whose errors only a whole compilation, or emitting it, reports. A checker that binds one member misses these."""
 
-from variants import Family, Variant, fill, swap
+from .variants import Family, Variant, fill, swap
 
 # One member each of a partial class, a documented library and the executable: new members go in front of them.
 _PLACES = ["private int _revision;", "private int _rounds;", "private long _steps;"]

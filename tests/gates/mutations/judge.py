@@ -11,8 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import dotnet_environment, dotnet_root
-from trees import Folder, Tree, digest
+from tests.harness import dotnet_environment, dotnet_root
+
+from .trees import Folder, Tree, digest
 
 _ERROR = re.compile(r"^(?:(.*?)(?:\([\d,]+\))? ?: )?error (\w+): (.*?)(?: \[[^\[]*proj[^\[]*\])?$", re.MULTILINE)
 

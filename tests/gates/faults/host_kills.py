@@ -5,9 +5,9 @@ import time
 from argparse import Namespace
 from collections import Counter
 
-import processes
-from load import load, require_true_wiring
-from rig import Rig, require, require_ended, sample, wait_until
+from . import processes
+from .load import load, require_true_wiring
+from .rig import Rig, require, require_ended, sample, wait_until
 
 # One more within a minute, and the daemon would stop restarting its host.
 KILLS_FOR_EACH_DAEMON = 5
