@@ -149,3 +149,11 @@ fn an_endpoints_version_is_part_of_its_route() {
     expect![[]].assert_eq(&served("GET /cats/v2"));
     expect![[]].assert_eq(&served("GET /cats"));
 }
+
+#[test]
+fn an_instance_from_elsewhere_has_a_class_only_if_one_alone_fits() {
+    let startup = "Store store = Plugins.Load<Store>(); builder.Services.AddSingleton(store);";
+    let answer = |types| resolve(&application(startup, types), query::ResolveKind::Service, "Store");
+    expect![[]].assert_eq(&answer("class Store { }"));
+    expect![[]].assert_eq(&answer("class Store { } class Cached : Store { }"));
+}

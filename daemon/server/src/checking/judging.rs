@@ -18,16 +18,25 @@ use super::malformed;
 use super::malformed::Changed;
 use super::verdict::{Grade, Verdict};
 use crate::building::{Feeds, Overlay};
-use crate::compiler::{Comparison, Edits};
+use crate::compiler::{Comparison, Edits, Resident};
 use crate::diagnostics::{Diagnostic, ProjectVerdict, Severity};
 use crate::editing::Draft;
 use crate::serving::Request;
+use crate::workspace::Alias;
 
 pub struct Options {
     pub analyzers: bool,
     pub always_builds: bool,
     /// The most diagnostics to list; 0 lists all.
     pub limit: Option<u32>,
+}
+
+/// What the compilers say of some edits.
+struct Compiled {
+    grade: Grade,
+    projects: Vec<ProjectVerdict>,
+    /// The edited files that cannot affect any build.
+    unread: Vec<String>,
 }
 
 pub async fn judge(
@@ -37,61 +46,32 @@ pub async fn judge(
     options: &Options,
 ) -> Result<Verdict, Failure> {
     let edit_id = request.keep(draft)?;
-    let compiler = &request.workspace.compiler;
-    let toolchain = &request.caller.toolchain;
     let index = snapshot.index();
-    let faults = tokio::task::spawn_blocking({
+    let wiring = tokio::task::spawn_blocking({
         let snapshot = snapshot.clone();
         let draft = draft.clone();
         move || wiring_warnings(&snapshot, &draft)
     });
-    let bytes = draft.files.iter().map(|(path, file)| Ok((path.clone(), file.bytes(path)?)));
     let aliases = request.workspace.aliases_of(draft.files.keys().map(String::as_str));
-    let linked = aliases.iter().map(|alias| (&*alias.path, draft.files[&alias.target].text.as_deref()));
-    let edits = Edits { texts: draft.texts().chain(linked).collect(), bytes: bytes.collect::<Result<_, Failure>>()? };
-    let after = edits.with_other_projects(index);
-    let (errors, mut warnings): (Vec<_>, Vec<_>) =
-        file_faults(request, after.as_ref().unwrap_or(index), draft).into_iter().partition(Diagnostic::is_error);
+    let edits = edits_of(draft, &aliases)?;
+    let with_other_projects = edits.with_other_projects(index);
+    let after = with_other_projects.as_ref().unwrap_or(index);
 
-    let mut projects = Vec::new();
-    let mut unread = Vec::new();
-    let mut to_build = BTreeSet::new();
-    if !errors.is_empty() {
-        projects.push(ProjectVerdict { introduced: errors, ..ProjectVerdict::clean("") });
-    } else if options.always_builds {
-        to_build = compiler.reached(index, toolchain, &edits).await;
+    // A solution or a nuget.config that no longer parses stops a build before any compiler runs.
+    let (errors, mut warnings): (Vec<_>, Vec<_>) =
+        file_faults(request, after, draft).into_iter().partition(Diagnostic::is_error);
+    let Compiled { grade, mut projects, unread } = if errors.is_empty() {
+        compile(request, [index, after], &edits, options).await
     } else {
-        let resident = compiler.check(index, toolchain, &edits, options.analyzers).await;
-        (projects, unread) = (resident.projects, resident.unread);
-        notice_new_tiers(request, &projects, draft);
-        to_build = buildable(&projects);
-    }
-    let grade = if to_build.is_empty() && !options.always_builds { Grade::Oracle } else { Grade::Build };
-    if !to_build.is_empty() {
-        let states = Comparison {
-            index,
-            projects_after: after.as_ref().unwrap_or(index),
-            before: &Overlay::new(),
-            after: &edits.bytes,
-            feeds: if options.always_builds { Feeds::Repository } else { Feeds::None },
-        };
-        let built = compiler.check_by_building(&states, &to_build, toolchain, &*request.report).await;
-        projects = with_built(projects, &to_build, built);
-    }
-    for repair in
-        projects.iter_mut().flat_map(|project| &mut project.introduced).flat_map(|diagnostic| &mut diagnostic.repairs)
-    {
-        let form = Form::Replace(Replacement {
-            file: request.scope.root.join(&repair.file).to_string_lossy().into_owned(),
-            old_text: repair.old_text.clone(),
-            new_text: repair.new_text.clone(),
-        });
-        repair.edit_id =
-            request.draft(draft.clone(), snapshot, vec![form.into()]).and_then(|mended| request.keep(&mended)).ok();
-    }
-    let is_blind = !projects.is_empty() && projects.iter().all(|project| project.tier == Tier::Unloaded);
-    let unparsed = if is_blind { block_in_place(|| syntax_errors(index, draft)) } else { Vec::new() };
-    warnings.extend(faults.await.unwrap_or_default());
+        let stopped = ProjectVerdict { introduced: errors, ..ProjectVerdict::clean("") };
+        let grade = if options.always_builds { Grade::Build } else { Grade::Oracle };
+        Compiled { grade, projects: vec![stopped], unread: Vec::new() }
+    };
+    keep_repairs(request, snapshot, draft, &mut projects);
+    let has_no_compiler = !projects.is_empty() && projects.iter().all(|project| project.tier == Tier::Unloaded);
+    let unparsed = if has_no_compiler { block_in_place(|| syntax_errors(index, draft)) } else { Vec::new() };
+    warnings.extend(wiring.await.unwrap_or_default());
+
     let mut verdict = Verdict::of(grade, &projects, warnings, unparsed, options.limit, request);
     let is_compiled_by_link = |path: &str| aliases.iter().any(|it| it.target == path && !unread.contains(&it.path));
     let is_left_out = |path: &&String| is_source(path) && draft.files.contains_key(*path) && !is_compiled_by_link(path);
@@ -101,6 +81,53 @@ pub async fn judge(
         verdict.skip_all_analyzers();
     }
     Ok(verdict)
+}
+
+/// The resident compiler knows a file under each of its paths; a mirror has the links themselves.
+fn edits_of<'a>(draft: &'a Draft, aliases: &'a [Alias]) -> Result<Edits<'a>, Failure> {
+    let linked = aliases.iter().map(|alias| (&*alias.path, draft.files[&alias.target].text.as_deref()));
+    let bytes = draft.files.iter().map(|(path, file)| Ok((path.clone(), file.bytes(path)?)));
+    Ok(Edits { texts: draft.texts().chain(linked).collect(), bytes: bytes.collect::<Result<_, Failure>>()? })
+}
+
+/// Asks the resident compiler, and builds the projects that it cannot be sure of.
+async fn compile(request: &Request, [index, after]: [&Index; 2], edits: &Edits<'_>, options: &Options) -> Compiled {
+    let compiler = &request.workspace.compiler;
+    let toolchain = &request.caller.toolchain;
+    let (Resident { projects, unread }, to_build) = if options.always_builds {
+        (Resident::default(), compiler.reached(index, toolchain, edits).await)
+    } else {
+        let resident = compiler.check(index, toolchain, edits, options.analyzers).await;
+        notice_new_tiers(request, &resident.projects, edits);
+        let to_build = buildable(&resident.projects);
+        if to_build.is_empty() {
+            return Compiled { grade: Grade::Oracle, projects: resident.projects, unread: resident.unread };
+        }
+        (resident, to_build)
+    };
+    let states = Comparison {
+        index,
+        projects_after: after,
+        before: &Overlay::new(),
+        after: &edits.bytes,
+        feeds: if options.always_builds { Feeds::Repository } else { Feeds::None },
+    };
+    let built = compiler.check_by_building(&states, &to_build, toolchain, &*request.report).await;
+    Compiled { grade: Grade::Build, projects: with_built(projects, &to_build, built), unread }
+}
+
+/// Gives each repair an `editId` that stands for the draft with that repair on top.
+fn keep_repairs(request: &Request, snapshot: &Snapshot, draft: &Draft, projects: &mut [ProjectVerdict]) {
+    let diagnostics = projects.iter_mut().flat_map(|project| &mut project.introduced);
+    for repair in diagnostics.flat_map(|diagnostic| &mut diagnostic.repairs) {
+        let form = Form::Replace(Replacement {
+            file: request.scope.root.join(&repair.file).to_string_lossy().into_owned(),
+            old_text: repair.old_text.clone(),
+            new_text: repair.new_text.clone(),
+        });
+        let mended = request.draft(draft.clone(), snapshot, vec![form.into()]);
+        repair.edit_id = mended.and_then(|mended| request.keep(&mended)).ok();
+    }
 }
 
 /// The projects that are left to a real build. Once there is an error, no build could change the verdict.
@@ -137,9 +164,9 @@ fn file_faults(request: &Request, after: &Index, draft: &Draft) -> Vec<Diagnosti
 }
 
 /// The host confirmed each project's inputs for this check, and may know better than the index by now.
-fn notice_new_tiers(request: &Request, projects: &[ProjectVerdict], draft: &Draft) {
+fn notice_new_tiers(request: &Request, projects: &[ProjectVerdict], edits: &Edits) {
     // Other edits change the tiers themselves.
-    if !draft.files.keys().all(|path| is_source(path)) {
+    if !edits.paths().all(is_source) {
         return;
     }
     let latest = request.workspace.link.latest();

@@ -1,4 +1,4 @@
-//! Asks every host about an edit, and accounts for each project that it can break and no host compiled.
+//! Asks every host about an edit, and accounts for each project that the edit can break and no host compiled.
 
 use std::collections::BTreeSet;
 

@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, UNIX_EPOCH};
 
 pub use build::{Comparison, mirror_failed};
-pub use diagnosing::Edits;
+pub use diagnosing::{Edits, Resident};
 use fuse_engine::index::Index;
 use fuse_engine::projects::{LoadedProject, Missing, Tier};
 use fuse_engine::snapshot::Snapshot;

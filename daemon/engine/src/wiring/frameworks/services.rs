@@ -146,10 +146,7 @@ fn described<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, is_keye
         .map(|(provider, condition)| {
             let provider = match (provider, call.type_arguments.get(1)) {
                 (Provider::Unknown, Some(declared)) => Provider::Made(declared.clone()),
-                (Provider::Unknown, None)
-                    if source.is_some()
-                        && service.symbol().is_some_and(|class| interpreter.graph.is_concrete(class)) =>
-                {
+                (Provider::Unknown, None) if source.is_some() && interpreter.is_exact(&service) => {
                     Provider::Made(service.clone())
                 }
                 (provider, _) => provider,

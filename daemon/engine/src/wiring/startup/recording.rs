@@ -59,6 +59,12 @@ impl<'s> Interpreter<'_, 's> {
         self.containers[builder.container].opaque.push(site);
     }
 
+    /// Whether an object that was made elsewhere must be of its declared class, as no other derives from that.
+    pub fn is_exact(&self, declared: &Type<'s>) -> bool {
+        declared.symbol().is_some_and(|class| self.graph.is_concrete(class))
+            && self.graph.subtypes(declared.definition).into_iter().all(|derived| self.graph.is_test(derived))
+    }
+
     /// An instance of an interface that has one implementer in the application can be nothing else.
     fn only_implementer(&self, instance: Code<'s>) -> Option<Type<'s>> {
         let declared = Some(self.static_type(instance.value())).filter(|of| of.symbol().is_some())?;
@@ -70,9 +76,7 @@ impl<'s> Interpreter<'_, 's> {
     pub fn providers(&mut self, argument: &(Code<'s>, Value<'s>)) -> Vec<(Provider<'s>, Option<Condition>)> {
         let (code, given) = argument;
         let made = if given.is_callable() { self.invoke(given, &[]) } else { given.clone() };
-        // An expression's declared class is the best that can be said of an object made elsewhere.
-        let declared = Some(self.static_type(code.value()))
-            .filter(|of| of.symbol().is_some_and(|class| self.graph.is_concrete(class)));
+        let declared = Some(self.static_type(code.value())).filter(|of| self.is_exact(of));
         let declared = declared.or_else(|| if given.is_callable() { None } else { self.only_implementer(*code) });
         let reason = if let Value::Either(reason, _) = made { reason } else { "" };
         let choice = self.new_choice();

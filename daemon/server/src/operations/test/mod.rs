@@ -3,7 +3,10 @@
 mod answer;
 mod running;
 
+use std::sync::Arc;
+
 use answer::Tested;
+use fuse_engine::snapshot::Snapshot;
 use fuse_engine::test_selection::Selection;
 use fuse_files::paths::is_within;
 use fuse_proto::{self as proto, Answer, Failure};
@@ -20,33 +23,7 @@ impl WorkspaceOperation for proto::TestRequest {
     const LAYOUT: Layout = Layout::Verdict;
 
     async fn answer(self, request: &Request) -> Result<Answer, Failure> {
-        let (snapshot, mut selection) = match (self.symbol.trim(), self.changed_since.trim()) {
-            ("", reference) => {
-                let (snapshot, differences) = request.changes_since(reference).await?;
-                let within = differences.iter().filter(|(path, _)| is_within(path, &request.asker.folder));
-                let compared =
-                    block_in_place(|| request.workspace.compare(&snapshot, &request.services.store, within))?;
-                (
-                    snapshot,
-                    block_in_place(|| {
-                        compared
-                            .after
-                            .query(|after| Selection::for_change(compared.before.index(), after, &compared.paths))
-                    }),
-                )
-            }
-            (symbol, "") => {
-                let snapshot = request.snapshot().await?;
-                let selection =
-                    block_in_place(|| snapshot.query(|graph| Selection::for_symbol(graph, &request.asker, symbol)));
-                (snapshot, selection.map_err(refusal)?)
-            }
-            _ => return Err(Failure::validation("give a symbol or a ref, not both")),
-        };
-        selection
-            .whole_projects
-            .extend(block_in_place(|| running::unindexed_tests(request, snapshot.index(), &selection)));
-        selection.whole_projects.extend(running::linking_tests(request, snapshot.index(), &selection));
+        let (snapshot, selection) = select(request, &self).await?;
         let run = if self.select_only {
             None
         } else if selection.tests.is_empty() && selection.whole_projects.is_empty() {
@@ -69,4 +46,32 @@ impl WorkspaceOperation for proto::TestRequest {
         let commit = if self.symbol.trim().is_empty() { request.merge_base(&self.changed_since)? } else { None };
         Ok(Reference { commit, ..Reference::default() })
     }
+}
+
+async fn select(request: &Request, wanted: &proto::TestRequest) -> Result<(Arc<Snapshot>, Selection), Failure> {
+    let (snapshot, mut selection) = match (wanted.symbol.trim(), wanted.changed_since.trim()) {
+        ("", reference) => for_change(request, reference).await?,
+        (symbol, "") => for_symbol(request, symbol).await?,
+        _ => return Err(Failure::validation("give a symbol or a ref, not both")),
+    };
+    let index = snapshot.index();
+    selection.whole_projects.extend(block_in_place(|| running::unindexed_tests(request, index, &selection)));
+    selection.whole_projects.extend(running::linking_tests(request, index, &selection));
+    Ok((snapshot, selection))
+}
+
+async fn for_change(request: &Request, reference: &str) -> Result<(Arc<Snapshot>, Selection), Failure> {
+    let (snapshot, differences) = request.changes_since(reference).await?;
+    let within = differences.iter().filter(|(path, _)| is_within(path, &request.asker.folder));
+    let compared = block_in_place(|| request.workspace.compare(&snapshot, &request.services.store, within))?;
+    let before = compared.before.index();
+    let selection =
+        block_in_place(|| compared.after.query(|after| Selection::for_change(before, after, &compared.paths)));
+    Ok((snapshot, selection))
+}
+
+async fn for_symbol(request: &Request, symbol: &str) -> Result<(Arc<Snapshot>, Selection), Failure> {
+    let snapshot = request.snapshot().await?;
+    let selection = block_in_place(|| snapshot.query(|graph| Selection::for_symbol(graph, &request.asker, symbol)));
+    Ok((snapshot, selection.map_err(refusal)?))
 }

@@ -1,53 +1,28 @@
 //! Delta mode and `gate`: what the edits on disk introduced or resolved since a session's baseline.
 
+mod answer;
+mod head;
+
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
+use answer::{Delta, Origin};
 use fuse_engine::index::Index;
 use fuse_engine::projects::{Missing, Tier};
-use fuse_engine::query::{Answer as Renderable, Asker, Page, count};
-use fuse_engine::snapshot::Snapshot;
-use fuse_files::kinds::is_source;
+use fuse_engine::query::Page;
 use fuse_proto::{self as proto, Answer, Failure};
-use serde::Serialize;
+use head::{Head, at_head};
 use tokio::task::block_in_place;
 
 use crate::building::{Feeds, Overlay};
-use crate::checking::malformed::{self, Changed};
-use crate::checking::{Grade, Judgement, Verdict, buildable, with_built};
+use crate::checking::{Grade, Verdict, buildable, with_built};
 use crate::compiler::{Comparison, Edits};
 use crate::diagnostics::{Diagnostic, Earlier, ProjectVerdict};
 use crate::jobs::{Against, Reference};
 use crate::serving::{Layout, Request, WorkspaceOperation};
 use crate::sessions::{Baseline, BaselineDiagnostic, or_default, validate_id};
-use crate::workspace::Alias;
 
 const MOST_RESOLVED_ROWS: usize = 10;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Delta {
-    #[serde(flatten)]
-    pub verdict: Verdict,
-    session: String,
-    /// `recorded` by this call, `kept` from an earlier one, or `head`: the last commit stands in for it.
-    baseline: &'static str,
-    resolved: Vec<Diagnostic>,
-    resolved_count: usize,
-    /// Every diagnostic that there is now.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    all: Option<Vec<Diagnostic>>,
-    #[serde(skip)]
-    is_gate: bool,
-}
-
-/// The last commit, as edits to the working tree.
-struct Head {
-    then: Arc<Snapshot>,
-    paths: Vec<String>,
-    aliases: Vec<Alias>,
-}
 
 impl WorkspaceOperation for proto::DeltaRequest {
     const LAYOUT: Layout = Layout::Verdict;
@@ -100,49 +75,25 @@ pub async fn delta(request: &Request, wanted: proto::DeltaRequest) -> Result<Del
     let kept = if wanted.mark_green { None } else { baselines.get(root, session) };
     let head = if kept.is_some() || wanted.gate { Head::of(request).await } else { None };
     let (baseline, origin) = match kept {
-        Some(kept) => (kept, "kept"),
+        Some(kept) => (kept, Origin::Kept),
         // A gate that recorded its own baseline would pass whatever was already broken.
-        None if wanted.gate => (Arc::new(at_head(request, index, head.as_ref(), &verdicts).await), "head"),
+        None if wanted.gate => (Arc::new(at_head(request, index, head.as_ref(), &verdicts).await), Origin::Head),
         None => {
             baselines.update(root, session, |_| now.clone());
-            (now.clone(), "recorded")
+            (now.clone(), Origin::Recorded)
         }
     };
 
     let all = verdicts.iter().flat_map(|project| project.introduced.clone()).collect::<Vec<_>>();
     let diagnosed: BTreeSet<_> = verdicts.iter().map(|project| project.path.clone()).collect();
-    let mut projects = Vec::new();
-    let mut resolved = Vec::new();
-    let is_blind = verdicts.iter().all(|project| project.tier != Tier::Exact && !project.buildable);
-    for mut project in verdicts {
-        let is_unchanged = now.inputs.get(&project.path) == baseline.inputs.get(&project.path);
-        match baseline.known.get(&project.path) {
-            None if project.tier != Tier::Exact && is_unchanged && !is_blind => continue,
-            _ if project.tier != Tier::Exact => {}
-            // It has become exact, by a restore, with no file changed.
-            None if is_unchanged => {
-                project.preexisting.extend(project.introduced.drain(..).filter(Diagnostic::is_error))
-            }
-            known => resolved.extend(subtract(&mut project, known.map_or(&[], |known| known))),
-        }
-        projects.push(project);
-    }
-    let gone = baseline.known.iter().filter(|(path, _)| !now.inputs.contains_key(*path));
-    resolved.extend(gone.flat_map(|(_, known)| known).map(BaselineDiagnostic::diagnostic));
-    // One row stands for all frameworks.
-    for diagnostic in &mut resolved {
-        diagnostic.frameworks.clear();
-        diagnostic.anchor.clear();
-    }
-    resolved.sort();
-    resolved.dedup();
+    let (mut projects, resolved) = since(&baseline, &now, verdicts);
     let faults = head.as_ref().map(|head| head.file_faults(root, index)).unwrap_or_default();
     let (errors, warnings): (Vec<_>, Vec<_>) = faults.into_iter().partition(Diagnostic::is_error);
     if !errors.is_empty() {
         projects.push(ProjectVerdict { introduced: errors, ..ProjectVerdict::clean("") });
     }
     let to_build = match origin {
-        "recorded" => BTreeSet::new(),
+        Origin::Recorded => BTreeSet::new(),
         _ if always_builds => diagnosed.clone(),
         _ => left_to_build(request, index, head.as_ref(), &projects).await,
     };
@@ -179,6 +130,36 @@ pub async fn delta(request: &Request, wanted: proto::DeltaRequest) -> Result<Del
     })
 }
 
+/// The projects with only what is new in each, and the diagnostics that have gone.
+fn since(baseline: &Baseline, now: &Baseline, verdicts: Vec<ProjectVerdict>) -> (Vec<ProjectVerdict>, Vec<Diagnostic>) {
+    let mut projects = Vec::new();
+    let mut resolved = Vec::new();
+    let can_judge_none = verdicts.iter().all(|project| project.tier != Tier::Exact && !project.buildable);
+    for mut project in verdicts {
+        let is_unchanged = now.inputs.get(&project.path) == baseline.inputs.get(&project.path);
+        match baseline.known.get(&project.path) {
+            None if project.tier != Tier::Exact && is_unchanged && !can_judge_none => continue,
+            _ if project.tier != Tier::Exact => {}
+            // It has become exact, by a restore, with no file changed.
+            None if is_unchanged => {
+                project.preexisting.extend(project.introduced.drain(..).filter(Diagnostic::is_error))
+            }
+            known => resolved.extend(subtract(&mut project, known.map_or(&[], |known| known))),
+        }
+        projects.push(project);
+    }
+    let gone = baseline.known.iter().filter(|(path, _)| !now.inputs.contains_key(*path));
+    resolved.extend(gone.flat_map(|(_, known)| known).map(BaselineDiagnostic::diagnostic));
+    // One row stands for all frameworks.
+    for diagnostic in &mut resolved {
+        diagnostic.frameworks.clear();
+        diagnostic.anchor.clear();
+    }
+    resolved.sort();
+    resolved.dedup();
+    (projects, resolved)
+}
+
 /// Moves what the baseline knows out of a project's `introduced`, and gives what is no longer there.
 fn subtract(project: &mut ProjectVerdict, known: &[BaselineDiagnostic]) -> Vec<Diagnostic> {
     let mut earlier = Earlier::new(known.iter().map(BaselineDiagnostic::diagnostic));
@@ -190,50 +171,6 @@ fn subtract(project: &mut ProjectVerdict, known: &[BaselineDiagnostic]) -> Vec<D
         }
     }
     earlier.resolved().collect()
-}
-
-impl Head {
-    /// `None` outside git, or where git cannot say.
-    async fn of(request: &Request) -> Option<Self> {
-        let (snapshot, differences) = request.changes_since("HEAD").await.ok()?;
-        let store = &request.services.store;
-        let compared = block_in_place(|| request.workspace.compare(&snapshot, store, differences.iter())).ok()?;
-        let aliases = request.workspace.aliases_of(compared.paths.iter().map(String::as_str));
-        Some(Self { then: compared.before.clone(), paths: compared.paths.clone(), aliases })
-    }
-
-    fn file_faults(&self, root: &Path, now: &Index) -> Vec<Diagnostic> {
-        fn text<'a>(index: &'a Index, path: &str) -> Option<&'a str> {
-            index.file(path).map(|file| file.text().as_str())
-        }
-        let is_read = |path: &&String| now.file(path).is_none_or(|file| file.content.skipped.is_none());
-        let paths = self.paths.iter().filter(is_read);
-        let changed = paths.map(|path| Changed { path, before: text(self.then.index(), path), after: text(now, path) });
-        malformed::introduced(root, now, &changed.collect::<Vec<_>>())
-    }
-
-    fn edits(&self) -> Edits<'_> {
-        let text = |path: &str| self.then.index().file(path).map(|file| file.text().as_str());
-        let mut texts: Vec<_> = self.paths.iter().map(|path| (&**path, text(path))).collect();
-        let bytes = texts.iter().map(|&(path, text)| (path.to_owned(), text.map(Vec::from))).collect();
-        texts.extend(self.aliases.iter().map(|alias| (&*alias.path, text(&alias.target))));
-        Edits { texts, bytes }
-    }
-}
-
-/// What the last commit had. Where that cannot be told, the baseline is empty and every error counts.
-async fn at_head(request: &Request, index: &Index, head: Option<&Head>, verdicts: &[ProjectVerdict]) -> Baseline {
-    let Some(head) = head else { return Baseline::default() };
-    let then = head.then.index();
-    let edits = head.edits();
-    if edits.texts.is_empty() {
-        return Baseline::of(then, verdicts);
-    }
-    // Loading the projects as they were takes seconds, and there is nothing to tell apart.
-    if edits.paths().any(|path| !is_source(path)) && verdicts.iter().all(|project| project.introduced.is_empty()) {
-        return Baseline::of(then, &[]);
-    }
-    Baseline::of(then, &request.workspace.compiler.diagnose_all(index, &request.caller.toolchain, &edits).await)
 }
 
 /// The changed projects that are not exact, and those with a changed file that only a real build judges.
@@ -252,42 +189,4 @@ async fn left_to_build(
         paths.extend(unsure.into_iter().filter(|path| !cannot_build(path)));
     }
     paths
-}
-
-impl Delta {
-    pub fn headline(&self) -> String {
-        let since = if self.baseline == "head" {
-            "the last commit".to_owned()
-        } else {
-            format!("the baseline of session {}", self.session)
-        };
-        let grade = self.verdict.judge();
-        match self.verdict.verdict {
-            Judgement::Clean if self.baseline == "recorded" => format!("clean ({grade}): recorded {since}"),
-            Judgement::Clean => {
-                format!("{} ({grade}): no new error since {since}", if self.is_gate { "green" } else { "clean" })
-            }
-            Judgement::Errors => format!(
-                "{} ({grade}): {} since {since}",
-                if self.is_gate { "red" } else { "errors" },
-                count(self.verdict.introduced_errors, "new error")
-            ),
-            Judgement::Unknown => {
-                format!("unknown (abstain): the compiler cannot judge everything that changed since {since}")
-            }
-        }
-    }
-}
-
-impl Renderable for Delta {
-    fn text(&self, asker: &Asker) -> String {
-        let mut lines = vec![self.headline()];
-        lines.extend(self.verdict.details(asker));
-        lines.extend(self.resolved.iter().map(|diagnostic| format!("resolved: {diagnostic}")));
-        if self.resolved_count > self.resolved.len() {
-            lines.push(format!("{} resolved in all", self.resolved_count));
-        }
-        lines.extend(self.all.iter().flatten().map(|diagnostic| format!("now: {diagnostic}")));
-        lines.join("\n")
-    }
 }
