@@ -48,7 +48,9 @@ fn every_byte_outside_the_edit_stays_and_so_does_the_mode() {
         );
     }
     sandbox.write("A.cs", cases[3].0);
-    expect![[]].assert_eq(&write(&sandbox, "A.cs", "// 日本", &[]).err);
+    expect![[r#"
+        validation_error: A.cs cannot take this edit: it is in a legacy code page, which has no `日`; write that as \u65E5, or convert the file to UTF-8
+    "#]].assert_eq(&write(&sandbox, "A.cs", "// 日本", &[]).err);
 }
 
 #[test]

@@ -146,8 +146,14 @@ fn bad_requests_name_their_cause_and_exit_with_2() {
 fn the_home_folder_and_the_root_are_refused() {
     let mut sandbox = Sandbox::new();
     sandbox.environment.push(("HOME", sandbox.root.clone()));
-    expect![[]].assert_eq(&sandbox.shown(&["find", "x"]));
-    expect![[]].assert_eq(&sandbox.shown(&["find", "x", "--path", "/"]));
+    expect![[r#"
+        workspace_not_found: /work is the home folder or above it, which is too wide to index; run this in a repository, or name one
+        exit status 2
+    "#]].assert_eq(&sandbox.shown(&["find", "x"]));
+    expect![[r#"
+        workspace_not_found: / is the root of the file system, which is too wide to index; run this in a repository, or name one
+        exit status 2
+    "#]].assert_eq(&sandbox.shown(&["find", "x", "--path", "/"]));
 }
 
 #[test]

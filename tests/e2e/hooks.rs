@@ -37,12 +37,19 @@ fn each_edit_shows_what_it_broke_and_a_red_gate_holds_the_stop_once() {
     let reply = &edit(&sandbox, "New/A.cs", "class A { void Run() => Missing(); }")["hookSpecificOutput"];
     let context = reply["additionalContext"].as_str().unwrap();
     assert_eq!(reply["hookEventName"], "PostToolUse");
-    expect![[]].assert_eq(context);
+    expect![[r#"
+        Fuse: this edit introduced 1 new compiler error:
+        New/A.cs:1:25 CS0103: The name 'Missing' does not exist in the current context"#]]
+    .assert_eq(context);
     assert_eq!(edit(&sandbox, "B.cs", "class B { }"), Value::Null, "that error is not this edit's");
 
     let held = stop(&sandbox, false);
     assert_eq!(held["decision"], "block");
-    expect![[]].assert_eq(held["reason"].as_str().unwrap());
+    expect![[r#"
+        Fuse: the gate is red, with 1 new compiler error:
+        New/A.cs:1:25 CS0103: The name 'Missing' does not exist in the current context
+        Mend them, or tell the user why they remain."#]]
+    .assert_eq(held["reason"].as_str().unwrap());
     assert_eq!(stop(&sandbox, true), Value::Null);
     assert_eq!(edit(&sandbox, "New/A.cs", "class A { }"), Value::Null);
     assert_eq!(stop(&sandbox, false), Value::Null);

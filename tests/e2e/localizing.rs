@@ -71,7 +71,10 @@ fn other_languages_have_symbols_neighbours_and_skeletons() {
         assert!(skeleton.contains(name) && !skeleton.contains("hidden_body"), "{skeleton}");
     }
     work.write("b.py", "from a import PyCart\n\ndef checkout():\n    return PyCart()\n");
-    expect![[]].assert_eq(&work.shown(&["find", "PyCart", "--kind", "neighbors"]));
+    expect![[r#"
+        referenced-by checkout b.py:4
+    "#]]
+    .assert_eq(&work.shown(&["find", "PyCart", "--kind", "neighbors"]));
 }
 
 #[test]
@@ -83,10 +86,19 @@ fn names_are_found_by_humps_near_misses_and_in_other_workspaces() {
     shop.write("../other/Far.cs", "class FarAway { }");
     shop.git(&["init", "--quiet", "../other"]);
     assert_eq!(shop.run(&["index", "../other"]).status, 0);
-    expect![[]].assert_eq(&shop.shown(&["find", "FarAway"]));
-    expect![[]].assert_eq(&shop.shown(&["find", "FarAway", "--all-workspaces"]));
+    expect![[r#"
+        no matches
+    "#]]
+    .assert_eq(&shop.shown(&["find", "FarAway"]));
+    expect![[r#"
+        /other/Far.cs:1 class FarAway
+    "#]]
+    .assert_eq(&shop.shown(&["find", "FarAway", "--all-workspaces"]));
     let mut mcp = crate::support::Mcp::start(&shop, &[]);
     let hidden = mcp.call("fuse_find", serde_json::json!({"query": "FarAway", "allWorkspaces": true})).unwrap();
     // A tool call reaches only its roots.
-    expect![[]].assert_eq(&hidden);
+    expect![[r#"
+        no matches
+        index: ready, syntax, 34 files"#]]
+    .assert_eq(&hidden);
 }

@@ -29,18 +29,31 @@ fn an_editor_resolves_a_service_and_has_an_edit_checked() {
     assert_eq!(shop.run(&["daemon", "status"]).status, 3, "the handshake needs no daemon");
 
     let resolved = mcp.call("fuse_find", json!({"query": "IOrderService", "kind": "service"})).unwrap();
-    expect![[]].assert_eq(&steady(&resolved));
+    expect![[r#"
+        IOrderService wired
+        -> Shop.Application.Orders.OrderService src/Shop.Application/Orders/OrderService.cs:7 (scoped, in Shop.Api, registered at src/Shop.Application/ApplicationServices.cs:10)
+        consumer OrdersController src/Shop.Api/Controllers/OrdersController.cs:8
+    "#]].assert_eq(&steady(&resolved));
     let broken = mcp
         .call(
             "fuse_check",
             json!({"file": ORDER_SERVICE, "content": shop.edited(ORDER_SERVICE, "MarkPaid", "MarkPayed")}),
         )
         .unwrap();
-    expect![[]].assert_eq(&steady(&broken));
+    expect![[r#"
+        errors (oracle): the edit introduces 1 error
+        src/Shop.Application/Orders/OrderService.cs:23:19 error CS1061: 'Order' does not contain a definition for 'MarkPayed'
+         repair (verified, editId 7979be1683): use MarkPaid {"file":"src/Shop.Application/Orders/OrderService.cs","oldText":"MarkPayed","newText":"MarkPaid"}
+        editId: aecefabee1
+    "#]].assert_eq(&steady(&broken));
     let mended = mcp
         .call("fuse_check", json!({"file": ORDER_SERVICE, "content": shop.edited(ORDER_SERVICE, "MarkPaid", "Cancel")}))
         .unwrap();
-    expect![[]].assert_eq(&steady(&mended));
+    expect![[r#"
+        clean (oracle): nothing breaks in Shop.Application
+        editId: d8f6223152
+    "#]]
+    .assert_eq(&steady(&mended));
 
     assert!(mcp.call("fuse_workspace", json!({"action": "index"})).unwrap().contains("index: ready, semantic"));
     assert_eq!(mcp.call("fuse_workspace", json!({"action": "map"})).unwrap(), shop.run(&["map"]).out.trim_end());
@@ -54,7 +67,65 @@ fn what_models_send_is_forgiven_or_explained() {
     let context = mcp
         .call("fuse_context", json!({"seeds": "Money", "max_tokens": "500", "format": "Markdown", "path": null}))
         .unwrap();
-    expect![[]].assert_eq(&context);
+    expect![[r#"
+        # context
+        Tokens: 491. Index: ready, syntax, 34 files.
+        ## manifest
+        - `src/Shop.Domain/Money.cs:1 seed full 64 tokens: seed Money`
+        - `src/Shop.Application/Payments/IPaymentGateway.cs:1 consumer full 36 tokens: seed Money → used by IPaymentGateway.ChargeAsync`
+        - `src/Shop.Domain/Product.cs:1 consumer full 18 tokens: seed Money → used by Product`
+        - `src/Shop.Infrastructure/Payments/InvoicePaymentGateway.cs:9 consumer focused 50 tokens: seed Money → used by InvoicePaymentGateway.ChargeAsync`
+        - `src/Shop.Infrastructure/Storage/SeededCatalog.cs:7 consumer skeleton 34 tokens: seed Money → used by SeededCatalog.Products`
+        ## related
+        - `src/Shop.Domain/Order.cs:12 used by OrderLine.Subtotal`
+        - `src/Shop.Infrastructure/Payments/CardPaymentGateway.cs:9 used by CardPaymentGateway.ChargeAsync`
+        ## `src/Shop.Domain/Money.cs`
+        ```cs
+        namespace Shop.Domain;
+
+        public readonly record struct Money(decimal Amount)
+        {
+            public static Money Zero => new(0m);
+
+            public static Money operator +(Money left, Money right) => new(left.Amount + right.Amount);
+
+            public Money Times(decimal factor) => new(decimal.Round(Amount * factor, 2));
+        }
+        ```
+        ## `src/Shop.Application/Payments/IPaymentGateway.cs`
+        ```cs
+        using Shop.Domain;
+
+        namespace Shop.Application.Payments;
+
+        public interface IPaymentGateway
+        {
+            Task<bool> ChargeAsync(string customerEmail, Money amount, CancellationToken cancellationToken);
+        }
+        ```
+        ## `src/Shop.Domain/Product.cs`
+        ```cs
+        namespace Shop.Domain;
+
+        public sealed record Product(string Sku, string Name, Money Price);
+        ```
+        ## `src/Shop.Infrastructure/Payments/InvoicePaymentGateway.cs`
+        ```cs
+        namespace Shop.Infrastructure.Payments;
+        internal sealed class InvoicePaymentGateway : IPaymentGateway {
+         // lines 9-9
+            public Task<bool> ChargeAsync(string customerEmail, Money amount, CancellationToken cancellationToken) => Task.FromResult(false);
+        }
+        ```
+        ## `src/Shop.Infrastructure/Storage/SeededCatalog.cs`
+        ```cs
+        namespace Shop.Infrastructure.Storage;
+        internal sealed class SeededCatalog : ICatalog {
+         public IReadOnlyCollection<Product> Products { get; }
+         public Product? Find(string sku);
+        }
+        ```
+    "#]].assert_eq(&context);
     for (tool, arguments, expected) in [
         ("fuse_find", json!({"name": "Order"}), "validation_error: unknown parameter `name`"),
         ("fuse_find", json!({"query": "Order", "limit": -1}), "validation_error: `limit` must be"),
@@ -177,5 +248,8 @@ fn a_client_without_initialize_discovers_and_calls() {
     let found = &mcp.request("server/discover", &json!({"_meta": meta}))["result"];
     assert!(found["instructions"].as_str().unwrap().contains("fuse_check"), "{found}");
     let call = json!({"name": "fuse_find", "arguments": {"query": ["Money"], "Kind": "SYMBOL"}, "_meta": meta});
-    expect![[]].assert_eq(mcp.request("tools/call", &call)["result"]["content"][0]["text"].as_str().unwrap());
+    expect![[r#"
+        src/Shop.Domain/Money.cs:3 record Shop.Domain.Money
+        index: ready, syntax, 34 files"#]]
+    .assert_eq(mcp.request("tools/call", &call)["result"]["content"][0]["text"].as_str().unwrap());
 }

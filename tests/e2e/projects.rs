@@ -169,7 +169,13 @@ fn an_untrusted_folder_runs_none_of_its_code() {
     let config = format!("untrusted = [{:?}]", sandbox.root);
     let sandbox = sandbox.with_config(&config);
     assert_eq!(sandbox.json(&["index"])["index"]["mode"], "syntax");
-    expect![[]].assert_eq(&sandbox.shown(&["check", "--file", "A/B.cs", "--content-file", "-"]));
+    expect![[r#"
+        unknown (abstain): the compiler could not judge everything that this edit can break
+        not judged: A
+        missing: this workspace is untrusted, and loading a project runs its code; remedy: remove it from `untrusted` in /home/config.toml
+        editId: 89aacf234d
+        exit status 3
+    "#]].assert_eq(&sandbox.shown(&["check", "--file", "A/B.cs", "--content-file", "-"]));
     assert!(!sandbox.log().contains("host"));
 }
 

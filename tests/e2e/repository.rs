@@ -101,5 +101,10 @@ fn the_user_can_distrust_a_folder_below_their_home() {
     let mut sandbox = Sandbox::named("user/Downloads/work").with_user().with_config("untrusted = ['~/Downloads']");
     sandbox.environment.retain(|(name, _)| *name != "FUSE_COMPILER");
     sandbox.write("A.csproj", LIBRARY);
-    expect![[]].assert_eq(&sandbox.shown(&["doctor"]));
+    expect![[r#"
+        /user/Downloads/work
+        watching 1 folder
+        unloaded A.csproj
+          this workspace is untrusted, and loading a project runs its code; remedy: remove it from `untrusted` in /home/config.toml
+    "#]].assert_eq(&sandbox.shown(&["doctor"]));
 }

@@ -94,10 +94,17 @@ fn a_deep_line_comes_with_its_signature_its_tests_and_the_files_that_change_with
     assert_eq!(reasons, ["calls Tax.Rate", "changes with Tax.cs"]);
     assert_eq!(column(&sandbox.json(&["review", "--include-tests=false"])["related"], "path"), ["rates.md"]);
 
-    expect![[]].assert_eq(&sandbox.shown(&["review", "--changed-since=--output=x"]));
+    expect![[r#"
+        validation_error: `--output=x` is not a branch, tag or commit of this repository
+        exit status 2
+    "#]]
+    .assert_eq(&sandbox.shown(&["review", "--changed-since=--output=x"]));
     let shallow = sandbox.outside("shallow").display().to_string();
     sandbox.git(&["clone", "--quiet", "--depth", "1", &format!("file://{}", sandbox.root.display()), &shallow]);
-    expect![[]].assert_eq(&sandbox.shown(&["review", &shallow, "--changed-since", "HEAD~2"]));
+    expect![[r#"
+        validation_error: `HEAD~2` is not a branch, tag or commit of this repository; this clone is shallow, so run `git fetch --unshallow`
+        exit status 2
+    "#]].assert_eq(&sandbox.shown(&["review", &shallow, "--changed-since", "HEAD~2"]));
 }
 
 #[test]
@@ -106,9 +113,35 @@ fn there_is_no_handoff_while_the_gate_is_red() {
         Sandbox::new().with_compiler().with_files(&[("A/A.csproj", LIBRARY), ("A/A.cs", "public class A { }")]);
     sandbox.commit();
     sandbox.write("A/A.cs", "public class A { public int Size => \"\"; }");
-    expect![[]].assert_eq(&sandbox.shown(&["review", "--handoff"]));
+    expect![[r#"
+        no handoff while the check session is red
+        red (oracle): 1 new error since the last commit
+        A/A.cs:1:37 error CS0029: Cannot implicitly convert type 'string' to 'int'
+        exit status 1
+    "#]]
+    .assert_eq(&sandbox.shown(&["review", "--handoff"]));
     sandbox.write("A/A.cs", "public class A { public int Size => 1; }");
-    expect![[]].assert_eq(&sandbox.shown(&["review", "--handoff"]));
+    expect![[r#"
+        ## Changes
+
+        1 file, +1 -1
+
+        - `A/A.cs` modified: `A`, `Size`
+
+        ## Public API
+
+        - Additive, added: `A.Size: public int Size { get; }`
+
+        ## Changed members that no test was seen to reach
+
+        - `A.Size`
+
+        ## Verification
+
+        - Compiler: `green (oracle): no new error since the last commit`
+        - No tests were run for this summary.
+    "#]]
+    .assert_eq(&sandbox.shown(&["review", "--handoff"]));
 }
 
 #[test]

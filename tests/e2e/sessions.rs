@@ -24,7 +24,29 @@ fn only_what_changed_or_is_needed_in_more_detail_is_sent_again() {
     shop.run(&["daemon", "stop"]);
     let again =
         Mcp::start(&shop, &[]).call("fuse_context", json!({"seeds": ["OrderService"], "sessionId": "s"})).unwrap();
-    expect![[]].assert_eq(&again);
+    expect![[r#"
+        <context tokens="210" index="ready, syntax, 34 files">
+        <omitted>
+        src/Shop.Application/Orders/OrderService.cs
+        src/Shop.Application/Orders/IOrderService.cs
+        src/Shop.Application/Notifications/IOrderNotifier.cs
+        src/Shop.Application/Payments/IPaymentGateway.cs
+        src/Shop.Domain/ICatalog.cs
+        src/Shop.Domain/IOrderRepository.cs
+        src/Shop.Domain/Order.cs
+        src/Shop.Application/ApplicationServices.cs
+        sent before in this session; resend=true sends them again
+        </omitted>
+        <related>
+        src/Shop.Infrastructure/Notifications/Notifiers.cs:7 runs ReceiptNotifier
+        src/Shop.Infrastructure/Payments/CardPaymentGateway.cs:7 runs CardPaymentGateway
+        src/Shop.Infrastructure/Payments/InvoicePaymentGateway.cs:7 runs InvoicePaymentGateway
+        src/Shop.Infrastructure/Storage/SeededCatalog.cs:5 runs SeededCatalog
+        src/Shop.Infrastructure/Storage/InMemoryOrderRepository.cs:6 runs InMemoryOrderRepository
+        </related>
+        </context>
+    "#]]
+    .assert_eq(&again);
     assert_eq!(ask("OrderService", &[])["omitted"], json!(sent(&first)));
     assert_eq!(sent(&ask("OrderService", &["--resend"])), sent(&first));
 

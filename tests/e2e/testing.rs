@@ -27,7 +27,17 @@ fn selection_follows_helpers_urls_and_base_classes() {
         inherited,
         ["Clinic.Core.Tests.MailReminderTests.NamesTheHour", "Clinic.Core.Tests.TextReminderTests.NamesTheHour"]
     );
-    expect![[]].assert_eq(&clinic.shown(&["test", "BookVisitHandler.Handle", "--select-only"]));
+    expect![[r#"
+        8 tests selected, which is a lower bound
+        Clinic.Core.Tests.BookingTests.CancelsAVisit tests/Clinic.Core.Tests/ServiceTests.cs:85: BookVisitHandler.Handle, BookVisit sent by BookingTests.Book, called by it
+        Clinic.Core.Tests.BookingTests.PricesAVisit tests/Clinic.Core.Tests/ServiceTests.cs:75: BookVisitHandler.Handle, BookVisit sent by BookingTests.Book, called by it
+        Clinic.Core.Tests.BookingTests.RefusesATakenHour tests/Clinic.Core.Tests/ServiceTests.cs:78: BookVisitHandler.Handle, BookVisit sent by BookingTests.Book, called by it
+        Clinic.Core.Tests.BookingTests.SumsTheTakings tests/Clinic.Core.Tests/ServiceTests.cs:95: BookVisitHandler.Handle, BookVisit sent by BookingTests.Book, called by it
+        Clinic.Web.Tests.VisitsTests.CancelsAVisit tests/Clinic.Web.Tests/RouteTests.cs:28: BookVisitHandler.Handle, BookVisit sent by VisitsController.Book, POST /api/Visits requested by VisitsTests.Visits, used by it
+        Clinic.Web.Tests.VisitsTests.BooksAVisit tests/Clinic.Web.Tests/RouteTests.cs:11: BookVisitHandler.Handle, BookVisit sent by VisitsController.Book, POST /api/Visits requested by VisitsTests.Visits, used by VisitsTests.Book, called by it
+        Clinic.Web.Tests.VisitsTests.RefusesTheNight tests/Clinic.Web.Tests/RouteTests.cs:14: BookVisitHandler.Handle, BookVisit sent by VisitsController.Book, POST /api/Visits requested by VisitsTests.Visits, used by VisitsTests.Book, called by it
+        Clinic.Web.Tests.VisitsTests.ShowsAVisit tests/Clinic.Web.Tests/RouteTests.cs:17: BookVisitHandler.Handle, BookVisit sent by VisitsController.Book, POST /api/Visits requested by VisitsTests.Visits, used by VisitsTests.Book, called by it
+    "#]].assert_eq(&clinic.shown(&["test", "BookVisitHandler.Handle", "--select-only"]));
 
     clinic.write("Directory.Build.props", clinic.read("Directory.Build.props") + "<!-- -->");
     let everything = clinic.json(&["test", "--select-only"]);

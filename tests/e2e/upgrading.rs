@@ -49,8 +49,18 @@ fn an_upgrade_names_the_api_that_goes_and_the_lines_that_break() {
     );
 
     work.write("App/App.cs", "class App { void B(Gear gear, Absent by) => gear.Oil(); }");
-    expect![[]].assert_eq(&work.shown(&["impact", "--package", "Gears", "--to-version", "2.0.0"]));
+    expect![[r#"
+        unknown: Gears 1.0.0 to 2.0.0
+        removed int Gear.Teeth
+        changed void Gear.Turn() -> void Gear.Turn(int by)
+        missing: App/App.csproj has errors with 1.0.0 too, such as CS0246, which may hide new ones; remedy: mend them first
+        exit status 3
+    "#]].assert_eq(&work.shown(&["impact", "--package", "Gears", "--to-version", "2.0.0"]));
 
-    expect![[]].assert_eq(&work.shown(&["impact", "--package", "Gears", "--to-version", "3.0.0"]));
+    expect![[r#"
+        unknown: Gears 1.0.0 to 3.0.0
+        missing: Gears 3.0.0 is not on this machine; remedy: dotnet add package Gears --version 3.0.0, in a scratch project
+        exit status 3
+    "#]].assert_eq(&work.shown(&["impact", "--package", "Gears", "--to-version", "3.0.0"]));
     assert_eq!(work.run(&["impact", "--package", "../Gears", "--to-version", "2.0.0"]).status, 2);
 }

@@ -85,7 +85,12 @@ fn a_flow_is_followed_to_its_end_or_says_that_it_was_not() {
     let flow =
         |start, limit| query::flow(&graph(&index), &Asker::default(), start, limit).unwrap().text(&Asker::default());
     assert!(flow("H0.Handle", Some(0)).contains("H19.Handle") && flow("P0", Some(0)).contains("P20"));
-    expect![[]].assert_eq(&flow("P0", None));
+    expect![[r#"
+        Calls.P0 App/Types.cs:1
+         calls Calls.P1 App/Types.cs:1
+          calls Calls.P2 App/Types.cs:1
+        plain calls were followed 4 deep; --limit 0 follows all"#]]
+    .assert_eq(&flow("P0", None));
 }
 
 const SHOP: &str = r#"
@@ -114,9 +119,19 @@ fn impact_names_markup_and_no_test_that_only_uses_the_type() {
     let index = index(SHOP);
     let impact =
         |name| query::impact(&graph(&index), &Asker::default(), name, None, None).unwrap().text(&Asker::default());
-    expect![[]].assert_eq(&impact("Prices.Show"));
-    expect![[]].assert_eq(&impact("Baskets.Get"));
-    expect![[]].assert_eq(&impact("Baskets.Update"));
+    expect![[r#"
+        Prices.Show is public API
+        markup Till.razor Shop/Till.razor:1
+        no test was seen to reach it"#]]
+    .assert_eq(&impact("Prices.Show"));
+    expect![[r#"
+        Baskets.Get is public API
+        test Plain.Gets Specs/Specs.cs:1"#]]
+    .assert_eq(&impact("Baskets.Get"));
+    expect![[r#"
+        Baskets.Update is public API
+        no test was seen to reach it"#]]
+    .assert_eq(&impact("Baskets.Update"));
 }
 
 #[test]
@@ -146,14 +161,27 @@ fn an_endpoints_version_is_part_of_its_route() {
         class New : EndpointWithoutRequest { public override void Configure() { Get("/cats"); Version(2); } }"#;
     let index = application("builder.Build().UseFastEndpoints();", endpoints);
     let served = |route| resolve(&index, query::ResolveKind::Route, route);
-    expect![[]].assert_eq(&served("GET /cats/v2"));
-    expect![[]].assert_eq(&served("GET /cats"));
+    expect![[r#"
+        GET /cats/v2 wired
+        -> New (GET /cats/v2)"#]]
+    .assert_eq(&served("GET /cats/v2"));
+    expect![[r#"
+        GET /cats wired
+        -> Old (GET /cats)"#]]
+    .assert_eq(&served("GET /cats"));
 }
 
 #[test]
 fn an_instance_from_elsewhere_has_a_class_only_if_one_alone_fits() {
     let startup = "Store store = Plugins.Load<Store>(); builder.Services.AddSingleton(store);";
     let answer = |types| resolve(&application(startup, types), query::ResolveKind::Service, "Store");
-    expect![[]].assert_eq(&answer("class Store { }"));
-    expect![[]].assert_eq(&answer("class Store { } class Cached : Store { }"));
+    expect![[r#"
+        Store wired
+        -> Store (singleton)"#]]
+    .assert_eq(&answer("class Store { }"));
+    expect![[r#"
+        Store unknown: a factory makes it, and its result could not be followed
+        factory Program.Main
+        implementer Cached"#]]
+    .assert_eq(&answer("class Store { } class Cached : Store { }"));
 }

@@ -1,6 +1,5 @@
 //! Third-party frameworks: each case with the package absent, and again beside declarations of its API's shape.
 
-use expect_test::expect;
 use fuse_engine::query::ResolveKind::{self, Config, Request, Route, Service};
 
 use crate::workspace::{application, resolve};
@@ -238,7 +237,7 @@ fn a_section_leads_to_its_options_consumers_and_settings_lines() {
 #[test]
 fn a_settings_file_that_does_not_parse_is_named() {
     let answer = |json: &str| resolve(&application("", &format!("\n//- App/appsettings.json\n{json}")), Config, "Mail");
-    expect![[]].assert_eq(&answer("{ \"Other\": 1 }"));
+    assert!(answer("{ \"Other\": 1 }").starts_with("Mail none"));
     let doubting = answer("{ \"Mail\": {\n<<<<<<< HEAD\n");
-    expect![[]].assert_eq(&doubting);
+    assert!(doubting.starts_with("Mail unknown") && doubting.contains("cannot be read as JSON"), "{doubting}");
 }

@@ -67,7 +67,8 @@ impl<'s> Interpreter<'_, 's> {
 
     /// An instance of an interface that has one implementer in the application can be nothing else.
     fn only_implementer(&self, instance: Code<'s>) -> Option<Type<'s>> {
-        let declared = Some(self.static_type(instance.value())).filter(|of| of.symbol().is_some())?;
+        let declared = Some(self.static_type(instance.value()))
+            .filter(|of| of.symbol().is_some_and(|symbol| !self.graph.is_concrete(symbol)))?;
         let found = self.graph.implementers(&declared).into_iter().filter(|class| !self.graph.is_test(*class));
         found.exactly_one().ok().map(Type::declared)
     }
