@@ -79,7 +79,7 @@ internal sealed class Methods(Places places)
 
     private ReachResult Reach(CheckParams check, CancellationToken cancellation)
     {
-        var impact = new Impact(Confirmed(cancellation), solution, new Overlay(places, check.Edits));
+        var impact = new EditImpact(Confirmed(cancellation), solution, new Overlay(places, check.Edits));
         var disk = new SolutionView(solution, cancellation);
         var edited = disk.With(check.Edits);
         return impact.Reach(project => LateSteps.DoubtAbout(project, disk, edited, impact.Edited.Contains) is not null);

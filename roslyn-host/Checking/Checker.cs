@@ -41,7 +41,7 @@ internal sealed class Checker
 
     public CheckResult Check()
     {
-        var impact = new Impact(disk.Solution, solution, edits);
+        var impact = new EditImpact(disk.Solution, solution, edits);
         var reshaped = new HashSet<Target>();
         // Like a build, stop at the first step that fails: what follows from a broken file is noise.
         var verdicts = solution.All.Where(project => project != disk.Solution.Find(project.Model.Path))
@@ -120,7 +120,7 @@ internal sealed class Checker
             || new Changes(disk.Get(old).Shape, proposed.Get(target)).ReachOtherProjects;
 
     /// <summary>Goes from the lowest project up, and notes the targets whose declarations change.</summary>
-    private List<ProjectVerdict> JudgeAll(Impact impact, HashSet<Target> reshaped)
+    private List<ProjectVerdict> JudgeAll(EditImpact impact, HashSet<Target> reshaped)
     {
         var (verdicts, owned) = (new List<ProjectVerdict>(), solution.Owned.ToHashSet());
         foreach (var project in solution.All.Where(project => !impact.IsAbandoned(project))

@@ -117,6 +117,7 @@ pub enum Severity {
 #[serde(rename_all = "camelCase")]
 pub struct ProjectVerdict {
     pub path: String,
+    /// That of the compilation behind the verdict. A real build is exact, whatever the tier of its project.
     pub tier: Tier,
     pub missing: Vec<Missing>,
     pub introduced: Vec<Diagnostic>,
@@ -149,8 +150,18 @@ impl ProjectVerdict {
         Self { buildable: true, ..Self::unjudged(path, Missing { cause: cause.to_owned(), remedy }) }
     }
 
+    /// For errors that stop a build before it comes to any project.
+    pub fn stopped_by(errors: Vec<Diagnostic>) -> Self {
+        Self { introduced: errors, ..Self::clean("") }
+    }
+
+    /// Otherwise its diagnostics are only advice.
+    pub fn is_judged(&self) -> bool {
+        self.tier == Tier::Exact
+    }
+
     pub fn has_new_error(&self) -> bool {
-        self.tier == Tier::Exact && self.introduced.iter().any(Diagnostic::is_error)
+        self.is_judged() && self.introduced.iter().any(Diagnostic::is_error)
     }
 }
 

@@ -24,7 +24,7 @@ fn read(given: &mut Parameters) -> Result<Request, Failure> {
     let grade = given.word::<Grade>("grade", "").into();
     let limit = given.count("limit", "Most rows; 0 for all.");
     let session = given.text("session", "");
-    let full = given.flag("full", "List every diagnostic.");
+    let full = given.flag("full", "List every diagnostic; records a first baseline.");
     let mark_green = given.flag("markGreen", "Reset the baseline.");
     let file = file?;
     if file.is_some() || !edits.is_empty() || !edit_id.is_empty() {

@@ -20,7 +20,7 @@ use task::Task;
 use crate::history::History;
 use crate::index::Symbol;
 use crate::index::terms::{base_name_of, split_words, stem};
-use crate::query::{Answer, Asker, QueryError, validate_query};
+use crate::query::{Asker, QueryError, Renderable, validate_query};
 use crate::wiring::WiredGraph;
 
 const DEFAULT_CANDIDATES: usize = 10;
@@ -241,7 +241,7 @@ impl Grade {
     }
 }
 
-impl Answer for Localization {
+impl Renderable for Localization {
     fn text(&self, _: &Asker) -> String {
         let headline = [self.grade.word(), &self.note].join(": ").trim_end_matches(": ").to_owned();
         let rows: String = self.candidates.iter().map(|candidate| format!("\n{candidate}")).collect();

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-pub trait Answer: Serialize {
+/// An answer. Its JSON is its serialization.
+pub trait Renderable: Serialize {
     /// The answer for a model to read: `path:line` rows, and the next useful call.
     fn text(&self, asker: &Asker) -> String;
 

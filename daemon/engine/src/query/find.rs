@@ -6,7 +6,7 @@ use fuse_files::paths::file_name_of;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::answer::{Answer, Asker};
+use super::answer::{Asker, Renderable};
 use super::error::{QueryError, validate_query};
 use super::page::Page;
 use crate::facts::Modifier;
@@ -187,7 +187,7 @@ impl Display for Match {
     }
 }
 
-impl Answer for Found {
+impl Renderable for Found {
     fn text(&self, asker: &Asker) -> String {
         let mut lines: Vec<_> = self.matches.iter().map(Match::to_string).collect();
         match self.matches.first() {

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::answer::{Answer, Asker, count};
+use super::answer::{Asker, Renderable, count};
 use super::page::Page;
 use crate::facts::Modifier;
 use crate::index::Location;
@@ -144,7 +144,7 @@ impl Display for SymbolRow {
     }
 }
 
-impl Answer for Map {
+impl Renderable for Map {
     fn text(&self, asker: &Asker) -> String {
         let mut lines = Vec::new();
         let mut section = |title: &str, rows: Vec<String>| {

@@ -19,7 +19,7 @@ mod service;
 mod signatures;
 mod symbol;
 
-pub use answer::{Answer, Asker, count};
+pub use answer::{Asker, Renderable, count};
 pub(crate) use error::validate_query;
 pub use error::{MAX_QUERY_BYTES, QueryError};
 pub use find::{FindKind, Found, find};

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use super::answer::{Answer, Asker};
+use super::answer::{Asker, Renderable};
 use crate::index::{Code, Location, Symbol};
 use crate::wiring::{Lifetime, Selection, WiredGraph};
 
@@ -168,7 +168,7 @@ impl Display for Related {
     }
 }
 
-impl Answer for Resolution {
+impl Renderable for Resolution {
     fn text(&self, asker: &Asker) -> String {
         let status = match self.status {
             Status::Wired if self.is_declaration => "declared",

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::answer::{Answer, Asker};
+use super::answer::{Asker, Renderable};
 use super::error::QueryError;
 use super::page::Page;
 use super::resolution::Evidence;
@@ -124,7 +124,7 @@ impl Display for Row {
     }
 }
 
-impl Answer for Rows {
+impl Renderable for Rows {
     fn text(&self, asker: &Asker) -> String {
         let mut lines: Vec<_> = self.matches.iter().map(Row::to_string).collect();
         if lines.is_empty() {

@@ -29,7 +29,7 @@ pub struct Reach<'s> {
     pub tests: Vec<Test<'s>>,
     /// Each route that leads to the symbols, with its handler.
     pub routes: Vec<(String, Code<'s>)>,
-    /// False if the search stopped early.
+    /// Whether it ran out of symbols before it met a limit, that on tests included.
     pub is_complete: bool,
     /// The symbols that nothing was seen to run.
     pub dead_ends: Vec<Symbol<'s>>,

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use fuse_engine::index::Index;
 use fuse_engine::query::ResolveKind::{Request, Service};
-use fuse_engine::query::{self, Answer, Asker, Drawing};
+use fuse_engine::query::{self, Asker, Drawing, Renderable};
 use fuse_engine::test_selection::Selection;
 
 use crate::workspace::{WEB_PROJECT, application, file, graph, index, resolve};

@@ -1,6 +1,6 @@
 //! Wiring that compiles and fails at run time, and wiring that only looks as if it would.
 
-use fuse_engine::query::{Answer, Asker, Drawing, overview};
+use fuse_engine::query::{Asker, Drawing, Renderable, overview};
 
 use crate::workspace::{application, graph};
 

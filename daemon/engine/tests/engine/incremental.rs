@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fuse_engine::index::{Index, WordIndexer};
-use fuse_engine::query::{self, Answer, Asker, FindKind, ResolveKind};
+use fuse_engine::query::{self, Asker, FindKind, Renderable, ResolveKind};
 
 use crate::workspace::{WEB_PROJECT, file, graph};
 

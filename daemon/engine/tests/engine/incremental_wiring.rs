@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fuse_engine::index::{Change, Index};
-use fuse_engine::query::{self, Answer, Asker, Drawing, ResolveKind};
+use fuse_engine::query::{self, Asker, Drawing, Renderable, ResolveKind};
 use fuse_engine::snapshot::Snapshot;
 
 use crate::workspace::{WEB_PROJECT, application, file};

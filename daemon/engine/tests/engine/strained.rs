@@ -1,7 +1,7 @@
 //! Code that is odd, wrong or half typed.
 
 use fuse_engine::edits::replace_declaration;
-use fuse_engine::query::{Answer, Asker, ResolveKind, impact};
+use fuse_engine::query::{Asker, Renderable, ResolveKind, impact};
 
 use crate::workspace::{application, graph, index, resolve};
 

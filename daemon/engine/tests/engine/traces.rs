@@ -2,7 +2,7 @@
 
 use fuse_engine::edits::message_namesakes;
 use fuse_engine::index::Index;
-use fuse_engine::query::{Answer, Asker, QueryError, flow, impact, neighbors};
+use fuse_engine::query::{Asker, QueryError, Renderable, flow, impact, neighbors};
 
 use crate::workspace::{WEB_PROJECT, application, graph, index};
 
@@ -40,7 +40,7 @@ class Tests {{ [Fact] void Closes() => Helper(); void Helper() => new Order().Cl
     ))
 }
 
-fn without_locations(answer: Result<impl Answer, QueryError>) -> String {
+fn without_locations(answer: Result<impl Renderable, QueryError>) -> String {
     regex::Regex::new(r" \S+\.cs:\d+").unwrap().replace_all(&answer.unwrap().text(&Asker::default()), "").into_owned()
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fuse_engine::index::{Change, Content, Index};
-use fuse_engine::query::{self, Answer, Asker, ResolveKind};
+use fuse_engine::query::{self, Asker, Renderable, ResolveKind};
 use fuse_engine::{WiredGraph, csharp, languages};
 
 pub const WEB_PROJECT: &str = r#"<Project Sdk="Microsoft.NET.Sdk.Web"><PropertyGroup><ImplicitUsings>enable</ImplicitUsings></PropertyGroup></Project>"#;

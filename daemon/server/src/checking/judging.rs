@@ -63,7 +63,7 @@ pub async fn judge(
     let Compiled { grade, mut projects, unread } = if errors.is_empty() {
         compile(request, [index, after], &edits, options).await
     } else {
-        let stopped = ProjectVerdict { introduced: errors, ..ProjectVerdict::clean("") };
+        let stopped = ProjectVerdict::stopped_by(errors);
         let grade = if options.always_builds { Grade::Build } else { Grade::Oracle };
         Compiled { grade, projects: vec![stopped], unread: Vec::new() }
     };
@@ -147,7 +147,7 @@ pub fn with_built(
     let mut kept = Vec::new();
     for project in resident {
         match built.iter_mut().find(|other| other.path == project.path) {
-            Some(unjudged) if unjudged.tier != Tier::Exact => unjudged.introduced = project.introduced,
+            Some(unjudged) if !unjudged.is_judged() => unjudged.introduced = project.introduced,
             None if !asked.contains(&project.path) => kept.push(project),
             _ => {}
         }

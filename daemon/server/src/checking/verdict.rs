@@ -1,7 +1,7 @@
 //! The answer of `check` and `gate`: the projects' verdicts, merged into one.
 
 use fuse_engine::projects::{Missing, Tier};
-use fuse_engine::query::{Answer, Asker, Page, count};
+use fuse_engine::query::{Asker, Page, Renderable, count};
 use fuse_files::paths::file_name_of;
 use fuse_proto::Outcome;
 use serde::Serialize;
@@ -64,10 +64,12 @@ struct ProjectRow {
 
 impl Judgement {
     fn of(project: &ProjectVerdict) -> Self {
-        match project.tier {
-            Tier::Exact if project.has_new_error() => Self::Errors,
-            Tier::Exact => Self::Clean,
-            _ => Self::Unknown,
+        if !project.is_judged() {
+            Self::Unknown
+        } else if project.has_new_error() {
+            Self::Errors
+        } else {
+            Self::Clean
         }
     }
 
@@ -89,6 +91,7 @@ impl Verdict {
         limit: Option<u32>,
         request: &Request,
     ) -> Self {
+        // The worst project decides. Edits that reach no project are clean.
         let verdict = projects.iter().map(Judgement::of).max().unwrap_or(Judgement::Clean);
         let latest = request.workspace.link.latest();
         // An ignored lock file is the machine's own, and the next restore rewrites it unnoticed.
@@ -97,7 +100,7 @@ impl Verdict {
         let gather = |exact: bool, list: fn(&ProjectVerdict) -> &Vec<Diagnostic>| {
             let mut all: Vec<_> = projects
                 .iter()
-                .filter(|project| (project.tier == Tier::Exact) == exact)
+                .filter(|project| project.is_judged() == exact)
                 .flat_map(list)
                 .filter(matters)
                 .cloned()
@@ -131,6 +134,7 @@ impl Verdict {
         let known = &latest.index().projects;
         let row = |project: &ProjectVerdict| ProjectRow {
             path: project.path.clone(),
+            // Users are shown the project's own tier, and not the build's.
             tier: if grade == Grade::Build {
                 known.find(&project.path).map_or(Tier::Unloaded, |id| known.all[id].tier())
             } else {
@@ -165,12 +169,12 @@ impl Verdict {
     }
 
     /// Who judged, unless the verdict is unknown.
-    pub fn judge(&self) -> &'static str {
+    pub fn grade_word(&self) -> &'static str {
         if self.grade == Grade::Build { "build" } else { "oracle" }
     }
 
     pub fn headline(&self) -> String {
-        let grade = self.judge();
+        let grade = self.grade_word();
         match self.verdict {
             Judgement::Errors => {
                 format!("errors ({grade}): the edit introduces {}", count(self.introduced_errors, "error"))
@@ -257,7 +261,7 @@ fn listed(names: Vec<&str>) -> String {
     }
 }
 
-impl Answer for Verdict {
+impl Renderable for Verdict {
     fn text(&self, asker: &Asker) -> String {
         let id = self.edit_id.iter().map(|id| format!("editId: {id}"));
         [self.headline()].into_iter().chain(self.details(asker)).chain(id).collect::<Vec<_>>().join("\n")

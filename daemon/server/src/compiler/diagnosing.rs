@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fuse_engine::index::Index;
-use fuse_engine::projects::{Missing, Project, Tier};
+use fuse_engine::projects::{Missing, Project};
 use fuse_engine::solutions::Solutions;
 use fuse_files::kinds::{becomes_source, is_source, shapes_builds};
 use fuse_files::paths::{extension_of, file_name_of, folder_of, is_within};
@@ -69,7 +69,9 @@ impl Compiler {
         }
         for verdict in &mut verdicts {
             plan.demote_verdict(verdict);
-            verdict.introduced.retain(|_| verdict.tier == Tier::Exact);
+            if !verdict.is_judged() {
+                verdict.introduced.clear();
+            }
         }
         verdicts.extend(plan.unloadable.into_iter().map(|(path, missing)| ProjectVerdict::unjudged(&path, missing)));
         verdicts

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use fuse_engine::query::{Answer as Renderable, Asker, count};
+use fuse_engine::query::{Asker, Renderable, count};
 use fuse_files::diff::hunks;
 use fuse_proto::edit::Form;
 use fuse_proto::{self as proto, Answer, Failure, Outcome};

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use fuse_engine::query::{Answer as Renderable, Asker};
+use fuse_engine::query::{Asker, Renderable};
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;
 

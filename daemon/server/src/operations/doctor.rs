@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::atomic::Ordering::Relaxed;
 
 use fuse_engine::projects::{Missing, Project, Tier};
-use fuse_engine::query::{Answer as Renderable, Asker, Page, count};
+use fuse_engine::query::{Asker, Page, Renderable, count};
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;
 

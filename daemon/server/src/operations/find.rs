@@ -1,6 +1,6 @@
 //! `find`: symbols, paths and text, and the graph from one of them.
 
-use fuse_engine::query::{self, Answer as Renderable, Asker, FindKind, Found, ResolveKind};
+use fuse_engine::query::{self, Asker, FindKind, Found, Renderable, ResolveKind};
 use fuse_proto::{self as proto, Answer, Failure, FindKind as Kind, Outcome, Word};
 use serde::Serialize;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use fuse_engine::query::Answer as _;
+use fuse_engine::query::Renderable;
 use fuse_engine::review::{self, Options, Review};
 use fuse_engine::snapshot::Snapshot;
 use fuse_files::paths::is_within;

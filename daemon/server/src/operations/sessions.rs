@@ -1,6 +1,6 @@
 //! `session list` and `session reset`.
 
-use fuse_engine::query::{Answer as Renderable, Asker, count};
+use fuse_engine::query::{Asker, Renderable, count};
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;
 

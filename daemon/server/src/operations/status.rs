@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use fuse_engine::projects::Tier;
-use fuse_engine::query::{Answer as Renderable, Asker, count};
+use fuse_engine::query::{Asker, Renderable, count};
 use fuse_files::paths::extension_of;
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;

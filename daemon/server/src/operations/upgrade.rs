@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use fuse_engine::index::Index;
 use fuse_engine::projects::{Missing, Tier};
-use fuse_engine::query::{Answer as Renderable, Asker, Page, count};
+use fuse_engine::query::{Asker, Page, Renderable, count};
 use fuse_proto::{self as proto, Answer, Failure};
 use serde::Serialize;
 
@@ -58,7 +58,7 @@ impl WorkspaceOperation for proto::UpgradeRequest {
         }
         let snapshot = request.snapshot().await?;
         let mut found = ask_hosts(request, snapshot.index(), &asked).await;
-        let (exact, others): (Vec<_>, Vec<_>) = found.projects.iter().partition(|project| project.tier == Tier::Exact);
+        let (exact, others): (Vec<_>, Vec<_>) = found.projects.iter().partition(|project| project.is_judged());
         let unjudged = others.iter().filter_map(|project| {
             project
                 .missing

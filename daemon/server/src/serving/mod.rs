@@ -1,4 +1,4 @@
-//! What every operation goes through: diagnostic the workspace, outlasting a tool call, and the screening of the answer.
+//! What every operation goes through: finding the workspace, outlasting a tool call, and the screening of the answer.
 
 mod highlighting;
 mod index_state;

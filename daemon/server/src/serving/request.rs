@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use fuse_engine::WiredGraph;
-use fuse_engine::query::{Answer as Renderable, Asker, QueryError};
+use fuse_engine::query::{Asker, QueryError, Renderable};
 use fuse_engine::snapshot::Snapshot;
 use fuse_proto::{Answer, Caller, Failure, Outcome, Progress};
 use serde::Serialize;

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use fuse_engine::index::Index;
-use fuse_engine::projects::Tier;
 use fuse_files::kinds::{becomes_source, is_source, shapes_builds};
 use fuse_files::paths::extension_of;
 use serde::{Deserialize, Serialize};
@@ -33,7 +32,7 @@ pub struct BaselineDiagnostic {
 
 impl Baseline {
     pub fn of(index: &Index, projects: &[ProjectVerdict]) -> Self {
-        let exact = projects.iter().filter(|project| project.tier == Tier::Exact);
+        let exact = projects.iter().filter(|project| project.is_judged());
         let known = exact.map(|project| {
             (project.path.clone(), project.introduced.iter().flat_map(BaselineDiagnostic::of).collect())
         });

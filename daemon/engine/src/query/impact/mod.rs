@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use serde::Serialize;
 use upstream::{MAX_FOLLOWED, Shown, Upstream, with_members};
 
-use super::answer::{Answer, Asker};
+use super::answer::{Asker, Renderable};
 use super::error::{QueryError, validate_query};
 use super::page::Page;
 use super::resolution::Evidence;
@@ -156,7 +156,7 @@ impl Display for Reached {
     }
 }
 
-impl Answer for Impact {
+impl Renderable for Impact {
     fn text(&self, asker: &Asker) -> String {
         let mut lines =
             vec![format!("{} is {}", self.symbol, if self.public_api { "public API" } else { "not public API" })];

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use crate::query::answer::{Answer, Asker, count};
+use crate::query::answer::{Asker, Renderable, count};
 use crate::query::resolution::Target;
 use crate::wiring::Fault;
 
@@ -56,7 +56,7 @@ impl Overview {
     }
 }
 
-impl Answer for Overview {
+impl Renderable for Overview {
     fn text(&self, asker: &Asker) -> String {
         if self.drawing != Drawing::Text {
             return self.diagram().join("\n");

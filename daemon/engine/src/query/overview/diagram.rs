@@ -1,7 +1,7 @@
 //! The wiring as a Mermaid or Graphviz drawing.
 
 use super::answer::{Drawing, Overview};
-use crate::query::answer::Answer;
+use crate::query::answer::Renderable;
 
 impl Overview {
     pub(super) fn diagram(&self) -> Vec<String> {

@@ -5,11 +5,12 @@ use crate::index::{Code, File};
 use crate::wiring::model::{Fault, Link, Role};
 use crate::wiring::startup::{Builder, Call, Interpreter, Value};
 
-/// A rule gives the value of the code if it knows it. Rules match written names, so they work without a restore.
+/// A rule gives the value of the code. With `None` it passes the code on to the other rules, and at last to the
+/// interpreter, which runs a call's lambdas with the builder. Rules match written names, so they work without a restore.
 type CallRule = for<'s> fn(&mut Interpreter<'_, 's>, &Call<'s>, &Builder) -> Option<Value<'s>>;
 type FreeCallRule = for<'s> fn(&mut Interpreter<'_, 's>, &Call<'s>, Option<&Builder>) -> Option<Value<'s>>;
 type CreationRule = for<'s> fn(&mut Interpreter<'_, 's>, &Call<'s>, &Type<'s>) -> Option<Value<'s>>;
-type IndexRule = for<'s> fn(&mut Interpreter<'_, 's>, Code<'s>) -> Value<'s>;
+type IndexRule = for<'s> fn(&mut Interpreter<'_, 's>, Code<'s>) -> Option<Value<'s>>;
 type CodeSearch = for<'s> fn(&Graph<'s>) -> Vec<Code<'s>>;
 type EditRule = for<'s> fn(&Graph<'s>, Option<&File>, &'s File) -> Vec<Fault>;
 

@@ -45,6 +45,7 @@ fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builde
     };
     let service_of = |base: &Type<'s>| is_handler(base).then(|| base.clone());
     match call.name {
+        // Passed on, so that its lambda is run.
         "AddMediatR" if call.values().any(Value::is_callable) => return None,
         "AddMediator" => {
             let classes = classes_in(interpreter.graph, &visible_projects(interpreter, builder));
@@ -56,6 +57,7 @@ fn on_builder<'s>(interpreter: &mut Interpreter<'_, 's>, call: &Call<'s>, builde
             for listed in lists.flat_map(Code::descendants).filter(|code| code.kind() == Kind::TypeOf) {
                 add_behaviour(interpreter, call, builder, &interpreter.written_type(listed.child(0)));
             }
+            // Its lambda may register more.
             return None;
         }
         name if name == "AddMediatR" || name.starts_with("RegisterServicesFromAssembl") => {

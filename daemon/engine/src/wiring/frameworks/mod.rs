@@ -31,7 +31,7 @@ use crate::graph::{Graph, Type};
 use crate::index::{Code, File, Symbol};
 
 /// The first rule that knows a call has it.
-const ALL: &[Framework] = &[
+const WITH_RULES: &[Framework] = &[
     hosting::FRAMEWORK,
     services::FRAMEWORK,
     entity_framework::FRAMEWORK,
@@ -46,11 +46,12 @@ const ALL: &[Framework] = &[
     mvc::FRAMEWORK,
     pages::FRAMEWORK,
     fast_endpoints::FRAMEWORK,
-    others::PLAIN,
-    others::BY_SHAPE,
-    others::CONTAINERS,
-    others::UNKNOWN_CALLS,
 ];
+
+/// What is said of other packages comes last, so a framework with a file of its own always goes first.
+fn all() -> impl Iterator<Item = &'static Framework> {
+    WITH_RULES.iter().chain(&[others::PLAIN, others::BY_SHAPE, others::CONTAINERS, others::UNKNOWN_CALLS])
+}
 
 /// The rules of them all.
 pub struct Frameworks;
@@ -62,8 +63,8 @@ impl Rules for Frameworks {
         call: &Call<'s>,
         builder: Option<&Builder>,
     ) -> Option<Value<'s>> {
-        let anywhere = ALL.iter().find_map(|each| each.anywhere?(interpreter, call, builder));
-        anywhere.or_else(|| ALL.iter().find_map(|each| each.on_builder?(interpreter, call, builder?)))
+        let anywhere = all().find_map(|each| each.anywhere?(interpreter, call, builder));
+        anywhere.or_else(|| all().find_map(|each| each.on_builder?(interpreter, call, builder?)))
     }
 
     fn construct<'s>(
@@ -72,11 +73,11 @@ impl Rules for Frameworks {
         call: &Call<'s>,
         created: &Type<'s>,
     ) -> Option<Value<'s>> {
-        ALL.iter().find_map(|each| each.construct?(interpreter, call, created))
+        all().find_map(|each| each.construct?(interpreter, call, created))
     }
 
     fn index<'s>(&self, interpreter: &mut Interpreter<'_, 's>, code: Code<'s>) -> Option<Value<'s>> {
-        ALL.iter().find_map(|each| Some(each.index?(interpreter, code)))
+        all().find_map(|each| each.index?(interpreter, code))
     }
 
     fn is_modelled(&self, symbol: Symbol) -> bool {
@@ -84,7 +85,7 @@ impl Rules for Frameworks {
     }
 
     fn is_wiring_call(&self, name: &str) -> bool {
-        ALL.iter().any(|each| each.wiring_calls.contains(&name))
+        all().any(|each| each.wiring_calls.contains(&name))
     }
 
     fn role_of(&self, of: &Type) -> Option<Role> {
@@ -94,29 +95,29 @@ impl Rules for Frameworks {
 
 /// Whether a symbol is a framework's own, here as source.
 pub fn is_modelled(symbol: Symbol) -> bool {
-    symbol.namespace().split('.').next().is_some_and(|root| ALL.iter().any(|each| each.namespaces.contains(&root)))
+    symbol.namespace().split('.').next().is_some_and(|root| all().any(|each| each.namespaces.contains(&root)))
 }
 
 /// A package that is not known may wire anything.
 pub fn unseen_by(package: &str) -> Unseen {
-    let known = ALL.iter().find(|each| each.packages.iter().any(|start| package.starts_with(start)));
+    let known = all().find(|each| each.packages.iter().any(|start| package.starts_with(start)));
     known.map_or(Unseen::Anything, |each| each.unseen)
 }
 
 /// Whether a package's id or a call's name shows a container that no rule follows.
 pub fn names_container(text: &str) -> bool {
     let text = text.to_lowercase();
-    let containers = ALL.iter().filter(|each| each.unseen == Unseen::Anything);
+    let containers = all().filter(|each| each.unseen == Unseen::Anything);
     containers.flat_map(|each| each.packages).any(|name| text.contains(name))
 }
 
 pub fn reads_text_of(path: &str) -> bool {
     let extension = extension_of(path);
-    ALL.iter().any(|each| each.text_files.contains(&&*extension))
+    all().any(|each| each.text_files.contains(&&*extension))
 }
 
 pub fn is_collection(service: &str) -> bool {
-    ALL.iter().any(|each| each.collections.contains(&service))
+    all().any(|each| each.collections.contains(&service))
 }
 
 /// What implementing a type makes a class to that type's first argument. A project's own interfaces count by their
@@ -128,7 +129,7 @@ pub fn role_of(of: &Type) -> Option<Role> {
 }
 
 pub fn role_by_name(name: &str) -> Option<Role> {
-    if let Some((_, role)) = ALL.iter().flat_map(|each| each.roles).find(|(known, _)| *known == name) {
+    if let Some((_, role)) = all().flat_map(|each| each.roles).find(|(known, _)| *known == name) {
         return *role;
     }
     let is_interface = name.strip_prefix('I').is_some_and(|rest| rest.starts_with(char::is_uppercase));
@@ -138,40 +139,39 @@ pub fn role_by_name(name: &str) -> Option<Role> {
 
 /// The interfaces of messages that need exactly one handler.
 pub fn request_markers<'a>() -> Vec<&'a str> {
-    ALL.iter().flat_map(|each| each.requests).copied().collect()
+    all().flat_map(|each| each.requests).copied().collect()
 }
 
 /// Whether such an interface is sure to be a framework's.
 pub fn owns_request(graph: &Graph, marker: &str) -> bool {
-    ALL.iter().filter_map(|each| each.owns_request).any(|owns| owns(graph, marker))
+    all().filter_map(|each| each.owns_request).any(|owns| owns(graph, marker))
 }
 
 /// Whether a type meets a generic constraint by itself.
 pub fn meets(of: &Type, constraint: &Type) -> bool {
-    of.has_definition_of(constraint)
-        || ALL.iter().filter_map(|each| each.derives).any(|derives| derives(of, constraint))
+    of.has_definition_of(constraint) || all().filter_map(|each| each.derives).any(|derives| derives(of, constraint))
 }
 
 /// Every place that makes a new container.
 pub fn creations<'s>(graph: &Graph<'s>) -> Vec<Code<'s>> {
-    ALL.iter().filter_map(|each| each.creations).flat_map(|find| find(graph)).collect()
+    all().filter_map(|each| each.creations).flat_map(|find| find(graph)).collect()
 }
 
 /// All code that is wiring wherever it stands.
 pub fn wiring_code<'s>(graph: &Graph<'s>) -> Vec<Code<'s>> {
-    let names: Vec<_> = ALL.iter().flat_map(|each| each.wiring_calls).copied().collect();
+    let names: Vec<_> = all().flat_map(|each| each.wiring_calls).copied().collect();
     let calls = graph.index.uses_of_any(&names).filter_map(Code::as_callee);
-    calls.chain(ALL.iter().filter_map(|each| each.other_wiring).flat_map(|find| find(graph))).collect()
+    calls.chain(all().filter_map(|each| each.other_wiring).flat_map(|find| find(graph))).collect()
 }
 
 pub fn searched_files<'s>(graph: &Graph<'s>) -> Vec<&'s File> {
-    ALL.iter().filter_map(|each| each.searched_files).flat_map(|find| find(graph)).collect()
+    all().filter_map(|each| each.searched_files).flat_map(|find| find(graph)).collect()
 }
 
 pub fn links<'s>(graph: &Graph<'s>) -> Vec<Link<'s>> {
-    ALL.iter().filter_map(|each| each.links).flat_map(|find| find(graph)).collect()
+    all().filter_map(|each| each.links).flat_map(|find| find(graph)).collect()
 }
 
 pub fn edit_faults<'s>(graph: &Graph<'s>, old: Option<&File>, new: &'s File) -> Vec<Fault> {
-    ALL.iter().filter_map(|each| each.edit_faults).flat_map(|find| find(graph, old, new)).collect()
+    all().filter_map(|each| each.edit_faults).flat_map(|find| find(graph, old, new)).collect()
 }

@@ -66,13 +66,14 @@ fn anywhere<'s>(
 }
 
 /// `configuration["A:B"]`.
-fn index<'s>(interpreter: &mut Interpreter<'_, 's>, code: Code<'s>) -> Value<'s> {
+fn index<'s>(interpreter: &mut Interpreter<'_, 's>, code: Code<'s>) -> Option<Value<'s>> {
     let receiver = interpreter.evaluate(code.child(0));
     let key = interpreter.evaluate(code.child(1));
-    if let (Some(base), Value::Text(key)) = (section_of(interpreter, code.child(0), &receiver), key) {
+    let base = section_of(interpreter, code.child(0), &receiver)?;
+    if let Value::Text(key) = key {
         interpreter.note_setting(code, below(&base, &key), None);
     }
-    Value::Unknown
+    Some(Value::Unknown)
 }
 
 impl<'s> Interpreter<'_, 's> {

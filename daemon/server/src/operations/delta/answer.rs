@@ -1,6 +1,6 @@
 //! The answer of delta mode and `gate`.
 
-use fuse_engine::query::{Answer as Renderable, Asker, count};
+use fuse_engine::query::{Asker, Renderable, count};
 use serde::Serialize;
 
 use crate::checking::{Judgement, Verdict};
@@ -41,7 +41,7 @@ impl Delta {
         } else {
             format!("the baseline of session {}", self.session)
         };
-        let grade = self.verdict.judge();
+        let grade = self.verdict.grade_word();
         match self.verdict.verdict {
             Judgement::Clean if self.baseline == Origin::Recorded => format!("clean ({grade}): recorded {since}"),
             Judgement::Clean => {

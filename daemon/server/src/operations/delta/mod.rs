@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use answer::{Delta, Origin};
 use fuse_engine::index::Index;
-use fuse_engine::projects::{Missing, Tier};
+use fuse_engine::projects::Missing;
 use fuse_engine::query::Page;
 use fuse_proto::{self as proto, Answer, Failure};
 use head::{Head, at_head};
@@ -90,7 +90,7 @@ pub async fn delta(request: &Request, wanted: proto::DeltaRequest) -> Result<Del
     let faults = head.as_ref().map(|head| head.file_faults(root, index)).unwrap_or_default();
     let (errors, warnings): (Vec<_>, Vec<_>) = faults.into_iter().partition(Diagnostic::is_error);
     if !errors.is_empty() {
-        projects.push(ProjectVerdict { introduced: errors, ..ProjectVerdict::clean("") });
+        projects.push(ProjectVerdict::stopped_by(errors));
     }
     let to_build = match origin {
         Origin::Recorded => BTreeSet::new(),
@@ -134,12 +134,12 @@ pub async fn delta(request: &Request, wanted: proto::DeltaRequest) -> Result<Del
 fn since(baseline: &Baseline, now: &Baseline, verdicts: Vec<ProjectVerdict>) -> (Vec<ProjectVerdict>, Vec<Diagnostic>) {
     let mut projects = Vec::new();
     let mut resolved = Vec::new();
-    let can_judge_none = verdicts.iter().all(|project| project.tier != Tier::Exact && !project.buildable);
+    let can_judge_none = verdicts.iter().all(|project| !project.is_judged() && !project.buildable);
     for mut project in verdicts {
         let is_unchanged = now.inputs.get(&project.path) == baseline.inputs.get(&project.path);
         match baseline.known.get(&project.path) {
-            None if project.tier != Tier::Exact && is_unchanged && !can_judge_none => continue,
-            _ if project.tier != Tier::Exact => {}
+            None if !project.is_judged() && is_unchanged && !can_judge_none => continue,
+            _ if !project.is_judged() => {}
             // It has become exact, by a restore, with no file changed.
             None if is_unchanged => {
                 project.preexisting.extend(project.introduced.drain(..).filter(Diagnostic::is_error))

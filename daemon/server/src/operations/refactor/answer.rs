@@ -2,7 +2,7 @@
 
 use fuse_engine::edits::Site;
 use fuse_engine::projects::Missing;
-use fuse_engine::query::{Answer as Renderable, Asker, count};
+use fuse_engine::query::{Asker, Renderable, count};
 use fuse_proto::Outcome;
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 //! The answer of `test`.
 
 use fuse_engine::projects::Missing;
-use fuse_engine::query::{Answer as Renderable, Asker, count};
+use fuse_engine::query::{Asker, Renderable, count};
 use fuse_engine::source::one_line;
 use fuse_engine::test_selection::{SelectedTest, Selection, WholeProject};
 use fuse_proto::Outcome;
@@ -61,7 +61,9 @@ impl Tested {
         let expected: Vec<_> =
             if has_run { selected.iter().filter(is_filtered).cloned().collect() } else { Vec::new() };
         // Every test that can see those files has run by now.
-        unfollowed.retain(|_| !has_run || results.is_empty());
+        if has_run && !results.is_empty() {
+            unfollowed.clear();
+        }
         let mut not_run: Vec<_> = without_result(&expected, &results).iter().map(|test| test.name.clone()).collect();
         if has_run && selected.is_empty() && whole_projects.is_empty() {
             missing.push(Missing {

@@ -7,7 +7,7 @@ namespace Fuse.Host.Checking;
 /// <summary>
 /// What the build does with each edited file, as MSBuild's evaluation tells, and so who must judge it.
 /// </summary>
-internal sealed class Impact
+internal sealed class EditImpact
 {
     private readonly Solution before;
     private readonly Solution after;
@@ -17,7 +17,7 @@ internal sealed class Impact
     /// <param name="after">
     /// The solution with the edits; or the same as <paramref name="before"/>, to ask without loading anything.
     /// </param>
-    public Impact(Solution before, Solution after, Overlay edits)
+    public EditImpact(Solution before, Solution after, Overlay edits)
     {
         (this.before, this.after, this.edits) = (before, after, edits);
         var targets = after.All.SelectMany(project => project.Targets);
@@ -34,7 +34,7 @@ internal sealed class Impact
         Unread = [.. edits.Paths];
         foreach (var project in after.All.Where(project => !IsAbandoned(project)))
         {
-            Judge(project);
+            Classify(project);
         }
 
         // Any change to a generator, also in a body, can change what it makes.
@@ -97,7 +97,7 @@ internal sealed class Impact
     public bool IsAbandoned(LoadedProject project) =>
         project.IsAbandonedIn(after) && before.Find(project.Model.Path)?.IsAbandonedIn(before) == true;
 
-    private void Judge(LoadedProject project)
+    private void Classify(LoadedProject project)
     {
         var old = before.Find(project.Model.Path);
         if (old != project || (before == after && project.IsOutdatedBy(edits)))
