@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use fuse_files::kinds::shapes_projects;
 use fuse_files::paths::{file_name_of, folder_of, is_within};
@@ -18,6 +19,8 @@ use crate::stamps::is_settled;
 
 const MAX_FILES: usize = 300_000;
 const FILES_PER_LOOK: usize = 256;
+/// A look takes longer than most answers, so the questions of one burst share it.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 
 struct Folder {
     rules: Option<Gitignore>,
@@ -53,6 +56,7 @@ pub struct Tree {
     unneeded: BTreeSet<String>,
     hard_linked: BTreeSet<String>,
     last_looked_at: String,
+    next_look: Instant,
     /// They stay out of the index, but a build follows them.
     pub symlinks: BTreeSet<String>,
 }
@@ -70,6 +74,7 @@ impl Tree {
             unneeded: BTreeSet::new(),
             hard_linked: BTreeSet::new(),
             last_looked_at: String::new(),
+            next_look: Instant::now(),
             symlinks: BTreeSet::new(),
         }
     }
@@ -89,11 +94,20 @@ impl Tree {
 
     /// The files whose stamps have changed since they were examined.
     pub fn written_silently(&mut self, look: Look) -> Vec<String> {
-        let count = if look == Look::AtAllFiles { usize::MAX } else { FILES_PER_LOOK };
+        let count = if look == Look::AtAllFiles || self.files.len() <= FILES_PER_LOOK {
+            usize::MAX
+        } else if Instant::now() >= self.next_look {
+            self.next_look = Instant::now() + BETWEEN_LOOKS;
+            FILES_PER_LOOK
+        } else {
+            0
+        };
         let later = self.last_looked_at.clone()..;
         let earlier = ..self.last_looked_at.clone();
         let mut chosen: Vec<_> = self.files.range(later).chain(self.files.range(earlier)).take(count).collect();
-        self.last_looked_at = chosen.last().map(|(path, _)| (*path).clone()).unwrap_or_default();
+        if let Some((path, _)) = chosen.last() {
+            self.last_looked_at.clone_from(path);
+        }
         chosen.extend(self.hard_linked.iter().filter_map(|path| self.files.get_key_value(path)));
         let has_changed = |(path, known): &(&String, &Stamp)| {
             !fs::symlink_metadata(self.root.join(path)).is_ok_and(|found| stamp_of(&found).state == known.state)
