@@ -3,6 +3,7 @@ using System.Text.Json;
 using Fuse.Host.Binding;
 using Fuse.Host.Checking;
 using Fuse.Host.Compiling;
+using Fuse.Host.Emitting;
 using Fuse.Host.Loading;
 using Fuse.Host.Projects;
 using Fuse.Host.Protocol;
@@ -17,6 +18,7 @@ internal sealed class Methods(Places places)
 {
     private readonly Solution solution = new(places);
     private WarmUp? warmUp;
+    private Emitter? emitter;
 
     /// <summary>The revision of the text that the daemon last sent.</summary>
     public long Revision { get; private set; }
@@ -37,6 +39,9 @@ internal sealed class Methods(Places places)
             "refactor" => Refactorer.Run(Confirmed(cancellation), Parse<RefactorParams>(parameters), cancellation),
             "upgrade" =>
                 new PackageUpgrade(Confirmed(cancellation), Parse<UpgradeParams>(parameters), cancellation).Run(),
+            "emit" => Emit(Parse<EmitParams>(parameters), cancellation),
+            "errors" => TargetErrors.Of(Confirmed(cancellation), Parse<ErrorsParams>(parameters), cancellation),
+            "plain" => PlainProjects(cancellation),
             "warm" => Warm(cancellation),
             "bind" => Bind(Parse<BindParams>(parameters), cancellation),
             "signatures" =>
@@ -110,6 +115,22 @@ internal sealed class Methods(Places places)
                         .Bind()),
         ];
     }
+
+    private EmitResult Emit(EmitParams request, CancellationToken cancellation)
+    {
+        solution.Confirm(force: false, cancellation);
+        return (emitter ??= new Emitter(solution)).Emit(request, cancellation);
+    }
+
+    /// <summary>The exact projects whose builds run no step that nobody would expect to run unasked.</summary>
+    private string[] PlainProjects(CancellationToken cancellation) =>
+    [
+        .. from project in Confirmed(cancellation).Owned
+           let steps = project.WithUpstream(solution).SelectMany(each => each.Model.Targets).Select(each => each.Steps)
+           where project.Targets.Length > 0 && project.MissingIn(solution).Length == 0
+           where steps.All(each => each is { RunsProgram: false, BeyondCompiler: [] })
+           select places.Display(project.Model.Path),
+    ];
 
     private bool Warm(CancellationToken cancellation)
     {

@@ -56,7 +56,7 @@ async fn forward(mut reports: mpsc::UnboundedReceiver<Progress>, context: &Conte
     let Some(token) = context.meta.get_progress_token() else { return };
     // The number must rise with every notification, and each stage counts from nothing.
     let mut sent = 0.0;
-    while let Some(Progress { stage, done, total }) = reports.recv().await {
+    while let Some(Progress { stage, done, total, .. }) = reports.recv().await {
         sent += 1.0;
         let message = if total == 0 { stage } else { format!("{stage}: {done} of {total}") };
         // A client that has gone shows when the answer is written.

@@ -1,3 +1,4 @@
+using System.Runtime.CompilerServices;
 using Fuse.Host.Checking;
 using Fuse.Host.Outlines;
 using Fuse.Host.Projects;
@@ -9,7 +10,11 @@ namespace Fuse.Host.Compiling;
 
 internal sealed record SourceFile(SourceText Text, SyntaxTree Tree)
 {
+    private static readonly ConditionalWeakTable<SyntaxTree, SourceFile> ByTree = [];
+
     public int WokenGenerators { get; } = DormantGenerators.WokenBy(Text.ToString());
+
+    public static SourceFile Of(SyntaxTree tree) => ByTree.GetValue(tree, _ => new SourceFile(tree.GetText(), tree));
 }
 
 internal sealed class AdditionalFile(string path, SourceText? text) : AdditionalText

@@ -272,7 +272,7 @@ internal sealed class SolutionView
             : "";
     }
 
-    private static CSharpCompilation WithTrees(CSharpCompilation compilation, List<SyntaxTree> trees)
+    public static CSharpCompilation WithTrees(CSharpCompilation compilation, List<SyntaxTree> trees)
     {
         var old = compilation.SyntaxTrees;
         if (!old.Select(tree => tree.FilePath).SequenceEqual(trees.Select(tree => tree.FilePath)))
@@ -286,7 +286,7 @@ internal sealed class SolutionView
     }
 
     // What csc adds to the options that it parses from its command line.
-    private static CSharpCompilationOptions Options(CSharpCommandLineArguments arguments, EditorConfig config) =>
+    public static CSharpCompilationOptions Options(CSharpCommandLineArguments arguments, EditorConfig config) =>
         arguments.CompilationOptions
             .WithSyntaxTreeOptionsProvider(config.Severities)
             .WithAssemblyIdentityComparer(DesktopAssemblyIdentityComparer.Default)

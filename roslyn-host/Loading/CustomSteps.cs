@@ -7,6 +7,8 @@ namespace Fuse.Host.Loading;
 /// <param name="FileNames">The names of the files that custom targets mention.</param>
 /// <param name="CommandWords">The words of the repository's own commands, which may name a project to run.</param>
 /// <param name="RunsProgram">A program or task runs that may read any file of the project.</param>
+/// <param name="OwnPrograms">The repository's own steps of that kind.</param>
+/// <param name="BeyondCompiler">The steps that may make something of the sources or the assembly.</param>
 internal sealed record CustomSteps(
     string[] Own,
     string[] Packaged,
@@ -14,7 +16,9 @@ internal sealed record CustomSteps(
     string[] FileNames,
     string[] CommandWords,
     bool RunsProgram,
-    bool HasOwnTargets);
+    bool HasOwnTargets,
+    string[] OwnPrograms,
+    string[] BeyondCompiler);
 
 /// <param name="GoesByNames">Whether it may change or fail the program when a declaration gets another name.</param>
 internal sealed record AssemblyStep(string Name, StepDependency DependsOn, bool GoesByNames);

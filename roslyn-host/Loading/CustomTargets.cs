@@ -50,6 +50,14 @@ internal sealed class CustomTargets
     private static readonly Regex KnownPackages =
         new($@"^({Tidy}|reqnroll|grpc\.tools|fody|nerdbank\.gitversioning)", RegexOptions.IgnoreCase);
 
+    // These put their own files beside the assembly, and do not read it.
+    private static readonly Regex TestPackages = new(
+        @"^(microsoft\.(testing|net\.test|codecoverage|aspnetcore\.mvc\.testing)"
+            + "|mstest|xunit|nunit|tunit|coverlet|verify)",
+        RegexOptions.IgnoreCase);
+
+    private static readonly Regex ReadsSources = new(@"[@%]\(Compile\b|\*\.cs\b");
+
     private static readonly Regex NamesOutput = new(
         @"\((IntermediateAssembly|Target(Path|Dir|Name|FileName)|OutDir|OutputPath|AssemblyName)\b|--no-build");
 
@@ -127,7 +135,18 @@ internal sealed class CustomTargets
             [.. CommandWords(building.Where(IsOwn), events)],
             building.Where(target => !IsOf(KnownPackages, target)).SelectMany(Tasks).Any(MayReadAnything)
                 || events.Any(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
-            building.Where(IsOwn).SelectMany(Tasks).Any() || events.Count > 0);
+            building.Where(IsOwn).SelectMany(Tasks).Any() || events.Count > 0,
+            [
+                .. building.Where(target => IsOwn(target) && Tasks(target).Any(MayReadAnything))
+                    .Select(target => target.Name),
+                .. events.Where(name => !PlainCommand.IsMatch(project.GetPropertyValue(name))),
+            ],
+            [
+                .. building.Where(target => GoesBeyondCompiler(target, afterCompiling.Contains(target.Name)))
+                    .Select(target => target.Name),
+                .. events,
+                .. StepsOnAssembly([]).Select(step => step.Name),
+            ]);
     }
 
     /// <summary>Adds the files that the shaping targets read, and gives the patterns that find more of them.</summary>
@@ -141,6 +160,25 @@ internal sealed class CustomTargets
             early.Any(target => shaping.Contains(target.Name)) && early.SelectMany(Tasks).Any(MayReadAnything);
         return TargetInputs.Find(project, early, runsProgram, inputs, places);
     }
+
+    private bool GoesBeyondCompiler(ProjectTargetElement target, bool isAfterCompiling)
+    {
+        var text = target.OuterElement;
+        var tasks = Tasks(target).Where(task => !Reporting.Contains(task.Name) && task.Name != "MakeDir").ToList();
+        if (IsOwn(target))
+        {
+            return ReadsSources.IsMatch(text)
+                || tasks.Any(task => task.Name != "Error" && (isAfterCompiling || !IsBookkeeping(task)));
+        }
+
+        return isAfterCompiling
+            ? tasks.Any(CanFail) && NamesOutput.IsMatch(text) && !IsOf(TestPackages, target)
+            : tasks.Any(MayReadAnything) && ReadsSources.IsMatch(text) && !IsOf(KnownPackages, target);
+    }
+
+    private static bool IsBookkeeping(ProjectTaskElement task) =>
+        task.Name is "WriteLinesToFile" or "WriteCodeFragment" or "ReadLinesFromFile" or "XmlPeek" or "CreateProperty"
+            || (task.Name == "Exec" && Regex.IsMatch(task.GetParameter("Command"), @"^\s*(git|echo)\s"));
 
     private IEnumerable<AssemblyStep> StepsOnAssembly(IEnumerable<ProjectTargetElement> afterCompiling)
     {

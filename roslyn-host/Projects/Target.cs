@@ -70,8 +70,11 @@ internal sealed class Target
         return listed.Value.Sources;
     }
 
+    /// <summary>Whether the patterns that find its sources match a path.</summary>
+    public bool Matches(string path) => sources.Value.Matches(path);
+
     /// <summary>Whether a file would be compiled if it were created.</summary>
-    public bool WouldCompile(string path) => sources.Value.Matches(path) && !File.Exists(path);
+    public bool WouldCompile(string path) => Matches(path) && !File.Exists(path);
 
     public bool Reads(string path, Solution solution) =>
         WouldCompile(path) || Sources(solution).Contains(path, Places.PathComparer)

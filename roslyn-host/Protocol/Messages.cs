@@ -156,3 +156,49 @@ internal sealed record UpgradeResult(
     ApiChange[] Changes,
     ProjectVerdict[] Projects,
     Missing[] Missing);
+
+/// <param name="Framework">Null stands for all of the project's.</param>
+internal sealed record TargetName(string Project, string? Framework);
+
+internal sealed record ErrorsParams(FileText[] Edits, TargetName[] Targets);
+
+/// <summary>A target that a real build made. Its paths are absolute, and in the mirror.</summary>
+/// <param name="Name">Tells it from every other target, and can name a file.</param>
+/// <param name="Arguments">The file that holds the compiler's command line.</param>
+/// <param name="Copies">Where the assembly lies in the output folders.</param>
+/// <param name="Upstream">The positions of the targets that it references.</param>
+/// <param name="OtherInputs">The extensions or names of the files that the build copies or embeds.</param>
+/// <param name="IsRewritten">What lies in the output is not what the compiler wrote, or is made of it.</param>
+internal sealed record EmitTarget(
+    string Name,
+    string Project,
+    string Framework,
+    string Arguments,
+    string Assembly,
+    string ReferenceAssembly,
+    string[] Copies,
+    int[] Upstream,
+    string[] OtherInputs,
+    bool HasTests,
+    bool IsRewritten);
+
+/// <param name="Targets">A test assembly's, lowest first.</param>
+/// <param name="Changed">The mirror's files that changed since the build.</param>
+/// <param name="Fingerprint">Of the projects as they were then; null if that was just now.</param>
+internal sealed record EmitGoal(EmitTarget[] Targets, string[] Changed, string? Fingerprint);
+
+/// <param name="ProbeFolder">Gets a map of each assembly's probes.</param>
+internal sealed record EmitParams(string Top, string ProbeFolder, EmitGoal[] Goals);
+
+/// <param name="NeedsBuild">Why the output is not up to date.</param>
+/// <param name="Written">The assemblies that were replaced.</param>
+/// <param name="Probed">The names of the targets that have probes.</param>
+internal sealed record EmittedGoal(
+    string Fingerprint,
+    string? NeedsBuild,
+    string[] Written,
+    string[] Probed,
+    TargetName[] Affected);
+
+/// <param name="Hook">The start-up hook for test processes.</param>
+internal sealed record EmitResult(EmittedGoal[] Goals, string Hook);

@@ -1,6 +1,6 @@
-//! A one-line progress bar on standard error, shown only on a terminal.
+//! A one-line progress bar on standard error, shown only on a terminal; and notices, which are always shown.
 
-use std::io;
+use std::io::{self, Write};
 use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
@@ -14,8 +14,11 @@ const TICK: Duration = Duration::from_millis(120);
 pub struct Bar(Option<ProgressBar>);
 
 impl Bar {
-    pub fn show(&mut self, Progress { stage, done, total }: Progress) {
+    pub fn show(&mut self, Progress { stage, done, total, notice }: Progress) {
         let bar = self.0.get_or_insert_with(ProgressBar::no_length);
+        if !notice.is_empty() {
+            bar.suspend(|| drop(writeln!(io::stderr(), "{notice}")));
+        }
         if bar.is_hidden() {
             return;
         }

@@ -17,6 +17,8 @@ pub struct Config {
     pub untrusted: Vec<PathBuf>,
     /// Look at every file before each answer, for mounts that deliver no file events.
     pub sweep: bool,
+    /// Build test projects in the background, so that their first run need not.
+    pub prepare_tests: bool,
     /// For all compiler hosts together; by default a quarter of the machine's memory.
     pub host_memory_mb: Option<u64>,
     /// How long a tool call waits for a check, a refactoring or tests. MCP clients commonly allow a call 60 s.
@@ -44,6 +46,7 @@ impl Default for Config {
         Self {
             untrusted: Vec::new(),
             sweep: false,
+            prepare_tests: true,
             host_memory_mb: None,
             call_seconds: Seconds(45),
             check_seconds: Seconds(300),

@@ -72,6 +72,7 @@ impl Daemon {
         let open: Vec<_> = self.workspaces.iter().map(|entry| entry.clone()).collect();
         for workspace in open {
             workspace.jobs.end_all();
+            workspace.tester.spares.end_all();
             workspace.compiler.close().await;
         }
         self.services.store.flush();

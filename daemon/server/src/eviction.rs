@@ -49,7 +49,10 @@ pub async fn run(daemon: &Daemon, ends_when_idle: bool) -> &'static str {
             tokio::task::block_in_place(allocator::release_free_pages);
             trimmed_to = resident_bytes(std::process::id());
         }
-        daemon.workspaces().iter().for_each(|workspace| workspace.jobs.end_unclaimed());
+        for workspace in daemon.workspaces() {
+            workspace.jobs.end_unclaimed();
+            workspace.tester.spares.end_idle(host_idle);
+        }
         daemon.drop_workspaces(|workspace| workspace.usage.is_idle_for(workspace_idle));
 
         let mut hosts: Vec<_> = daemon.workspaces().iter().flat_map(|workspace| workspace.compiler.hosts()).collect();
@@ -80,7 +83,7 @@ pub fn resident_bytes(pid: u32) -> u64 {
     system.process(pid).map_or(0, sysinfo::Process::memory)
 }
 
-fn machine_memory() -> u64 {
+pub fn machine_memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory();
     system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)

@@ -5,6 +5,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use fuse_platform as platform;
 
+/// The clock that stamps files is coarser than ours.
+pub const CLOCK_LAG: Duration = Duration::from_millis(20);
 /// Two writes closer than this can leave the same time stamp.
 const STAMP_GRANULARITY: Duration = Duration::from_secs(2);
 

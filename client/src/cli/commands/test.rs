@@ -15,11 +15,21 @@ use crate::edits::candidates_from_json;
     "fusectl test",
     "fusectl test Order.MarkPaid --select-only",
     "fusectl test --changed-since main",
+    "fusectl test --all --framework net10.0",
 ))]
 pub struct Test {
-    /// A type or member [default: everything that changed]
-    #[arg(conflicts_with = "changed_since")]
-    symbol: Option<String>,
+    /// Tests, classes of tests, or a type or member whose tests to run [default: everything that changed]
+    #[arg(value_name = "SYMBOL", conflicts_with_all = ["changed_since", "all"])]
+    symbols: Vec<String>,
+    /// Run every test
+    #[arg(long)]
+    all: bool,
+    /// Test a checked edit, without writing it
+    #[arg(long, value_name = "ID", conflicts_with = "changed_since")]
+    edit_id: Option<String>,
+    /// Only this target framework [default: each that can run here]
+    #[arg(long, short, value_name = "TFM")]
+    framework: Option<String>,
     /// Compare with the merge base of HEAD and this [default: HEAD]
     #[arg(long, value_name = "REF")]
     changed_since: Option<String>,
@@ -33,8 +43,11 @@ pub struct Test {
     #[arg(long)]
     path: Option<String>,
     /// A JSON array of {id, file, content} or {id, edits}; - for standard input
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["symbol", "changed_since", "select_only"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["symbols", "all", "edit_id", "changed_since", "select_only"])]
     candidates: Option<PathBuf>,
+    /// Run the tests of each candidate too; the winner is the one that passes
+    #[arg(long, requires = "candidates")]
+    run_tests: bool,
     /// The most candidates to accept [default: 4]
     #[arg(long, value_name = "N")]
     max_candidates: Option<u32>,
@@ -47,12 +60,17 @@ impl Ask for Test {
                 caller: None,
                 candidates: candidates_from_json(&read(&file)?)?,
                 max_candidates: self.max_candidates,
+                run_tests: self.run_tests,
+                framework: self.framework.unwrap_or_default(),
             };
             return Ok(Question::new(self.path, request));
         }
         let request = proto::TestRequest {
             caller: None,
-            symbol: self.symbol.unwrap_or_default(),
+            symbols: self.symbols,
+            all: self.all,
+            edit_id: self.edit_id.unwrap_or_default(),
+            framework: self.framework.unwrap_or_default(),
             changed_since: self.changed_since.unwrap_or_default(),
             select_only: self.select_only,
             limit: self.limit,

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use fuse_files::paths::extension_of;
 
+use super::digests::Digests;
 use super::terms::{Counted, phrases};
 use super::uses::Uses;
 use super::{Code, Symbol, Traits};
@@ -33,6 +34,7 @@ pub struct Content {
     terms: OnceLock<Box<Counted>>,
     phrases: OnceLock<Box<[u32]>>,
     tokens: OnceLock<usize>,
+    digests: OnceLock<Box<Digests>>,
 }
 
 impl Content {
@@ -53,6 +55,7 @@ impl Content {
             terms: OnceLock::new(),
             phrases: OnceLock::new(),
             tokens: OnceLock::new(),
+            digests: OnceLock::new(),
         }
     }
 
@@ -130,6 +133,10 @@ impl File {
         self.content.terms.get_or_init(|| Box::new(Counted::of(self)))
     }
 
+    pub fn digests(&self) -> &Digests {
+        self.content.digests.get_or_init(|| Box::new(Digests::of(self)))
+    }
+
     pub fn is_csharp(&self) -> bool {
         self.path.get(self.path.len().saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case(".cs"))
     }
@@ -150,6 +157,16 @@ impl File {
             .filter(|symbol| symbol.declaration().span.start < span.end && span.start < symbol.declaration().span.end);
         touching
             .filter(|symbol| !symbol.is(Modifier::Implicit) || symbol.kind() == SymbolKind::Method)
+            .min_by_key(|symbol| symbol.declaration().span.len())
+    }
+
+    /// The innermost declaration around a place, whose column counts UTF-16 code units from 1.
+    pub fn symbol_at(&self, line: u32, column: u32) -> Option<Symbol<'_>> {
+        let mut units = 1..column;
+        let before = self.text().line(line).chars().take_while(|c| units.nth(c.len_utf16() - 1).is_some());
+        let at = self.text().span_of_lines(line, line).start + before.map(|c| c.len_utf8() as u32).sum::<u32>();
+        self.symbols()
+            .filter(|symbol| symbol.declaration().span.contains(&at))
             .min_by_key(|symbol| symbol.declaration().span.len())
     }
 

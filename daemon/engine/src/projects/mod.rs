@@ -109,6 +109,16 @@ impl Project {
         &self.file.packages
     }
 
+    /// Until it is loaded, those that its own file spells out.
+    pub fn frameworks(&self) -> Vec<String> {
+        if let Some(loaded) = self.loaded.as_ref().filter(|loaded| !loaded.frameworks.is_empty()) {
+            return loaded.frameworks.clone();
+        }
+        let written = [self.file.property("TargetFrameworks"), self.file.property("TargetFramework")];
+        let list = written.into_iter().find(|list| !list.is_empty()).filter(|list| !list.contains('$'));
+        list.unwrap_or_default().split(';').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    }
+
     pub fn has_several_frameworks(&self) -> bool {
         self.file.property("TargetFrameworks").contains([';', '$'])
             || self.loaded.as_ref().is_some_and(|loaded| loaded.frameworks.len() > 1)
@@ -196,6 +206,11 @@ impl Projects {
 
     /// False only if no target of these projects compiles what stands under an `#if`.
     pub fn may_compile(&self, owners: &[ProjectId], condition: &str) -> bool {
+        self.may_compile_for(owners, condition, &|_| true)
+    }
+
+    /// The same among some of their frameworks.
+    pub fn may_compile_for(&self, owners: &[ProjectId], condition: &str, counts: &dyn Fn(&str) -> bool) -> bool {
         const OF_THE_SDK: [&str; 9] =
             ["DEBUG", "RELEASE", "TRACE", "NET", "WINDOWS", "ANDROID", "IOS", "MAC", "BROWSER"];
         let may_be_defined = |symbol: &str| {
@@ -204,9 +219,10 @@ impl Projects {
         };
         let may_compile =
             |id: &ProjectId| match self.all[*id].loaded.as_ref().filter(|loaded| loaded.tier == Tier::Exact) {
-                Some(loaded) => loaded.symbols.iter().any(|defined| {
-                    symbols::holds(condition, &|symbol| Some(defined.split(' ').any(|each| each == symbol)))
-                        != Some(false)
+                Some(loaded) => loaded.symbols.iter().enumerate().any(|(at, defined)| {
+                    loaded.frameworks.get(at).is_none_or(|framework| counts(framework))
+                        && symbols::holds(condition, &|symbol| Some(defined.split(' ').any(|each| each == symbol)))
+                            != Some(false)
                 }),
                 None => symbols::holds(condition, &|symbol| (!may_be_defined(symbol)).then_some(false)) != Some(false),
             };

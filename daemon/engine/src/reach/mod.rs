@@ -93,6 +93,17 @@ impl<'s> Reach<'s> {
         tests.map(|(class, method)| Test { class, method, found_at: class }).collect()
     }
 
+    /// The tests that a method is, or that a class holds or hands down, those of its nested classes included.
+    pub fn tests_in(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Test<'s>> {
+        let mut holders = vec![symbol];
+        if symbol.kind().is_type() {
+            holders.extend(graph.subtypes(Definition::Source(graph.first_part(symbol))));
+            holders.extend(graph.members(symbol).filter(|member| member.kind().is_type()));
+        }
+        let tests = holders.into_iter().flat_map(|holder| tests_at(graph, holder));
+        tests.map(|(class, method)| Test { class, method, found_at: symbol }).collect()
+    }
+
     /// In path order.
     pub fn symbols(&self) -> impl Iterator<Item = Symbol<'s>> {
         self.came_from.keys().copied().sorted()

@@ -1,23 +1,34 @@
-//! The tests to run for a symbol or a change, named as test runners name them.
+//! The tests to run for a symbol or a change: those that the graph leads to, corrected by what runs have shown.
 
 mod blind_spots;
+mod coverage;
+mod learning;
+mod naming;
+mod narrowing;
+mod selector;
 
-use blind_spots::BlindSpot;
-use itertools::Itertools;
+use std::sync::Arc;
+
+pub use coverage::{Coverage, context_of};
+use fuse_files::paths::is_within;
+pub use learning::{Ending, Lesson, Probe, Root, Trace};
+pub use naming::SelectedTest;
+use rustc_hash::FxHashSet;
+use selector::Selector;
 use serde::Serialize;
 
 use crate::edits::Change;
-use crate::facts::Kind;
-use crate::graph::Type;
-use crate::index::{Code, Index, Symbol};
-use crate::query::{Asker, Location, QueryError, subject, validate_query};
-use crate::reach::{Limits, Reach, Test};
+use crate::index::{Index, Symbol};
+use crate::query::{Asker, QueryError, subject, validate_query};
+use crate::reach::Reach;
 use crate::search::SymbolQuery;
 use crate::wiring::WiredGraph;
 use crate::wiring::edges::is_test_method;
 
-const LIMITS: Limits = Limits { symbols: 50_000, tests: 100_000 };
+/// The reason of a project that runs whole on request.
+pub const ASKED_FOR: &str = "all tests were asked for";
 
+#[derive(Default)]
 pub struct Selection {
     /// Nearest first.
     pub tests: Vec<SelectedTest>,
@@ -29,6 +40,8 @@ pub struct Selection {
     /// The projects that the change is part of.
     pub changed_projects: Vec<String>,
     pub changed_files: Vec<String>,
+    /// If every test that can see the change has passed without running any of it, how many there are.
+    pub unaffected: Option<usize>,
 }
 
 /// A test project that runs without a filter, since the graph cannot tell which of its tests matter.
@@ -38,143 +51,84 @@ pub struct WholeProject {
     pub reason: String,
 }
 
-#[derive(Clone, Serialize)]
-pub struct SelectedTest {
-    pub name: String,
-    #[serde(flatten)]
-    pub at: Location,
-    /// Empty if no project compiles it.
-    pub project: String,
-    pub chain: Vec<String>,
-    /// With its namespace, and with `+` before a nested class.
-    #[serde(skip)]
-    pub class: String,
-    #[serde(skip)]
-    pub method: String,
-    /// A runner may then put arguments into its name.
-    #[serde(skip)]
-    pub takes_arguments: bool,
-    #[serde(skip)]
-    pub class_takes_arguments: bool,
-    /// It has a display name, or its rows may have.
-    #[serde(skip)]
-    pub may_rename_itself: bool,
-    /// If it may rename itself, the other test methods of its class.
-    #[serde(skip)]
-    pub siblings: Vec<String>,
-    /// How many of those may rename themselves too.
-    #[serde(skip)]
-    pub renaming_siblings: usize,
+/// How the tests will run, and what earlier runs like that have shown.
+pub struct Setup<'a> {
+    /// By a test project's path and its context.
+    pub coverage: &'a dyn Fn(&str, u64) -> Option<Arc<Coverage>>,
+    pub runs_framework: &'a dyn Fn(&str) -> bool,
+}
+
+impl Default for Setup<'_> {
+    fn default() -> Self {
+        Self { coverage: &|_, _| None, runs_framework: &|_| true }
+    }
 }
 
 impl Selection {
-    pub fn for_symbol(graph: &WiredGraph, asker: &Asker, name: &str) -> Result<Self, QueryError> {
-        validate_query(name)?;
-        let query = SymbolQuery::parse(name);
-        match &subject(graph, asker, &query)?[..] {
-            [] => Err(QueryError::Invalid(query.unmatched(graph, false))),
-            symbols => Ok(Self::starting_at(graph, symbols, Vec::new())),
+    /// A name of tests selects just those. Any other selects the tests that reach it.
+    pub fn for_names(graph: &WiredGraph, setup: &Setup, asker: &Asker, names: &[String]) -> Result<Self, QueryError> {
+        let mut named = Vec::new();
+        let mut starts = Vec::new();
+        for name in names {
+            validate_query(name)?;
+            let tests = tests_named(graph, asker, name);
+            let query = SymbolQuery::parse(name);
+            if tests.is_empty() {
+                let symbols = subject(graph, asker, &query)?;
+                if symbols.is_empty() {
+                    return Err(QueryError::Invalid(query.unmatched(graph, false)));
+                }
+                starts.extend(symbols);
+            }
+            named.extend(tests);
         }
+        let mut selector = Selector::new(graph, graph.index, setup);
+        selector.add_named(&named);
+        Ok(Self { unaffected: None, ..selector.select(&starts, Vec::new()) })
     }
 
-    pub fn for_change(before: &Index, after: &WiredGraph, paths: &[String]) -> Self {
+    pub fn for_change(before: &Index, after: &WiredGraph, setup: &Setup, paths: &[String]) -> Self {
         let changes = Change::all(before, after.index, paths);
-        let starts: Vec<_> = changes.iter().flat_map(|change| change.symbols(after.index)).collect();
+        let mut starts: Vec<_> = changes.iter().flat_map(|change| change.symbols(after.index)).collect();
+        starts.extend(changes.iter().flat_map(|change| changed_bodies(after.index, change)));
+        starts.sort();
+        starts.dedup();
         let spots = changes.iter().filter_map(|change| blind_spots::of_change(after.index, change));
-        Self { changed_files: paths.to_vec(), ..Self::starting_at(after, &starts, spots.collect()) }
+        Self { changed_files: paths.to_vec(), ..Selector::new(after, before, setup).select(&starts, spots.collect()) }
     }
 
-    fn starting_at<'s>(graph: &WiredGraph<'s>, starts: &[Symbol<'s>], mut spots: Vec<BlindSpot>) -> Self {
-        let reach = Reach::of(graph, starts, LIMITS);
-        let mut tests: Vec<_> = reach
-            .tests
-            .iter()
-            .flat_map(|test| SelectedTest::in_each_project(graph, test, &reach.chain(test)))
-            .collect();
-        tests.sort_by(|a, b| (a.chain.len(), &a.name, &a.project).cmp(&(b.chain.len(), &b.name, &b.project)));
-        let unfollowed = spots.iter().map(|spot| spot.name.clone()).collect();
+    /// Every test project in a folder, or around it.
+    pub fn all(graph: &WiredGraph, setup: &Setup, folder: &str) -> Self {
+        let mut selector = Selector::new(graph, graph.index, setup);
         let projects = &graph.index.projects.all;
-        spots.extend(blind_spots::of_reach(graph, &reach, starts));
-        let mut whole_projects = Vec::new();
-        for (id, project) in projects.iter().enumerate().filter(|(_, project)| project.is_test) {
-            if let Some(spot) = spots.iter().find(|spot| spot.projects.iter().any(|changed| project.sees(*changed))) {
-                let chain = [spot.name.clone(), "with its whole project".to_owned()];
-                let all = Reach::tests_of(graph, id);
-                let all = all.iter().flat_map(|test| SelectedTest::in_each_project(graph, test, &chain));
-                tests.extend(all.filter(|test| *test.project == *project.path));
-                let reason = format!("{} {}", spot.name, spot.why);
-                whole_projects.push(WholeProject { project: project.path.to_string(), reason });
+        for (id, project) in projects.iter().enumerate() {
+            if project.is_test && project.touches(folder) {
+                selector.add_project(id, &[], ASKED_FOR.to_owned());
             }
         }
-        let mut seen = rustc_hash::FxHashSet::default();
-        tests.retain(|test| seen.insert((test.name.clone(), test.project.clone())));
-        let changed =
-            starts.iter().flat_map(|start| &start.file.projects).chain(spots.iter().flat_map(|spot| &spot.projects));
-        let changed_projects = changed.unique().map(|id| projects[*id].path.to_string()).collect();
-        let changed_files = starts.iter().map(|start| start.file.path.to_string()).unique().collect();
-        Self { tests, is_complete: reach.is_complete, unfollowed, whole_projects, changed_projects, changed_files }
+        let within = projects.iter().filter(|project| is_within(&project.path, folder));
+        let changed_projects = within.map(|project| project.path.to_string()).collect();
+        Self { changed_projects, ..selector.select(&[], Vec::new()) }
     }
 }
 
-impl SelectedTest {
-    fn in_each_project<'s>(graph: &WiredGraph<'s>, test: &Test<'s>, chain: &[String]) -> Vec<Self> {
-        let mut names: Vec<_> = test.class.ancestry().map(Symbol::name).collect();
-        names.reverse();
-        let class = [test.class.namespace(), &names.join("+")].join(".").trim_start_matches('.').to_owned();
-        let renames = |method: &Symbol| method.code().all(Kind::Attribute).any(may_rename);
-        let may_rename_itself = renames(&test.method);
-        let siblings = if may_rename_itself { siblings(graph, test) } else { Vec::new() };
-        let unowned = Self {
-            name: format!("{}.{}", class.replace('+', "."), test.method.name()),
-            at: test.method.into(),
-            project: String::new(),
-            chain: chain.to_vec(),
-            class,
-            method: test.method.name().to_owned(),
-            takes_arguments: test.method.parameters().next().is_some(),
-            class_takes_arguments: takes_arguments(graph, test.class),
-            may_rename_itself,
-            renaming_siblings: siblings.iter().filter(|sibling| renames(sibling)).count(),
-            siblings: siblings.iter().map(|sibling| sibling.name().to_owned()).collect(),
-        };
-        match &*test.class.file.projects {
-            [] => vec![unowned],
-            owners => owners
-                .iter()
-                .map(|&id| Self { project: graph.index.projects.all[id].path.to_string(), ..unowned.clone() })
-                .collect(),
-        }
+/// The test methods or classes of a name, if it has no other meaning. It may be spelled as a runner's result is.
+fn tests_named<'s>(graph: &WiredGraph<'s>, asker: &Asker, name: &str) -> Vec<Symbol<'s>> {
+    let plain = name.split('(').next().unwrap_or(name).replace('+', ".");
+    let found = SymbolQuery::parse(&plain).resolve(graph, &asker.folder);
+    let holds_tests =
+        |class: Symbol<'s>| class.kind().is_type() && graph.is_test(class) && !Reach::tests_in(graph, class).is_empty();
+    if found.iter().all(|symbol| graph.is_test(*symbol)) {
+        found.into_iter().filter(|symbol| is_test_method(*symbol) || holds_tests(*symbol)).collect()
+    } else {
+        Vec::new()
     }
 }
 
-/// NUnit's fixture attributes are inherited.
-fn takes_arguments<'s>(graph: &WiredGraph<'s>, class: Symbol<'s>) -> bool {
-    let gives_arguments = |attribute: Code| match attribute.attribute_name() {
-        "TestFixture" => {
-            attribute.arguments().any(|argument| !is_named(argument, &["Category", "Description", "Author"]))
-        }
-        name => name == "TestFixtureSource",
-    };
-    let lineage = graph.lineage(&Type::declared(class));
-    let mut parts = lineage.iter().filter_map(Type::symbol).flat_map(|holder| graph.parts(holder));
-    class.ancestry().any(|class| class.arity() > 0)
-        || parts.any(|part| part.code().all(Kind::Attribute).any(gives_arguments))
-}
-
-fn siblings<'s>(graph: &WiredGraph<'s>, test: &Test<'s>) -> Vec<Symbol<'s>> {
-    let lineage = graph.lineage(&Type::declared(test.class));
-    let members = lineage.iter().filter_map(Type::symbol).flat_map(|holder| graph.members(holder));
-    members.filter(|member| is_test_method(*member) && member.name() != test.method.name()).collect()
-}
-
-fn may_rename(attribute: Code) -> bool {
-    match attribute.attribute_name() {
-        "DisplayName" | "TestCaseSource" | "DynamicData" => true,
-        "TestMethod" | "DataTestMethod" => attribute.arguments().next().is_some(),
-        _ => attribute.arguments().any(|argument| is_named(argument, &["DisplayName", "TestName"])),
-    }
-}
-
-fn is_named(argument: Code, names: &[&str]) -> bool {
-    argument.kind() == Kind::Named && names.contains(&argument.name())
+/// Changed lines cannot tell members that share one, nor a string from a comment.
+fn changed_bodies<'s>(after: &'s Index, change: &Change) -> Vec<Symbol<'s>> {
+    let (Some(old), Some(new)) = (&change.old, after.file(change.path())) else { return Vec::new() };
+    let known: FxHashSet<_> = old.digests().bodies.iter().map(|body| (body.signature, body.code)).collect();
+    let changed = new.digests().bodies.iter().filter(|body| !known.contains(&(body.signature, body.code)));
+    changed.map(|body| Symbol { file: new, index: body.symbol }).collect()
 }

@@ -1,7 +1,7 @@
 //! What a selected test says of the name that a runner will give it.
 
 use fuse_engine::query::Asker;
-use fuse_engine::test_selection::{SelectedTest, Selection};
+use fuse_engine::test_selection::{SelectedTest, Selection, Setup};
 
 use crate::workspace::{graph, index};
 
@@ -9,7 +9,8 @@ use crate::workspace::{graph, index};
 fn names(tests: &str, holds: fn(&SelectedTest) -> bool) -> Vec<String> {
     let tests = tests.replace('$', "=> Calc.Add();");
     let index = index(&format!("//- A.cs\nstatic class Calc {{ public static void Add() {{ }} }} {tests}"));
-    let selection = Selection::for_symbol(&graph(&index), &Asker::default(), "Calc.Add").unwrap();
+    let selection =
+        Selection::for_names(&graph(&index), &Setup::default(), &Asker::default(), &["Calc.Add".to_owned()]).unwrap();
     selection.tests.into_iter().filter(holds).map(|test| test.name).collect()
 }
 

@@ -3,21 +3,21 @@
 use std::ffi::OsStr;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Stdio;
-use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io};
 
 use fuse_files::paths::{file_name_of, folder_of};
 use fuse_platform as platform;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
-use tokio::process::Command;
+use tokio::process::{Child, ChildStdin, Command};
 
-use super::files::write_as_of;
-use super::{Goal, Mirror};
+use super::files::{long_ago, write_as_of};
+use super::{Goal, Mirror, Purpose};
 use crate::host::{Sdk, Toolchain};
 
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
 const MAX_LINE_BYTES: u64 = 16 << 10;
-const IMPORTS: [(&str, &str); 3] = [
+const IMPORTS: [(&str, &str); 4] = [
+    ("tests.targets", include_str!("tests.targets")),
     ("references.targets", include_str!("../../../../roslyn-host/references.targets")),
     ("mirror.props", include_str!("mirror.props")),
     ("offline.props", include_str!("../../../../roslyn-host/offline.props")),
@@ -51,12 +51,22 @@ impl Ran {
     }
 }
 
-/// Ends a process and all that it started.
-struct Tree(u32);
+/// Ends a process and all that it started, when dropped.
+pub struct ProcessTree {
+    root: Option<u32>,
+    /// Should the daemon be killed, its closing does the same.
+    _input: Option<ChildStdin>,
+}
 
-impl Drop for Tree {
+impl ProcessTree {
+    pub fn of(child: &mut Child) -> Self {
+        Self { root: child.id(), _input: child.stdin.take() }
+    }
+}
+
+impl Drop for ProcessTree {
     fn drop(&mut self) {
-        platform::kill_process_tree(self.0);
+        self.root.into_iter().for_each(platform::kill_process_tree);
     }
 }
 
@@ -80,6 +90,11 @@ impl Dotnet<'_> {
         let drive = mirror.drive().to_string_lossy();
         let mut properties = vec![("FuseMirror", &*top), ("FuseRoot", &*root), ("FuseDrive", &*drive)];
         properties.push(server.map_or(("UseSharedCompilation", "false"), |pipe| ("SharedCompilationId", pipe)));
+        let records = format!("{}{MAIN_SEPARATOR}", mirror.records_folder().display());
+        let skipped: String = goal.skipped_frameworks.iter().map(|name| format!(" TargetFramework={name} ")).collect();
+        if mirror.purpose == Purpose::Tests {
+            properties.extend([("FuseRecords", &*records), ("FuseSkipped", &*skipped)]);
+        }
         if feeds == Feeds::None {
             // A static graph restore runs no target that could take the feeds away.
             properties.extend([
@@ -97,9 +112,8 @@ impl Dotnet<'_> {
     /// Dropping the future ends the whole process tree.
     pub async fn run(&self, folder: &Path, arguments: &[impl AsRef<OsStr>]) -> io::Result<Ran> {
         // An import that is newer than an output would have it compiled again.
-        let long_ago = UNIX_EPOCH + Duration::from_secs(365 * 24 * 3600);
         for (name, text) in IMPORTS {
-            write_as_of(&self.cache.join(name), text.as_bytes(), long_ago)?;
+            write_as_of(&self.cache.join(name), text.as_bytes(), long_ago())?;
         }
         let mut command = Command::from(platform::tied_to_input(&self.sdk.dotnet()));
         self.sdk.configure(&mut command, self.toolchain);
@@ -120,8 +134,7 @@ impl Dotnet<'_> {
             .env("DOTNET_CLI_USE_MSBUILD_SERVER", "0")
             .env("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let tree = child.id().map(Tree);
-        let _input = child.stdin.take();
+        let tree = ProcessTree::of(&mut child);
         let stdout = child.stdout.take();
         let stderr = child.stderr.take();
         let ending = async {

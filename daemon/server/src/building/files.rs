@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 /// New bytes by path; `None` deletes the file.
@@ -16,6 +16,10 @@ pub fn write_if_different(path: &Path, bytes: &[u8]) -> io::Result<bool> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let _ = fs::remove_file(path);
     fs::write(path, bytes).map(|()| true)
+}
+
+pub fn long_ago() -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_secs(365 * 24 * 3600)
 }
 
 /// Writes a file that a build is to take for as old as this.

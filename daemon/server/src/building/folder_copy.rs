@@ -11,7 +11,7 @@ use fuse_files::kinds::{OUTPUT_FOLDERS, TOOL_FOLDERS, shapes_projects};
 use fuse_files::paths::{extension_of, is_within};
 use fuse_platform as platform;
 
-use super::files::{Overlay, remove, write_as_of, write_if_different};
+use super::files::{Overlay, long_ago, remove, write_as_of, write_if_different};
 use super::{Purpose, git_view, outside_files, private, seeding};
 use crate::access::relative;
 
@@ -35,6 +35,8 @@ pub struct FolderCopy {
     pub placed: Option<HashSet<String>>,
     /// The changes that a build would not see by time stamps, such as a deleted import.
     pub unnoticed: Vec<String>,
+    /// The copies that were written or removed, and `.git` if the commit or a tag has changed.
+    pub changed: Vec<PathBuf>,
 }
 
 /// One pass over the folder.
@@ -59,30 +61,44 @@ impl FolderCopy {
             equal: HashMap::new(),
             placed: None,
             unnoticed: Vec::new(),
+            changed: Vec::new(),
         }
     }
 
     pub fn sync(&mut self, index: &Index, overlay: &Overlay, workspace: &Path) -> io::Result<()> {
         let is_first = !self.root.exists();
         fs::create_dir_all(&self.root)?;
-        git_view::sync(&self.source, &self.root)?;
+        if git_view::sync(&self.source, &self.root)? {
+            self.changed.push(self.root.join(".git"));
+        }
         let mut pass = Pass { index, overlay, apart: workspace, is_first, total_bytes: 0, placed: HashSet::new() };
         self.sync_folder("", &mut pass)?;
         for (path, bytes) in overlay {
-            let is_unnoticed = match bytes {
-                Some(bytes) => {
-                    write_if_different(&self.root.join(path), &self.redirected(path, bytes.clone()))?
-                        && extension_of(path) == "rsp"
-                }
-                None => is_first,
-            };
-            if is_unnoticed {
-                self.unnoticed.push(path.clone());
+            match bytes {
+                Some(bytes) => self.write(path, &self.redirected(path, bytes.clone()))?,
+                None if is_first => self.unnoticed.push(path.clone()),
+                None => {}
             }
             pass.placed.insert(path.clone());
         }
         self.placed = Some(pass.placed);
         Ok(())
+    }
+
+    fn write(&mut self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        if write_if_different(&self.root.join(path), bytes)? {
+            self.changed.push(self.root.join(path));
+            if extension_of(path) == "rsp" {
+                self.unnoticed.push(path.to_owned());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it is the class that a build writes beside a feature file. The user's copy may be outdated.
+    fn is_code_behind(&self, path: &str, overlay: &Overlay) -> bool {
+        let Some(feature) = path.strip_suffix(".cs").filter(|rest| rest.ends_with(".feature")) else { return false };
+        overlay.get(feature).map_or_else(|| self.source.join(feature).exists(), Option::is_some)
     }
 
     /// An MSBuild file that spells out the workspace's path would lead a build back into it.
@@ -124,10 +140,8 @@ impl FolderCopy {
                 wanted.insert(name);
                 continue;
             }
-            // Compiled tests hold their sources' real paths, beside which they may write snapshots.
-            let is_of_tests =
-                || pass.index.projects.owners_of(&path).iter().any(|&id| pass.index.projects.all[id].is_test);
-            if name == "obj" && pass.is_first && self.purpose == Purpose::RealBuilds && !is_of_tests() {
+            // What the user has compiled holds the real paths of its sources, beside which a test may write.
+            if name == "obj" && pass.is_first && self.purpose == Purpose::RealBuilds {
                 seeding::seed(&from, &to, (&self.source, &self.root))?;
             }
             let is_output = TOOL_FOLDERS.iter().any(|folder| name == *folder)
@@ -142,6 +156,7 @@ impl FolderCopy {
             {
                 continue;
             }
+            let old_link = fs::read_link(&to).ok();
             if fs::symlink_metadata(&to).is_ok_and(|there| there.file_type() != found.file_type() || there.is_symlink())
             {
                 remove(&to)?;
@@ -154,19 +169,25 @@ impl FolderCopy {
                 self.sync_folder(&path, pass)?;
             } else if let Some(target) = found.is_symlink().then(|| dunce::canonicalize(&from).ok()).flatten() {
                 platform::link(&relative(&target, &self.source).map_or(target, |inside| self.root.join(inside)), &to)?;
+            } else if found.is_file() && self.is_code_behind(&path, pass.overlay) {
+                self.offer_code_behind(&from, &to)?;
             } else if found.is_file() {
                 self.sync_file(&path, &found, pass)?;
+            }
+            if (old_link.is_some() || found.is_symlink()) && old_link != fs::read_link(&to).ok() {
+                self.changed.push(to);
             }
             pass.placed.insert(path);
             wanted.insert(name);
         }
         for name in fs::read_dir(self.root.join(folder))?.flatten().map(|entry| entry.file_name()) {
             let path = path_of(&name);
-            let is_kept = wanted.contains(&name) || is_mirrors_own(&name);
+            let is_kept = wanted.contains(&name) || is_mirrors_own(&name) || self.is_code_behind(&path, pass.overlay);
             if !is_kept && !matches!(pass.overlay.get(&path), Some(Some(_))) {
                 remove(&self.root.join(&path))?;
-                let was_placed = |placed: &HashSet<String>| placed.iter().any(|known| is_within(known, &path));
-                if self.placed.as_ref().is_none_or(was_placed) {
+                let placed: Vec<_> = self.placed.iter().flatten().filter(|known| is_within(known, &path)).collect();
+                self.changed.extend(placed.iter().map(|known| self.root.join(known)));
+                if self.placed.is_none() || !placed.is_empty() {
                     self.unnoticed.push(path);
                 }
             }
@@ -190,6 +211,19 @@ impl FolderCopy {
         }
     }
 
+    /// As older than its feature, so that a build which can write it does. What a build wrote stays.
+    fn offer_code_behind(&mut self, from: &Path, to: &Path) -> io::Result<()> {
+        if !fs::metadata(to).and_then(|there| there.modified()).is_ok_and(|time| time > long_ago()) {
+            let bytes = fs::read(from)?;
+            if fs::read(to).ok().as_ref() != Some(&bytes) {
+                write_as_of(to, &bytes, long_ago())?;
+                self.changed.push(to.with_extension(""));
+                self.unnoticed.push("Directory.Build.props".to_owned());
+            }
+        }
+        Ok(())
+    }
+
     fn sync_file(&mut self, path: &str, found: &Metadata, pass: &mut Pass) -> io::Result<()> {
         pass.total_bytes += found.len();
         if pass.total_bytes > MAX_TOTAL_BYTES {
@@ -209,8 +243,8 @@ impl FolderCopy {
         if pass.is_first {
             // Read after the bytes, so that a save in between counts as newer than any output.
             write_as_of(&to, &bytes, fs::metadata(self.source.join(path))?.modified()?)?;
-        } else if write_if_different(&to, &bytes)? && extension_of(path) == "rsp" {
-            self.unnoticed.push(path.to_owned());
+        } else {
+            self.write(path, &bytes)?;
         }
         platform::copy_executable_bits(found, &to)?;
         if crate::stamps::is_settled(found) {

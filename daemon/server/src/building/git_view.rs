@@ -12,7 +12,21 @@ const OF_WORK_TREE: [&str; 2] = ["HEAD", "index"];
 const OF_REPOSITORY: [&str; 5] = ["refs", "packed-refs", "reftable", "shallow", "info"];
 
 /// The objects are borrowed, which git only ever reads. Everything else is copied.
-pub fn sync(source: &Path, mirror: &Path) -> io::Result<()> {
+/// True if what a build takes its version from has changed.
+pub fn sync(source: &Path, mirror: &Path) -> io::Result<bool> {
+    let before = version_state(mirror);
+    copy_view(source, mirror).map(|()| version_state(mirror) != before)
+}
+
+fn version_state(mirror: &Path) -> Option<(String, Option<git2::Oid>, Vec<String>)> {
+    let repository = git2::Repository::open(mirror).ok()?;
+    let head = repository.head().ok()?;
+    let tags = repository.tag_names(None).ok()?;
+    let tags = tags.iter_bytes().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+    Some((String::from_utf8_lossy(head.name_bytes()).into_owned(), head.target(), tags))
+}
+
+fn copy_view(source: &Path, mirror: &Path) -> io::Result<()> {
     let view = mirror.join(".git");
     let Some(git) = source.join(".git").exists().then(|| GitFolders::of(source)).flatten() else {
         return if view.exists() { remove(&view) } else { Ok(()) };

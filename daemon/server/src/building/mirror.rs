@@ -12,7 +12,7 @@ use fuse_files::paths::{extension_of, folder_of, is_within};
 
 use super::files::{Overlay, set_modified};
 use super::folder_copy::{COPY_MARK, FolderCopy};
-use super::outside_files::{self, Named};
+use super::outside_files::{self, Named, OWN_FOLDER};
 use super::pruning;
 
 /// A workspace has a mirror for each, so that no check waits for a test run.
@@ -20,10 +20,11 @@ use super::pruning;
 pub enum Purpose {
     DesignTimeBuilds,
     RealBuilds,
+    Tests,
 }
 
 pub struct Mirror {
-    purpose: Purpose,
+    pub(super) purpose: Purpose,
     /// Stands for the root of the file system, so that paths which lead above the workspace still work.
     pub top: PathBuf,
     pub root: PathBuf,
@@ -33,6 +34,7 @@ pub struct Mirror {
     outside_projects: BTreeSet<PathBuf>,
     /// The folders that hold those; none lies in another.
     neighbours: Vec<FolderCopy>,
+    changed: Vec<PathBuf>,
 }
 
 impl Mirror {
@@ -50,6 +52,7 @@ impl Mirror {
             named: Named::default(),
             outside_projects: BTreeSet::new(),
             neighbours: Vec::new(),
+            changed: Vec::new(),
         }
     }
 
@@ -67,12 +70,35 @@ impl Mirror {
         for bytes in overlay.iter().filter(|(path, _)| shapes_projects(path)).filter_map(|(_, bytes)| bytes.as_ref()) {
             self.named.add(&decode(bytes));
         }
+        self.changed.clear();
         if self.sync_outside()? && self.root.exists() {
+            self.changed.push(self.root.join("Directory.Build.props"));
             self.workspace.unnoticed.push("Directory.Build.props".to_owned());
         }
         let source = self.workspace.source.clone();
         self.workspace.sync(index, overlay, &source)?;
+        self.changed.append(&mut self.workspace.changed);
         self.force_recompiling(index)
+    }
+
+    /// The files that the last [`Self::sync`] wrote or removed.
+    pub fn take_changes(&mut self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.changed)
+    }
+
+    /// For what Fuse keeps beside the mirror's files.
+    pub fn own_folder(&self) -> PathBuf {
+        self.top.join(OWN_FOLDER)
+    }
+
+    /// Where a build in the tests' mirror describes its targets.
+    pub fn records_folder(&self) -> PathBuf {
+        self.own_folder().join("targets")
+    }
+
+    /// The path in the workspace of a file in its copy.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        crate::access::relative(path, &self.root)
     }
 
     /// Copies projects that a build came to, named by their real or mirrored paths. False if none of them is new.
@@ -110,6 +136,7 @@ impl Mirror {
         for neighbour in &mut self.neighbours {
             neighbour.sync(&Index::default(), &Overlay::new(), &self.workspace.source)?;
             neighbour.unnoticed.clear();
+            self.changed.append(&mut neighbour.changed);
             for path in neighbour.placed.iter().flatten().filter(|path| shapes_projects(path)) {
                 self.named.add(&decode(&fs::read(neighbour.root.join(path)).unwrap_or_default()));
             }
@@ -140,7 +167,7 @@ impl Mirror {
     /// A project file that is newer than its outputs has them made again.
     fn force_recompiling(&mut self, index: &Index) -> io::Result<()> {
         let mut unnoticed = std::mem::take(&mut self.workspace.unnoticed);
-        unnoticed.retain(|path| extension_of(path) != "cs" && self.purpose == Purpose::RealBuilds);
+        unnoticed.retain(|path| extension_of(path) != "cs" && self.purpose != Purpose::DesignTimeBuilds);
         if unnoticed.is_empty() {
             return Ok(());
         }

@@ -1,5 +1,6 @@
 //! Real builds. They run in a mirror, because a build writes into its tree and trusts time stamps.
 
+mod built_target;
 mod compiler_server;
 mod dotnet;
 mod files;
@@ -13,8 +14,9 @@ mod private;
 mod pruning;
 mod seeding;
 
+pub use built_target::BuiltTarget;
 pub use compiler_server::CompilerServers;
-pub use dotnet::{Dotnet, Feeds};
+pub use dotnet::{Dotnet, Feeds, ProcessTree};
 pub use files::Overlay;
 pub use goal::Goal;
 pub use mirror::{Mirror, Purpose};

@@ -10,6 +10,8 @@ use fuse_platform as platform;
 
 use super::files::{remove, set_modified, write_if_different};
 
+/// At the top of a mirror, and no copy of anything.
+pub const OWN_FOLDER: &str = ".fuse";
 const SEARCHED_UPWARD: [&str; 8] = [
     "directory.build.props",
     "directory.build.targets",
@@ -64,7 +66,8 @@ fn sync_folder(real: &Path, mirrored: &Path, named: &Named, is_ours: impl Fn(&Pa
     let mut has_changed = false;
     for entry in fs::read_dir(mirrored)?.flatten() {
         let original = real.join(entry.file_name());
-        let is_wanted = is_ours(&original) || (is_setting(&original) && original.exists());
+        let is_wanted =
+            is_ours(&original) || entry.file_name() == OWN_FOLDER || (is_setting(&original) && original.exists());
         if entry.file_type()?.is_symlink() || !is_wanted {
             has_changed |= entry.file_type()?.is_file();
             remove(&entry.path())?;

@@ -30,7 +30,7 @@ pub fn is_withheld(path: &str, index: &Index, overlay: &Overlay, purpose: Purpos
     };
     let may_ask = |reader: &str| {
         shapes_projects(reader)
-            || (purpose == Purpose::RealBuilds && matches!(&*extension_of(reader), "cs" | "json" | "runsettings"))
+            || (purpose == Purpose::Tests && matches!(&*extension_of(reader), "cs" | "json" | "runsettings"))
     };
     let on_disk = index.files.values().any(|file| may_ask(&file.path) && asks(&file.path, file.text().as_str()));
     let proposed = |(reader, bytes): (&String, &Option<Vec<u8>>)| {

@@ -84,7 +84,7 @@ pub async fn judge(
 }
 
 /// The resident compiler knows a file under each of its paths; a mirror has the links themselves.
-fn edits_of<'a>(draft: &'a Draft, aliases: &'a [Alias]) -> Result<Edits<'a>, Failure> {
+pub fn edits_of<'a>(draft: &'a Draft, aliases: &'a [Alias]) -> Result<Edits<'a>, Failure> {
     let linked = aliases.iter().map(|alias| (&*alias.path, draft.files[&alias.target].text.as_deref()));
     let bytes = draft.files.iter().map(|(path, file)| Ok((path.clone(), file.bytes(path)?)));
     Ok(Edits { texts: draft.texts().chain(linked).collect(), bytes: bytes.collect::<Result<_, Failure>>()? })

@@ -6,5 +6,5 @@ pub mod malformed;
 mod verdict;
 
 pub use drafts::digest;
-pub use judging::{Options, buildable, judge, wiring_warnings, with_built};
+pub use judging::{Options, buildable, edits_of, judge, wiring_warnings, with_built};
 pub use verdict::{Grade, Judgement, Verdict};

@@ -80,7 +80,12 @@ impl Compiler {
         let mut verdicts = Vec::new();
         let earlier_solutions = Solutions::of(states.index);
         for (done, (goal, covered)) in (0..).zip(&goals) {
-            report(Progress { stage: format!("building {}", goal.path), done, total: goals.len() as u64 });
+            report(Progress {
+                stage: format!("building {}", goal.path),
+                done,
+                total: goals.len() as u64,
+                ..Progress::default()
+            });
             block_in_place(|| mirror.sync(states.index, states.after)).map_err(|error| mirror_failed(&error))?;
             let now = self.build(mirror, toolchain, goal, states.feeds).await;
             let mut before = Ok(Vec::new());
@@ -88,7 +93,7 @@ impl Compiler {
                 diagnostic.is_error() && !self.is_on_new_line(diagnostic, states)
             };
             if now.as_ref().is_ok_and(|found| found.iter().any(may_be_old)) {
-                report(Progress { stage: format!("building {} without the edit", goal.path), done: 0, total: 0 });
+                report(Progress { stage: format!("building {} without the edit", goal.path), ..Progress::default() });
                 block_in_place(|| mirror.sync(states.index, states.before)).map_err(|error| mirror_failed(&error))?;
                 if let Some(goal) = goal.as_far_as_in(mirror, &earlier_solutions) {
                     before = self.build(mirror, toolchain, &goal, states.feeds).await;

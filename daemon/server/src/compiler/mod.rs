@@ -3,6 +3,7 @@
 mod binding;
 mod build;
 mod diagnosing;
+mod emitting;
 mod load_requests;
 mod supervisor;
 pub mod unhosted;

@@ -1,7 +1,7 @@
 //! The messages of the host's protocol. Their twin is `roslyn-host/Protocol/Messages.cs`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use fuse_engine::edits::Site;
 use fuse_engine::projects::{LoadedProject, Missing};
@@ -219,6 +219,74 @@ pub struct Upgraded {
     pub changes: Vec<ApiChange>,
     pub projects: Vec<ProjectVerdict>,
     pub missing: Vec<Missing>,
+}
+
+/// `framework` is `None` for all of the project's.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TargetName {
+    pub project: String,
+    pub framework: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Errors<'a> {
+    pub edits: Vec<FileText<'a>>,
+    pub targets: &'a [TargetName],
+}
+
+/// A target that a real build made. Its paths are absolute, and in the mirror.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EmitTarget {
+    /// Tells it from every other target, and can name a file.
+    pub name: String,
+    pub project: PathBuf,
+    pub framework: String,
+    /// The file that holds the compiler's command line.
+    pub arguments: PathBuf,
+    pub assembly: PathBuf,
+    pub reference_assembly: PathBuf,
+    /// Where the assembly lies in the output folders.
+    pub copies: Vec<PathBuf>,
+    /// The positions of the targets that it references.
+    pub upstream: Vec<usize>,
+    /// The extensions or names of the files that the build copies or embeds.
+    pub other_inputs: Vec<String>,
+    pub has_tests: bool,
+    /// What lies in the output is not what the compiler wrote, or is made of it.
+    pub is_rewritten: bool,
+}
+
+#[derive(Serialize)]
+pub struct EmitGoal<'a> {
+    pub targets: &'a [EmitTarget],
+    pub changed: &'a BTreeSet<PathBuf>,
+    pub fingerprint: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Emit<'a> {
+    pub top: &'a Path,
+    pub probe_folder: &'a Path,
+    pub goals: Vec<EmitGoal<'a>>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct EmittedGoal {
+    pub fingerprint: String,
+    /// Why the output is not up to date.
+    pub needs_build: Option<String>,
+    pub written: Vec<PathBuf>,
+    pub probed: Vec<String>,
+    pub affected: Vec<TargetName>,
+}
+
+#[derive(Deserialize)]
+pub struct Emitted {
+    pub goals: Vec<EmittedGoal>,
+    pub hook: PathBuf,
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use fuse_engine::index::Index;
 use fuse_files::kinds::{OUTPUT_FOLDERS, TOOL_FOLDERS, is_build_input, is_settings};
@@ -11,10 +11,7 @@ use fuse_platform as platform;
 
 use crate::access::relative;
 use crate::sessions::Baseline;
-use crate::stamps::is_since;
-
-/// The clock that stamps files is coarser than ours.
-const CLOCK_LAG: Duration = Duration::from_millis(20);
+use crate::stamps::{CLOCK_LAG, is_since};
 
 /// Size and change time, by absolute path.
 pub type Stamps = BTreeMap<PathBuf, (u64, i64)>;

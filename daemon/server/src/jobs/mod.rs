@@ -65,7 +65,7 @@ impl Job {
     }
 
     fn unfinished(&self) -> Answer {
-        let Progress { stage, done, total } = &*self.progress.borrow();
+        let Progress { stage, done, total, .. } = &*self.progress.borrow();
         let stage = if stage.is_empty() { "compiling" } else { stage };
         let share = if *total == 0 { String::new() } else { format!(" ({done} of {total} done)") };
         let anew = self.outdated_by.as_ref().map(|what| format!(", begun anew as {what} changed")).unwrap_or_default();

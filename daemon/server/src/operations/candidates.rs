@@ -6,6 +6,7 @@ use fuse_engine::query::{Asker, Renderable};
 use fuse_proto::{self as proto, Answer, Failure, Outcome};
 use serde::Serialize;
 
+use super::test::{TestJudgement, Tested, test_draft};
 use crate::checking::{Judgement, Options, Verdict, judge};
 use crate::editing::Draft;
 use crate::serving::{Layout, Request, WorkspaceOperation};
@@ -16,7 +17,7 @@ const MOST_ROWS: usize = 5;
 
 #[derive(Serialize)]
 struct Comparison {
-    /// The only clean one, when every other is known not to be.
+    /// The only one that is clean, and passes if tests run, when every other is known not to.
     winner: Option<String>,
     candidates: Vec<Candidate>,
 }
@@ -26,6 +27,19 @@ struct Candidate {
     id: String,
     #[serde(flatten)]
     verdict: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tests: Option<Tested>,
+}
+
+impl Candidate {
+    fn standing(&self) -> Judgement {
+        match self.tests.as_ref().map(|tests| tests.verdict) {
+            Some(TestJudgement::Failed) => Judgement::Errors,
+            Some(TestJudgement::Passed) if self.verdict.verdict == Judgement::Clean => Judgement::Clean,
+            Some(_) => Judgement::Unknown,
+            None => self.verdict.verdict,
+        }
+    }
 }
 
 impl WorkspaceOperation for proto::CandidatesRequest {
@@ -55,10 +69,14 @@ impl WorkspaceOperation for proto::CandidatesRequest {
                     .await?;
             request.note_verdict(&verdict, snapshot.index(), true);
             verdict.left_out += verdict.diagnostics.drain(MOST_ROWS.min(verdict.diagnostics.len())..).count();
-            candidates.push(Candidate { id, verdict });
+            let tests = if self.run_tests && verdict.verdict != Judgement::Errors {
+                Some(test_draft(request, draft, self.framework.trim(), MOST_ROWS).await?)
+            } else {
+                None
+            };
+            candidates.push(Candidate { id, verdict, tests });
         }
-        let with =
-            |wanted| candidates.iter().filter(|candidate| candidate.verdict.verdict == wanted).collect::<Vec<_>>();
+        let with = |wanted| candidates.iter().filter(|candidate| candidate.standing() == wanted).collect::<Vec<_>>();
         let (winner, outcome) = match (&with(Judgement::Clean)[..], &with(Judgement::Unknown)[..]) {
             ([only], []) => (Some(only.id.clone()), Outcome::Answered),
             ([], []) => (None, Outcome::Negative),
@@ -75,13 +93,15 @@ impl WorkspaceOperation for proto::CandidatesRequest {
 
 impl Renderable for Comparison {
     fn text(&self, asker: &Asker) -> String {
-        let clean = self.candidates.iter().filter(|candidate| candidate.verdict.verdict == Judgement::Clean).count();
+        let clean = self.candidates.iter().filter(|candidate| candidate.standing() == Judgement::Clean).count();
+        let good = if self.candidates.iter().any(|each| each.tests.is_some()) { "pass" } else { "be clean" };
         let headline = self.winner.as_ref().map_or_else(
-            || format!("no winner: {clean} of {} are known to be clean", self.candidates.len()),
+            || format!("no winner: {clean} of {} are known to {good}", self.candidates.len()),
             |id| format!("winner: {id}"),
         );
-        self.candidates
-            .iter()
-            .fold(headline, |text, candidate| format!("{text}\n{}: {}", candidate.id, candidate.verdict.text(asker)))
+        self.candidates.iter().fold(headline, |text, candidate| {
+            let tests = candidate.tests.iter().map(|tests| format!("\ntests {}", tests.text(asker)));
+            format!("{text}\n{}: {}{}", candidate.id, candidate.verdict.text(asker), tests.collect::<String>())
+        })
     }
 }

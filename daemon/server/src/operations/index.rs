@@ -24,17 +24,26 @@ impl WorkspaceOperation for proto::IndexRequest {
             }
             if !self.syntax_only {
                 workspace.history(PATIENCE).await;
-                (request.report)(Progress { stage: "loading projects".to_owned(), done: 0, total: 0 });
+                (request.report)(Progress { stage: "loading projects".to_owned(), ..Progress::default() });
                 workspace.compiler.refresh(&request.caller.toolchain, self.force);
                 workspace.compiler.load_requests.until_caught_up().await;
                 let mut most = 0;
                 while timeout(PROGRESS_INTERVAL, workspace.until_bound()).await.is_err() {
                     let left = workspace.activity.unbound.load(Relaxed);
                     most = left.max(most);
-                    (request.report)(Progress { stage: "binding files".to_owned(), done: most - left, total: most });
+                    (request.report)(Progress {
+                        stage: "binding files".to_owned(),
+                        done: most - left,
+                        total: most,
+                        ..Progress::default()
+                    });
                 }
-                (request.report)(Progress { stage: "compiling".to_owned(), done: 0, total: 0 });
+                (request.report)(Progress { stage: "compiling".to_owned(), ..Progress::default() });
                 workspace.until_warm().await;
+                (request.report)(Progress { stage: "building tests".to_owned(), ..Progress::default() });
+                let snapshot = workspace.link.latest();
+                let toolchain = &request.caller.toolchain;
+                workspace.tester.prepare(&workspace.compiler, &request.services, snapshot.index(), toolchain).await;
                 workspace.count_tokens_ahead();
             }
             Ok::<_, Failure>(())

@@ -12,6 +12,7 @@ use serde::Serialize;
 use tokio::task::block_in_place;
 
 use super::index_state::IndexState;
+use super::screening::screened;
 use crate::access::Scope;
 use crate::daemon::Daemon;
 use crate::git::{self, Differences};
@@ -77,6 +78,14 @@ impl Request {
         computed.map_err(|_| panicked())?.map_err(refusal)
     }
 
+    /// Text for the caller that is no part of the answer, without secrets.
+    pub fn screened(&self, text: String) -> String {
+        let latest = self.workspace.link.latest();
+        screened(Ok(Answer::new(text, Outcome::Running)), Some(latest.index()))
+            .map(|answer| answer.body)
+            .unwrap_or_default()
+    }
+
     pub fn reply(&self, answer: &impl Renderable, outcome: Outcome) -> Answer {
         let state = IndexState::of(&self.workspace, self.workspace.link.latest().index());
         Answer::new(render(answer, &self.asker, &state), outcome)
@@ -89,6 +98,7 @@ pub fn reading_progress(workspace: &Workspace) -> Progress {
         stage: "reading files".to_owned(),
         done: activity.done.load(Relaxed),
         total: activity.total.load(Relaxed),
+        ..Progress::default()
     }
 }
 

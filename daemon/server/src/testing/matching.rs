@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use fuse_engine::test_selection::SelectedTest;
+use fuse_engine::test_selection::{Ending, SelectedTest};
+use rustc_hash::FxHashMap;
 
 use super::{TestOutcome, TestResult};
 
@@ -35,26 +36,62 @@ fn may_be_renamed(result: &TestResult, test: &SelectedTest) -> bool {
     is_in_class_of(result, test) && !test.siblings.iter().any(|sibling| method == Some(sibling))
 }
 
-/// Some runners report a test under nothing but the name that it gave itself. Such a test takes any result in its class
-/// that no other has, whether selected or let in by the filter.
-pub fn without_result<'t>(tests: &'t [SelectedTest], results: &[TestResult]) -> Vec<&'t SelectedTest> {
+/// For a result that no selected test has, as that of a generated one.
+pub fn test_of(result: &TestResult) -> SelectedTest {
+    let (class, method) = dotted_start(&result.name).rsplit_once('.').unwrap_or((&result.name, ""));
+    SelectedTest { project: result.project.clone(), takes_arguments: true, ..SelectedTest::named(class, method) }
+}
+
+/// By name, how each of a project's tests ended; and whether every result of the project is one of theirs.
+pub fn attribution(tests: &[SelectedTest], results: &[TestResult], project: &str) -> (FxHashMap<String, Ending>, bool) {
+    let own = results_by_test(tests, results);
+    let taken: HashSet<_> = own.iter().flatten().collect();
+    let others: Vec<_> = results
+        .iter()
+        .enumerate()
+        .filter(|(at, result)| result.project == project && !taken.contains(at))
+        .map(|(_, result)| result)
+        .collect();
+    let mut endings = FxHashMap::default();
+    for (test, own) in tests.iter().zip(&own).filter(|(test, _)| test.project == project) {
+        let renamed = others.iter().copied().filter(|result| test.may_rename_itself && may_be_renamed(result, test));
+        for result in own.iter().map(|at| &results[*at]).chain(renamed) {
+            let ending = match result.outcome {
+                TestOutcome::Passed => Ending::Passed,
+                TestOutcome::Skipped => Ending::Skipped,
+                _ => Ending::Failed,
+            };
+            let worst = endings.entry(test.name.clone()).or_insert(ending);
+            *worst = ending.max(*worst);
+        }
+    }
+    let is_renamed =
+        |result: &&TestResult| tests.iter().any(|test| test.may_rename_itself && may_be_renamed(result, test));
+    (endings, others.iter().all(is_renamed))
+}
+
+/// For each test, the positions of the results that bear its name.
+fn results_by_test(tests: &[SelectedTest], results: &[TestResult]) -> Vec<Vec<usize>> {
     let mut by_name = HashMap::<_, Vec<usize>>::new();
     for (position, result) in results.iter().enumerate() {
         by_name.entry((&*result.project, dotted_start(&result.name))).or_default().push(position);
     }
-    let mut taken = HashSet::new();
-    let mut left = Vec::new();
-    for test in tests {
-        let own = if test.class_takes_arguments {
+    let own = |test: &SelectedTest| {
+        if test.class_takes_arguments {
             (0..results.len()).filter(|position| is_result_of(&results[*position], test)).collect()
         } else {
             by_name.get(&(&*test.project, &*test.name)).cloned().unwrap_or_default()
-        };
-        if own.is_empty() {
-            left.push(test);
         }
-        taken.extend(own);
-    }
+    };
+    tests.iter().map(own).collect()
+}
+
+/// Some runners report a test under nothing but the name that it gave itself. Such a test takes any result in its class
+/// that no other has, whether selected or let in by the filter.
+pub fn without_result<'t>(tests: &'t [SelectedTest], results: &[TestResult]) -> Vec<&'t SelectedTest> {
+    let own = results_by_test(tests, results);
+    let mut taken: HashSet<_> = own.iter().flatten().copied().collect();
+    let mut left: Vec<_> = tests.iter().zip(&own).filter(|(_, own)| own.is_empty()).map(|(test, _)| test).collect();
     left.retain(|test| {
         // Its whole class was run. If a renaming sibling lacks a result or was skipped, that may as well be this one.
         let renamed: Vec<_> = results.iter().filter(|result| may_be_renamed(result, test)).collect();
@@ -77,34 +114,26 @@ pub fn without_result<'t>(tests: &'t [SelectedTest], results: &[TestResult]) -> 
 
 #[cfg(test)]
 mod tests {
-    use super::super::selected;
     use super::*;
 
     fn not_run(tests: &[SelectedTest], results: &[&str]) -> Vec<String> {
-        let passed = |name: &&str| TestResult {
-            name: (*name).to_owned(),
-            project: String::new(),
-            outcome: TestOutcome::Passed,
-            message: String::new(),
-            at: None,
-            thrown_at: None,
-        };
+        let passed = |name: &&str| TestResult::new(name, TestOutcome::Passed);
         let results: Vec<_> = results.iter().map(passed).collect();
         without_result(tests, &results).iter().map(|test| test.method.clone()).collect()
     }
 
     #[test]
     fn a_result_may_carry_arguments_but_no_longer_name() {
-        let fixture = SelectedTest { class_takes_arguments: true, ..selected("N.B", "Three") };
-        let tests = [selected("N.A", "One"), selected("N.A+Inner", "Two"), fixture];
+        let fixture = SelectedTest { class_takes_arguments: true, ..SelectedTest::named("N.B", "Three") };
+        let tests = [SelectedTest::named("N.A", "One"), SelectedTest::named("N.A+Inner", "Two"), fixture];
         assert_eq!(not_run(&tests, &["N.A.One<Int32>(1)", "N.A.Inner.Two (\"a.b\")", "N.B(1).Three"]), [""; 0]);
         assert_eq!(not_run(&tests, &["N.A.OneMore", "N.A.Two", "N.Big(1).Three"]), ["One", "Two", "Three"]);
     }
 
     #[test]
     fn a_renamed_test_needs_a_result_of_its_own_in_its_class() {
-        let renamed = |method| SelectedTest { may_rename_itself: true, ..selected("N.A", method) };
-        let tests = [renamed("One"), renamed("Two"), selected("N.A", "Three")];
+        let renamed = |method| SelectedTest { may_rename_itself: true, ..SelectedTest::named("N.A", method) };
+        let tests = [renamed("One"), renamed("Two"), SelectedTest::named("N.A", "Three")];
         assert_eq!(not_run(&tests, &["N.A.first", "N.A.the second", "N.A.Three"]), [""; 0]);
         assert_eq!(not_run(&tests, &["N.A.first", "N.B.the second", "N.A.Three"]), ["Two"]);
         assert_eq!(not_run(&tests, &["N.A.first", "N.A.the second", "N.A.third"]), ["Three"]);
@@ -113,8 +142,12 @@ mod tests {
     #[test]
     fn one_result_serves_no_two_tests_that_rename_themselves() {
         let siblings = vec!["Two".to_owned()];
-        let tests =
-            [SelectedTest { may_rename_itself: true, siblings, renaming_siblings: 1, ..selected("N.A", "One") }];
+        let tests = [SelectedTest {
+            may_rename_itself: true,
+            siblings,
+            renaming_siblings: 1,
+            ..SelectedTest::named("N.A", "One")
+        }];
         assert_eq!(not_run(&tests, &["N.A.the second"]), ["One"]);
         assert_eq!(not_run(&tests, &["N.A.the first", "N.A.the second"]), [""; 0]);
     }
@@ -122,7 +155,7 @@ mod tests {
     #[test]
     fn a_renamed_test_takes_no_result_of_a_sibling_that_the_filter_let_in() {
         let siblings = vec!["AddsMore".to_owned()];
-        let tests = [SelectedTest { may_rename_itself: true, siblings, ..selected("N.A", "Adds") }];
+        let tests = [SelectedTest { may_rename_itself: true, siblings, ..SelectedTest::named("N.A", "Adds") }];
         assert_eq!(not_run(&tests, &["N.A.AddsMore", "N.A.AddsMore(1.5)"]), ["Adds"]);
         assert_eq!(not_run(&tests, &["N.A.AddsMore", "N.A.AddsZero"]), [""; 0]);
     }

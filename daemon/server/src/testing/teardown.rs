@@ -14,11 +14,7 @@ pub fn failure_in(log: &str) -> Option<TestResult> {
         LazyLock::new(|| Regex::new(r"TearDown failed for [a-z ]*(\S+)|Cleanup Failure \(([^)]+)\)").ok());
     let found = FAILURE.as_ref()?.captures(log)?;
     Some(TestResult {
-        name: found.get(1).or(found.get(2))?.as_str().to_owned(),
-        project: String::new(),
-        outcome: TestOutcome::Failed,
         message: shorten(&one_line(&log[found.get(0)?.start()..]), MAX_MESSAGE_BYTES),
-        at: None,
-        thrown_at: None,
+        ..TestResult::new(found.get(1).or(found.get(2))?.as_str(), TestOutcome::Failed)
     })
 }

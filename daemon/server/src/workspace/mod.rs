@@ -36,6 +36,7 @@ use crate::host::Toolchain;
 use crate::jobs::Jobs;
 use crate::repository::Settings;
 use crate::services::Services;
+use crate::testing::Tester;
 use crate::usage::Usage;
 
 const WRITER_STACK_BYTES: usize = 16 << 20;
@@ -110,12 +111,13 @@ pub struct Workspace {
     pub settings: Arc<Settings>,
     pub link: Link,
     pub compiler: Arc<Compiler>,
+    pub tester: Arc<Tester>,
     pub activity: Arc<Activity>,
     pub usage: Usage,
     pub jobs: Jobs,
     pub past: past::Past,
     committing_words: AbortHandle,
-    upkeep: [AbortHandle; 4],
+    upkeep: [AbortHandle; 5],
 }
 
 impl Workspace {
@@ -131,6 +133,9 @@ impl Workspace {
         let link = Link { messages, snapshots };
         let compiler = Arc::new(Compiler::new(root, services.clone(), toolchain));
         let activity = Arc::new(Activity::default());
+        let tester = Arc::new(Tester::new(root, services.home.cache_folder()));
+        let preparing =
+            warmer::prepare_tests(link.clone(), compiler.clone(), activity.clone(), tester.clone(), services.clone());
         let binder = Binder {
             link: link.clone(),
             compiler: compiler.clone(),
@@ -157,12 +162,14 @@ impl Workspace {
             tokio::spawn(warmer::keep_warm(link.clone(), compiler.clone(), activity.clone())),
             tokio::spawn(upkeep::warm_graphs(link.clone(), activity.clone())),
             tokio::spawn(binder.run()),
+            tokio::spawn(preparing),
         ];
         Ok(Arc::new(Self {
             root: root.to_owned(),
             settings,
             link,
             compiler,
+            tester,
             activity,
             usage: Usage::default(),
             jobs: Jobs::default(),

@@ -1,10 +1,14 @@
-//! Has the hosts work out, in the background, what a check of the files as they now are would need.
+//! Works out, in the background, what a check or a test run of the files as they now are would need.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use fuse_engine::projects::Tier;
+
 use super::{Activity, Link};
 use crate::compiler::Compiler;
+use crate::services::Services;
+use crate::testing::Tester;
 
 /// Lets a burst of edits end first.
 const PAUSE: Duration = Duration::from_millis(150);
@@ -17,4 +21,18 @@ pub async fn keep_warm(link: Link, compiler: Arc<Compiler>, activity: Arc<Activi
         while !compiler.warm(link.latest().index()).await {}
         activity.warm.send_replace(state);
     }
+}
+
+/// Once, when checks have all that they need. From then on the runs keep the outputs up to date.
+pub async fn prepare_tests(
+    link: Link,
+    compiler: Arc<Compiler>,
+    activity: Arc<Activity>,
+    tester: Arc<Tester>,
+    services: Arc<Services>,
+) {
+    let is_loaded = || link.latest().index().projects.all.iter().any(|project| project.tier() == Tier::Exact);
+    let mut warm = activity.warm.subscribe();
+    while warm.changed().await.is_ok() && !is_loaded() {}
+    tester.prepare(&compiler, &services, link.latest().index(), &compiler.last_toolchain()).await;
 }

@@ -3,18 +3,21 @@
 use fuse_engine::projects::Missing;
 use fuse_engine::query::{Asker, Renderable, count};
 use fuse_engine::source::one_line;
-use fuse_engine::test_selection::{SelectedTest, Selection, WholeProject};
+use fuse_engine::test_selection::{ASKED_FOR, SelectedTest, Selection, WholeProject};
 use fuse_proto::Outcome;
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::diagnostics::Diagnostic;
-use crate::testing::{Run, TestOutcome, TestResult, is_result_of, without_result};
+use crate::testing::{
+    Run, SkippedFramework, Snapshot, TestOutcome, TestResult, WithoutChange, is_result_of, without_result,
+};
 
 const MOST_NAMES: usize = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Judgement {
+pub enum Judgement {
     Selected,
     Passed,
     Failed,
@@ -24,7 +27,7 @@ enum Judgement {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Tested {
-    verdict: Judgement,
+    pub verdict: Judgement,
     selected: Vec<SelectedTest>,
     selected_count: usize,
     /// Always true: what only reflection ties together is not seen.
@@ -41,23 +44,55 @@ pub struct Tested {
     not_run: Vec<String>,
     build_errors: Vec<Diagnostic>,
     missing: Vec<Missing>,
+    skipped_frameworks: Vec<SkippedFramework>,
+    real_builds: Vec<RealBuild>,
+    snapshots: Vec<Snapshot>,
+    /// Of the edit that accepts the snapshots.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edit_id: Option<String>,
+    /// If no test had to run, how many have passed before and run nothing that changed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unaffected: Option<usize>,
+    #[serde(skip)]
+    has_several_frameworks: bool,
     left_out: usize,
+}
+
+#[derive(Serialize)]
+struct RealBuild {
+    project: String,
+    reason: String,
 }
 
 impl Tested {
     pub fn of(
-        Selection { tests: mut selected, is_complete, mut unfollowed, whole_projects, .. }: Selection,
+        Selection { tests: mut selected, is_complete, mut unfollowed, whole_projects, unaffected, .. }: Selection,
         run: Option<Run>,
         rows: usize,
     ) -> Self {
         let has_run = run.is_some();
-        let Run { mut results, mut build_errors, mut missing } = run.unwrap_or_default();
+        let Run {
+            mut results,
+            mut build_errors,
+            mut missing,
+            skipped_frameworks,
+            real_builds,
+            snapshots,
+            accepting_edit,
+            excused,
+            ..
+        } = run.unwrap_or_default();
+        let has_several_frameworks = !results.iter().map(|result| &result.framework).all_equal();
         let with = |is_it: fn(TestOutcome) -> bool| results.iter().filter(|result| is_it(result.outcome)).count();
         let passed = with(|outcome| outcome == TestOutcome::Passed);
         let failed = with(TestOutcome::is_failure);
         let skipped = with(|outcome| outcome == TestOutcome::Skipped);
         // What a run without a filter leaves out, `dotnet test` does too.
-        let is_filtered = |test: &&SelectedTest| whole_projects.iter().all(|whole| whole.project != test.project);
+        let is_filtered = |test: &&SelectedTest| {
+            whole_projects.iter().all(|whole| whole.project != test.project)
+                && !excused.contains(&test.project)
+                && !test.project.is_empty()
+        };
         let expected: Vec<_> =
             if has_run { selected.iter().filter(is_filtered).cloned().collect() } else { Vec::new() };
         // Every test that can see those files has run by now.
@@ -65,22 +100,29 @@ impl Tested {
             unfollowed.clear();
         }
         let mut not_run: Vec<_> = without_result(&expected, &results).iter().map(|test| test.name.clone()).collect();
-        if has_run && selected.is_empty() && whole_projects.is_empty() {
+        let is_empty = selected.is_empty() && whole_projects.is_empty();
+        let unaffected = if is_empty { unaffected } else { None };
+        if has_run && is_empty && unaffected.is_none() && build_errors.is_empty() {
             missing.push(Missing {
                 cause: "no test was seen to reach it".to_owned(),
-                remedy: "write one, or run dotnet test".to_owned(),
+                remedy: "write one, or run them all".to_owned(),
             });
+        }
+        if has_run && !is_empty && results.is_empty() && build_errors.is_empty() && missing.is_empty() {
+            missing.push(Missing { cause: "no test ran".to_owned(), remedy: "run dotnet test".to_owned() });
         }
         let verdict = if !has_run {
             Judgement::Selected
         } else if failed > 0 || !build_errors.is_empty() {
             Judgement::Failed
-        } else if passed > 0 && missing.is_empty() && not_run.is_empty() {
+        } else if (passed > 0 || unaffected.is_some()) && missing.is_empty() && not_run.is_empty() {
             Judgement::Passed
         } else {
             Judgement::Unknown
         };
-        results.sort_by_key(|result| result.outcome as u8);
+        results.sort_by_key(|result| {
+            (!result.outcome.is_failure(), result.without_change == Some(WithoutChange::Failed), result.outcome as u8)
+        });
         // TUnit gives no stack trace for what fails around a test.
         for result in results[..failed].iter_mut().filter(|result| result.at.is_none()) {
             result.at = selected.iter().find(|test| is_result_of(result, test)).map(|test| test.at.clone());
@@ -112,6 +154,12 @@ impl Tested {
             not_run,
             build_errors,
             missing,
+            skipped_frameworks,
+            real_builds: real_builds.into_iter().map(|(project, reason)| RealBuild { project, reason }).collect(),
+            snapshots,
+            edit_id: accepting_edit,
+            unaffected,
+            has_several_frameworks,
             left_out,
         }
     }
@@ -124,14 +172,55 @@ impl Tested {
         }
     }
 
-    fn failure(&self, result: &TestResult) -> String {
-        let word = if result.outcome == TestOutcome::FixtureFailed { "fixture could not start for" } else { "failed" };
-        let thrown = result.thrown_at.iter().map(|at| format!(", thrown at {at}"));
-        let at: String = result.at.iter().map(|at| format!(" {at}")).chain(thrown).collect();
-        let chain =
-            self.selected.iter().find(|test| is_result_of(result, test)).map(|test| format!("\n  {}", route(test)));
-        format!("{word} {}{at}: {}{}", result.name, one_line(&result.message), chain.unwrap_or_default())
+    /// One row for a failure, however many frameworks have it.
+    fn failures(&self) -> Vec<String> {
+        let mut rows: Vec<(String, &TestResult, Vec<&str>)> = Vec::new();
+        for result in self.results.iter().filter(|result| result.outcome.is_failure()) {
+            let line = failure_line(result);
+            match rows.iter_mut().find(|(known, first, _)| *known == line && first.project == result.project) {
+                Some((_, _, frameworks)) => frameworks.push(&result.framework),
+                None => rows.push((line, result, vec![&result.framework])),
+            }
+        }
+        let row = |(mut line, result, frameworks): (String, &TestResult, Vec<&str>)| {
+            if self.has_several_frameworks {
+                line += &format!(" [{}]", frameworks.join(", "));
+            }
+            let chain =
+                self.selected.iter().find(|test| is_result_of(result, test) && !test.chain.is_empty()).map(route);
+            let before = result.without_change.map(|before| match before {
+                WithoutChange::Passed => "passes without the change".to_owned(),
+                WithoutChange::Failed => "fails without the change too".to_owned(),
+                WithoutChange::Absent => "a new test".to_owned(),
+                WithoutChange::Unknown => "could not be run without the change".to_owned(),
+            });
+            let notes = before.into_iter().chain(chain).join("; ");
+            if notes.is_empty() { line } else { format!("{line}\n  {notes}") }
+        };
+        rows.into_iter().map(row).collect()
     }
+
+    fn snapshot_lines(&self, asker: &Asker) -> Vec<String> {
+        let shown = self.snapshots.iter().take(MOST_NAMES);
+        let mut lines: Vec<_> =
+            shown.map(|each| format!("snapshot {}: received {}", each.path, each.received.display())).collect();
+        let how = |id| {
+            if asker.is_tool_call {
+                format!("apply editId {id}")
+            } else {
+                format!("fusectl apply --edit-id {id} --write")
+            }
+        };
+        lines.extend(self.edit_id.iter().map(|id| format!("to accept what was received as text: {}", how(id))));
+        lines
+    }
+}
+
+pub fn failure_line(result: &TestResult) -> String {
+    let word = if result.outcome == TestOutcome::FixtureFailed { "fixture could not start for" } else { "failed" };
+    let thrown = result.thrown_at.iter().map(|at| format!(", thrown at {at}"));
+    let at: String = result.at.iter().map(|at| format!(" {at}")).chain(thrown).collect();
+    format!("{word} {}{at}: {}", result.name, one_line(&result.message))
 }
 
 /// Its chain, without the test's own name.
@@ -160,18 +249,30 @@ impl Renderable for Tested {
             Judgement::Unknown => format!("unknown: {tally}"),
         }];
         lines.extend(self.build_errors.iter().map(ToString::to_string));
-        lines.extend(
-            self.results.iter().filter(|result| result.outcome.is_failure()).map(|result| self.failure(result)),
-        );
+        lines.extend(self.failures());
+        lines.extend(self.snapshot_lines(asker));
+        lines.extend(self.unaffected.map(|tests| {
+            format!("no test runs the changed code; the {} that can see it passed before", count(tests, "test"))
+        }));
         if self.verdict == Judgement::Selected {
-            lines.extend(self.selected.iter().map(|test| format!("{} {}: {}", test.name, test.at, route(test))));
+            lines.extend(self.selected.iter().map(|test| {
+                format!("{} {}: {}", test.name, test.at, route(test)).trim_end_matches([':', ' ']).to_owned()
+            }));
         }
         lines.extend(asker.more(self.left_out));
         lines.extend(self.missing.iter().map(|missing| format!("missing: {missing}")));
         if self.build_errors.is_empty() {
             lines.extend(some("not run", &self.not_run));
         }
-        lines.extend(self.whole_projects.iter().map(|whole| format!("all of {}: {}", whole.project, whole.reason)));
+        let skipped =
+            self.skipped_frameworks.iter().map(|each| format!("{} cannot run here: {}", each.framework, each.cause));
+        lines.extend(skipped.unique());
+        lines.extend(
+            self.whole_projects
+                .iter()
+                .filter(|whole| whole.reason != ASKED_FOR)
+                .map(|whole| format!("all of {}: {}", whole.project, whole.reason)),
+        );
         lines.extend(some("changed, but not followed to tests", &self.unfollowed));
         if !self.is_complete {
             lines.push("the search stopped at its limit".to_owned());

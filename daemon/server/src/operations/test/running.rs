@@ -1,117 +1,123 @@
-//! Builds each test project in the mirror, and runs the selected tests there.
+//! One run of a selection: the tests, then what their failures call for.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::fs;
+use std::time::Duration;
 
-use fuse_engine::index::Index;
-use fuse_engine::projects::{Missing, Project, is_test_package};
-use fuse_engine::solutions::Solutions;
-use fuse_engine::test_selection::{SelectedTest, Selection, WholeProject};
-use fuse_files::paths::folder_of;
-use fuse_proto::Progress;
+use fuse_engine::test_selection::Selection;
+use fuse_proto::{Failure, Progress};
+use tokio::sync::mpsc;
 use tokio::task::block_in_place;
 
-use crate::building::{Dotnet, Feeds, Goal, Mirror};
-use crate::compiler::{mirror_failed, unhosted};
-use crate::diagnostics::Diagnostic;
+use super::answer::failure_line;
+use super::subject::Subject;
+use super::{baseline, learning};
+use crate::checking::edits_of;
+use crate::host::protocol::TargetName;
 use crate::serving::Request;
-use crate::testing::{Framework, Run, Runner};
-use crate::workspace::Alias;
+use crate::testing::{Chosen, Frameworks, Run, State, TestResult};
 
-/// What ran before a deadline passed is kept.
-pub async fn run(request: &Request, index: &Index, selection: &Selection) -> Run {
-    let compiler = &request.workspace.compiler;
-    let toolchain = &request.caller.toolchain;
-    let mut by_project = BTreeMap::<&str, Vec<&SelectedTest>>::new();
-    selection
-        .tests
-        .iter()
-        .filter(|test| !test.project.is_empty())
-        .for_each(|test| by_project.entry(&test.project).or_default().push(test));
-    by_project.extend(selection.whole_projects.iter().map(|whole| (&*whole.project, Vec::new())));
-    let mut run = Run::default();
-    let solutions = Solutions::of(index);
-    let work = async {
-        compiler.why_off().map_or(Ok(()), Err)?;
-        let mut mirror = compiler.build_mirror.lock().await;
-        block_in_place(|| mirror.sync(index, &BTreeMap::new())).map_err(|error| mirror_failed(&error))?;
-        for (done, (project, tests)) in (0..).zip(&by_project) {
-            let so_far = run.tally().map(|tally| format!(", after {tally}")).unwrap_or_default();
-            let tell = |doing: &str| {
-                (request.report)(Progress {
-                    stage: format!("{doing} {project}{so_far}"),
-                    done,
-                    total: by_project.len() as u64,
-                })
-            };
-            tell("building");
-            let built = compiler.build(&mut mirror, toolchain, &Goal::project(project, &solutions), Feeds::None).await;
-            match built.map(|found| found.into_iter().map(|(_, diagnostic)| diagnostic).collect::<Vec<_>>()) {
-                Ok(found) if found.iter().any(Diagnostic::is_error) => run.add_build_errors(found),
-                Ok(_) => {
-                    tell("testing");
-                    let outcome = run_built(request, index, &mirror, (project, tests), &mut run).await;
-                    run.missing.extend(outcome.err());
-                }
-                Err(missing) => run.missing.push(Missing { cause: format!("{project}: {}", missing.cause), ..missing }),
-            }
-        }
-        Ok(())
-    };
-    let deadline = request.services.config.test_seconds.duration();
-    let late = || Missing {
-        cause: format!("the tests did not finish within {} s, and were ended", deadline.as_secs()),
-        remedy: "raise `test_seconds` in the configuration".to_owned(),
-    };
-    let outcome = tokio::time::timeout(deadline, work).await.unwrap_or_else(|_| Err(late()));
-    run.missing.extend(outcome.err());
-    run
-}
+/// A run that ends within this of its first failure tells it only in its answer.
+const NOTICE_DELAY: Duration = Duration::from_millis(1_500);
+const MOST_NOTICES: usize = 5;
 
-/// The test projects above a change that the index does not know.
-pub fn unindexed_tests(request: &Request, index: &Index, selection: &Selection) -> Vec<WholeProject> {
-    let above = unhosted::above(&request.scope.root, index, &selection.changed_projects).into_iter();
-    let tests = above.filter(|each| !each.is_app() && words_of(&each.text).iter().any(|word| is_test_package(word)));
-    tests.map(|each| WholeProject { project: each.path, reason: "its tests are not indexed".to_owned() }).collect()
-}
-
-/// The test projects that see a changed file through a symbolic link, which the graph does not follow.
-pub fn linking_tests(request: &Request, index: &Index, selection: &Selection) -> Vec<WholeProject> {
-    let aliases = request.workspace.aliases_of(selection.changed_files.iter().map(String::as_str));
-    let whole = |project: &Project| {
-        let sees = |alias: &&Alias| index.projects.owners_of(&alias.path).iter().any(|&owner| project.sees(owner));
-        let reason = format!("{} is a link to a changed file", aliases.iter().find(sees)?.path);
-        Some(WholeProject { project: project.path.to_string(), reason })
-    };
-    let is_whole = |project: &Project| selection.whole_projects.iter().any(|known| *known.project == *project.path);
-    index.projects.all.iter().filter(|project| project.is_test && !is_whole(project)).filter_map(whole).collect()
-}
-
-async fn run_built(
+pub async fn run(
     request: &Request,
-    index: &Index,
-    mirror: &Mirror,
-    (project, tests): (&str, &[&SelectedTest]),
-    run: &mut Run,
-) -> Result<(), Missing> {
-    let framework = match index.projects.find(project) {
-        Some(id) => Framework::of(index.projects.all[id].packages()),
-        None => Framework::of(&words_of(&std::fs::read_to_string(mirror.root.join(project)).unwrap_or_default())),
+    subject: &Subject,
+    frameworks: &Frameworks,
+    selection: &Selection,
+) -> Result<Run, Failure> {
+    let aliases = request.workspace.aliases_of(subject.draft.files.keys().map(String::as_str));
+    let edits = &edits_of(&subject.draft, &aliases)?;
+    let whole_projects = &selection.whole_projects.iter().map(|whole| &*whole.project).collect::<Vec<_>>();
+    let state = State {
+        compiler: &request.workspace.compiler,
+        services: &request.services,
+        toolchain: &request.caller.toolchain,
+        index: subject.disk.index(),
+        edits,
+        frameworks,
+        whole_projects,
+        report: &|stage| (request.report)(Progress { stage, ..Progress::default() }),
     };
-    let toolchain = &request.caller.toolchain;
-    let sdk = request.workspace.compiler.sdk_in(&mirror.root.join(folder_of(project)), toolchain)?;
-    let runner = Runner {
-        dotnet: Dotnet { sdk: &sdk, toolchain, cache: request.services.home.cache_folder() },
-        mirror,
-        project,
-        framework,
+    let mut chosen: Chosen = whole_projects.iter().map(|project| (*project, Vec::new())).collect();
+    for test in selection.tests.iter().filter(|test| !test.project.is_empty()) {
+        chosen.entry(&test.project).or_default().push(test);
+    }
+    if chosen.is_empty() {
+        return Ok(compile_only(&state, selection).await);
+    }
+    if let Some(missing) = state.compiler.why_off() {
+        return Ok(Run::lacking(missing));
+    }
+
+    let (failures, heard) = mpsc::channel(MOST_NOTICES);
+    let on_failure = |result: &TestResult| drop(failures.try_send(failure_line(result)));
+    let work = async {
+        let tester = &request.workspace.tester;
+        let mut turn = tester.turn(&state).await;
+        let mut run = turn.run(&state, &chosen, &on_failure).await;
+        tester.note_failures(&selection.tests, &run.results);
+        turn.collect_snapshots(&mut run);
+        run.accepting_edit = accepting_edit(request, subject, &run);
+        // If a file was saved meanwhile, nobody can say which state the tests saw.
+        let now = request.workspace.link.current().await?;
+        if block_in_place(|| now.index().has_same_files(subject.disk.index())) {
+            block_in_place(|| learning::learn(request, subject, frameworks, selection, &turn, &run));
+            baseline::remember(request, &subject.after, &run.results);
+        }
+        baseline::compare(request, subject, (&state, &mut turn), &selection.tests, &mut run).await?;
+        turn.start_spares(&mut run);
+        Ok(run)
     };
-    runner.run(tests, run).await.map_err(|error| Missing {
-        cause: format!("dotnet test does not run: {error}"),
-        remedy: "fusectl doctor shows the SDK".to_owned(),
-    })
+    tokio::select! {
+        run = work => run,
+        never = announce(request, heard) => never,
+    }
 }
 
-/// A project file's attributes, among which are its packages.
-fn words_of(project: &str) -> Vec<String> {
-    project.split('"').map(str::to_owned).collect()
+async fn announce<T>(request: &Request, mut failures: mpsc::Receiver<String>) -> T {
+    let mut told = BTreeSet::new();
+    while told.len() < MOST_NOTICES
+        && let Some(failure) = failures.recv().await
+    {
+        if told.is_empty() {
+            tokio::time::sleep(NOTICE_DELAY).await;
+        }
+        let notice = request.screened(failure);
+        if told.insert(notice.clone()) {
+            (request.report)(Progress { stage: format!("testing; {notice}"), notice, ..Progress::default() });
+        }
+    }
+    std::future::pending().await
+}
+
+/// With no test to run, `dotnet test` would still fail on a change that does not compile.
+async fn compile_only(state: &State<'_>, selection: &Selection) -> Run {
+    let projects = &state.index.projects;
+    let changed: Vec<_> = selection.changed_projects.iter().filter_map(|path| projects.find(path)).collect();
+    let is_tested = |id: usize| projects.all.iter().any(|project| project.is_test && project.sees(id));
+    let affected = projects
+        .all
+        .iter()
+        .enumerate()
+        .filter(|(id, project)| is_tested(*id) && changed.iter().any(|&other| project.sees(other)));
+    let targets = affected.map(|(_, project)| TargetName { project: project.path.to_string(), framework: None });
+    match state.errors_in(targets.collect()).await {
+        Ok(errors) => Run::stopped_by(errors),
+        Err(missing) => Run::lacking(missing),
+    }
+}
+
+/// The tested edit, with the received snapshots that are text in place of the accepted ones.
+fn accepting_edit(request: &Request, subject: &Subject, run: &Run) -> Option<String> {
+    let mut draft = subject.draft.clone();
+    let mut has_any = false;
+    for snapshot in &run.snapshots {
+        let Ok(text) = fs::read_to_string(&snapshot.received) else { continue };
+        let is_new = !request.scope.root.join(&snapshot.path).exists();
+        let text = if is_new { &text } else { text.trim_start_matches('\u{FEFF}') };
+        has_any |= draft.set(&request.scope, &snapshot.path, Some(text.to_owned())).is_ok();
+    }
+    has_any.then(|| request.keep(&draft).ok())?
 }

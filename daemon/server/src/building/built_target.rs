@@ -1,0 +1,65 @@
+//! What a build in the tests' mirror tells of each target that it made. `tests.targets` writes it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use fuse_files::encoding::decode;
+
+/// One project, built for one framework. Its paths are in the mirror.
+pub struct BuiltTarget(Vec<(String, String)>);
+
+impl BuiltTarget {
+    pub fn all_in(folder: &Path) -> Vec<Self> {
+        let files = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut all: Vec<_> =
+            files.filter_map(|file| fs::read(file.path()).ok()).map(|bytes| Self::parse(&decode(&bytes))).collect();
+        all.sort_by_cached_key(|target| (target.project(), target.framework().to_owned()));
+        all
+    }
+
+    fn parse(text: &str) -> Self {
+        let facts = text.lines().filter_map(|line| line.split_once('='));
+        Self(facts.map(|(name, value)| (name.to_owned(), value.trim_end().to_owned())).collect())
+    }
+
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(known, value)| known == name && !value.is_empty()).map(|(_, value)| &**value)
+    }
+
+    /// Empty if it is not set.
+    pub fn text<'a>(&'a self, name: &'a str) -> &'a str {
+        self.all(name).next().unwrap_or_default()
+    }
+
+    pub fn is(&self, name: &str, value: &str) -> bool {
+        self.text(name).eq_ignore_ascii_case(value)
+    }
+
+    /// A relative one starts at the project's folder.
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        let written = self.all(name).next()?.replace('\\', "/");
+        Some(self.project().parent()?.join(written))
+    }
+
+    pub fn project(&self) -> PathBuf {
+        self.text("Project").into()
+    }
+
+    pub fn framework(&self) -> &str {
+        self.text("Framework")
+    }
+
+    pub fn assembly(&self) -> &Path {
+        Path::new(self.text("Assembly"))
+    }
+
+    pub fn output_folder(&self) -> &Path {
+        self.assembly().parent().unwrap_or(self.assembly())
+    }
+
+    pub fn references(&self, other: &Self) -> bool {
+        self.all("Reference").filter_map(|link| link.split_once(' ')).any(|(framework, project)| {
+            project == other.text("Project") && (framework.is_empty() || framework == other.framework())
+        })
+    }
+}

@@ -1,0 +1,283 @@
+//! A workspace's test runs, one at a time.
+
+use std::collections::{BTreeMap, HashSet};
+use std::num::NonZero;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::SystemTime;
+use std::{fs, thread};
+
+use fuse_engine::index::Index;
+use fuse_engine::projects::Missing;
+use fuse_engine::test_selection::SelectedTest;
+use fuse_files::kinds::shapes_projects;
+use fuse_files::paths::folder_of;
+use futures_util::future::join_all;
+use parking_lot::Mutex;
+use regex::Regex;
+use tokio::sync::{MutexGuard, Semaphore};
+use tokio::task::block_in_place;
+use tokio::time::{Instant, timeout_at};
+
+use super::coverages::Coverages;
+use super::history::History;
+use super::launch::{Launch, Platform};
+use super::outputs::Outputs;
+use super::prepared::Prepared;
+use super::process::{Hook, Recipe};
+use super::runner::Runner;
+use super::spares::Spares;
+use super::{Recording, Run, SkippedFramework, State, TestResult, is_result_of, snapshots};
+
+/// By project; without tests, all that it has.
+pub type Chosen<'a> = BTreeMap<&'a str, Vec<&'a SelectedTest>>;
+
+pub struct Tester {
+    outputs: tokio::sync::Mutex<Outputs>,
+    pub spares: Spares,
+    pub coverages: Coverages,
+    /// The tests that failed when they last ran.
+    last_failures: Mutex<Vec<SelectedTest>>,
+    pub history: History,
+}
+
+/// The right to use the tests' mirror, and the time when that ends.
+pub struct Turn<'a> {
+    tester: &'a Tester,
+    pub outputs: MutexGuard<'a, Outputs>,
+    deadline: Instant,
+}
+
+impl Tester {
+    pub fn new(root: &Path, cache: &Path) -> Self {
+        Self {
+            outputs: Outputs::new(root, cache).into(),
+            spares: Spares::default(),
+            coverages: Coverages::default(),
+            last_failures: Mutex::default(),
+            history: History::default(),
+        }
+    }
+
+    pub async fn turn(&self, state: &State<'_>) -> Turn<'_> {
+        let outputs = self.outputs.lock().await;
+        Turn { tester: self, outputs, deadline: Instant::now() + state.services.config.test_seconds.duration() }
+    }
+
+    pub fn note_failures(&self, selected: &[SelectedTest], results: &[TestResult]) {
+        let failures: Vec<_> = results.iter().filter(|result| result.outcome.is_failure()).collect();
+        let ran: HashSet<_> = selected.iter().map(|test| (&test.project, &test.name)).collect();
+        let mut last = self.last_failures.lock();
+        last.retain(|test| !ran.contains(&(&test.project, &test.name)));
+        last.extend(selected.iter().filter(|test| failures.iter().any(|result| is_result_of(result, test))).cloned());
+    }
+}
+
+impl Turn<'_> {
+    /// Builds these projects and starts their test processes, so that a first run finds both.
+    pub async fn prepare(&mut self, state: &State<'_>, projects: &[&str]) {
+        let spares = &self.tester.spares;
+        if let Ok(Ok(_)) =
+            timeout_at(self.deadline, self.outputs.update(state, projects, spares, &mut Run::default())).await
+        {
+            let ready = self.outputs.prepared.iter().filter(|each| projects.contains(&&*each.project));
+            ready.filter_map(|each| self.recipe(state, each).ok()).for_each(|recipe| spares.start(&recipe));
+        }
+    }
+
+    /// What ran before the deadline passed is kept.
+    pub async fn run(
+        &mut self,
+        state: &State<'_>,
+        chosen: &Chosen<'_>,
+        on_failure: &(dyn Fn(&TestResult) + Sync),
+    ) -> Run {
+        let mut run = Run::default();
+        let mut projects = Vec::new();
+        for project in chosen.keys() {
+            let frameworks = state.frameworks_of(project);
+            let wanted = frameworks.iter().filter(|framework| state.frameworks.is_wanted(framework));
+            run.skipped_frameworks.extend(wanted.filter_map(|framework| {
+                let cause = state.frameworks.obstacle(framework)?;
+                Some(SkippedFramework { project: (*project).to_owned(), framework: framework.clone(), cause })
+            }));
+            if frameworks.is_empty() || frameworks.iter().any(|framework| state.frameworks.runs(framework)) {
+                projects.push(*project);
+            } else {
+                run.excused.push((*project).to_owned());
+            }
+        }
+        let updating = self.outputs.update(state, &projects, &self.tester.spares, &mut run);
+        let affected = match timeout_at(self.deadline, updating).await.unwrap_or_else(|_| Err(late(state, &[]))) {
+            Ok(affected) if run.build_errors.is_empty() => affected,
+            other => {
+                run.missing.extend(other.err());
+                return run;
+            }
+        };
+
+        self.outputs.clear_stray_marks();
+        let began = SystemTime::now() - crate::stamps::CLOCK_LAG;
+        let runners = self.runners(state, chosen, &mut run);
+        let is_serial = runners.iter().any(|runner| runner.prepared.target.is("FrameworksInParallel", "false"));
+        let places =
+            Semaphore::new(if is_serial { 1 } else { thread::available_parallelism().map_or(1, NonZero::get) });
+        (state.report)(format!("testing {}", projects.join(", ")));
+        let testing = join_all(runners.iter().map(|runner| async {
+            let _place = places.acquire().await;
+            runner.run(state, &self.outputs.mirror, &self.tester.spares, on_failure).await;
+        }));
+        // Tests seldom have to wait for the analyzers, and are worth nothing if those find an error.
+        let analyzing = async {
+            state
+                .errors_in(affected)
+                .await
+                .map_err(Err)
+                .and_then(|errors| if errors.is_empty() { Ok(()) } else { Err(Ok(errors)) })
+        };
+        let both =
+            timeout_at(self.deadline, futures_util::future::try_join(async { Ok(testing.await) }, analyzing)).await;
+
+        let mut running = Vec::new();
+        let mut overfilled = Vec::new();
+        for Runner { prepared, recipe, outcome, .. } in runners {
+            let outcome = outcome.into_inner();
+            run.results.extend(outcome.results);
+            run.missing.extend(outcome.missing);
+            running.extend(outcome.running);
+            if !recipe.launch.filters.is_empty() || recipe.launch.command.iter().any(|word| word.contains("-filter")) {
+                run.excused.push(prepared.project.clone());
+            }
+            if outcome.has_filled_disk {
+                overfilled.push(recipe.launch.folder.clone());
+            } else if outcome.skipped.is_none() {
+                run.to_start.push(recipe);
+            }
+            if outcome.skipped.is_none() {
+                run.recordings.push(Recording {
+                    project: prepared.project.clone(),
+                    probed: prepared.probed.clone(),
+                    hits: outcome.hits,
+                });
+            }
+            run.skipped_frameworks.extend(outcome.skipped);
+        }
+        let has_run = |project: &&str| run.recordings.iter().any(|each| each.project == *project);
+        let skipped = run.skipped_frameworks.iter().map(|each| &*each.project).filter(|project| !has_run(project));
+        run.excused.extend(skipped.map(str::to_owned).collect::<Vec<_>>());
+        match both {
+            Ok(Ok(_)) => {}
+            Ok(Err(Ok(errors))) => {
+                run.results.clear();
+                run.missing.clear();
+                run.recordings.clear();
+                run.add_build_errors(errors);
+            }
+            Ok(Err(Err(missing))) => run.missing.push(missing),
+            Err(_) => {
+                run.missing.push(late(state, &running));
+                run.recordings.clear();
+            }
+        }
+        if !overfilled.is_empty() {
+            // What the tests wrote is somewhere in there, unless they chose a folder of their own.
+            self.tester.spares.end_all();
+            self.outputs.prepared.clear();
+            let _ = fs::remove_dir_all(&self.outputs.mirror.root);
+        }
+        run.began = Some(began);
+        run
+    }
+
+    pub fn collect_snapshots(&self, run: &mut Run) {
+        let kept = self.outputs.own_folder().join("received");
+        let _ = fs::remove_dir_all(&kept);
+        let failures = run.results.iter().filter(|result| result.outcome.is_failure());
+        let folders: Vec<_> =
+            failures.map(|result| folder_of(&result.project)).collect::<HashSet<_>>().into_iter().collect();
+        if let Some(began) = run.began {
+            run.snapshots = block_in_place(|| snapshots::collect(&self.outputs.mirror, &folders, began, &kept));
+        }
+    }
+
+    /// The last step of a turn, since the processes are busy for a moment as they start.
+    pub fn start_spares(self, run: &mut Run) {
+        for recipe in run.to_start.drain(..) {
+            if self.outputs.prepared.iter().any(|each| each.target.assembly() == recipe.launch.assembly) {
+                self.tester.spares.start(&recipe);
+            }
+        }
+    }
+
+    /// Those with last time's failures first.
+    fn runners<'a>(&'a self, state: &State, chosen: &Chosen<'a>, run: &mut Run) -> Vec<Runner<'a>> {
+        let last_failures = self.tester.last_failures.lock();
+        let mut runners = Vec::new();
+        for prepared in self.outputs.prepared.iter().filter(|each| state.frameworks.runs(each.target.framework())) {
+            let Some(tests) = chosen.get(&*prepared.project) else { continue };
+            let has_failed = |test: &&SelectedTest| {
+                last_failures.iter().any(|known| (&known.project, &known.name) == (&test.project, &test.name))
+            };
+            let is_whole = state.whole_projects.contains(&&*prepared.project);
+            let (first, rest): (Vec<_>, Vec<_>) = tests.iter().copied().partition(has_failed);
+            let has_first = !first.is_empty();
+            let batches = match (is_whole, has_first && !rest.is_empty()) {
+                (true, true) => vec![first, Vec::new()],
+                (true, false) => vec![Vec::new()],
+                (false, true) => vec![first, rest],
+                (false, false) => vec![tests.clone()],
+            };
+            match self.recipe(state, prepared) {
+                Ok(recipe) => {
+                    runners.push((!has_first, Runner { prepared, recipe, batches, outcome: Mutex::default() }))
+                }
+                Err(missing) => run.missing.push(missing),
+            }
+        }
+        runners.sort_by_key(|(is_later, _)| *is_later);
+        runners.into_iter().map(|(_, runner)| runner).collect()
+    }
+
+    fn recipe(&self, state: &State, prepared: &Prepared) -> Result<Recipe, Missing> {
+        let Outputs { mirror, hook, .. } = &*self.outputs;
+        let project = &prepared.project;
+        let sdk = state.compiler.sdk_in(&mirror.root.join(folder_of(project)), state.toolchain)?;
+        let launch = Launch::of(&prepared.target, &sdk, state.toolchain, hooks_vstest(state.index, project));
+        let launch = launch.map_err(|cause| Missing {
+            cause: format!("{project}: {}", mirror.unmirrored(&cause)),
+            remedy: "mend that".to_owned(),
+        })?;
+        let own = self.outputs.own_folder();
+        let hook = if launch.takes_hook && launch.platform != Platform::Console { hook.as_ref() } else { None };
+        let hook = hook.map(|assembly| Hook {
+            assembly: assembly.clone(),
+            jit_profile: prepared.jit_profile(&own),
+            own_assemblies: prepared.assembly_names(),
+        });
+        Ok(Recipe { launch, sdk, hook, scratch: own.join("processes") })
+    }
+}
+
+/// Whether a target of the repository runs before or after VSTest's, as one that starts a database does.
+fn hooks_vstest(index: &Index, project: &str) -> bool {
+    static HOOK: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r#"(Targets|Name)\s*=\s*"[^"]*\bVSTest\b"#).ok());
+    let mut files = index
+        .files
+        .values()
+        .filter(|file| shapes_projects(&file.path) && (*file.path == *project || !file.path.ends_with("proj")));
+    files.any(|file| HOOK.as_ref().is_some_and(|hook| hook.is_match(file.text().as_str())))
+}
+
+fn late(state: &State, running: &[String]) -> Missing {
+    let seconds = state.services.config.test_seconds.duration().as_secs();
+    let during = if running.is_empty() {
+        String::new()
+    } else {
+        format!(" during {}", running[..running.len().min(3)].join(", "))
+    };
+    Missing {
+        cause: format!("the tests did not finish within {seconds} s, and were ended{during}"),
+        remedy: "raise `test_seconds` in the configuration".to_owned(),
+    }
+}
