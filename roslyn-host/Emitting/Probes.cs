@@ -22,7 +22,8 @@ internal sealed record ProbeMap(List<string> Files, List<int[]> Methods);
 /// Has each method of an emitted assembly tell the recorder that it runs. The calls go into the IL, so that the source
 /// means what it did, and its lines stay where they are.
 /// </summary>
-internal sealed class Probes(Image plain, Compilation compilation, ProbeSite site)
+/// <param name="written">The sources that no generator made.</param>
+internal sealed class Probes(Image plain, Compilation compilation, ISet<string> written, ProbeSite site)
 {
     private const string ClassName = "_FuseProbe_";
 
@@ -85,8 +86,18 @@ internal sealed class Probes(Image plain, Compilation compilation, ProbeSite sit
         {
             var method = metadata.GetMethodDefinition(handle);
             var row = MetadataTokens.GetRowNumber(handle);
-            var flags = RetainerFlags(metadata.GetString(method.Name), extent) | RootFlags(metadata, method);
-            var passesSelf = (flags & ProbeCode.Root) != 0 && !method.Attributes.HasFlag(MethodAttributes.Static);
+            var isOfClass = IsOfClass(metadata, method);
+            var hasSelf = isOfClass && !method.Attributes.HasFlag(MethodAttributes.Static);
+            var flags = RetainerFlags(metadata.GetString(method.Name), extent);
+            if (flags == ProbeCode.Memoizes && hasSelf && !MayUseStaticField(assembly, method))
+            {
+                flags |= ProbeCode.KeepsInInstance;
+            }
+
+            // A framework may call tests through code that it generates.
+            var mayBeRoot = site.HasTests && isOfClass && written.Contains(map.Files[extent.File]);
+            flags |= mayBeRoot ? RootFlags(metadata, method) : 0;
+            var passesSelf = hasSelf && flags != 0;
             var code = (row << ProbeCode.FlagBits) | flags;
             editor.Surround(
                 handle,
@@ -164,14 +175,35 @@ internal sealed class Probes(Image plain, Compilation compilation, ProbeSite sit
         return name == ".cctor" || isLazy ? ProbeCode.Initializes : Memoizing.IsMatch(code) ? ProbeCode.Memoizes : 0;
     }
 
-    private int RootFlags(MetadataReader metadata, MethodDefinition method)
+    /// <summary>Whether it is of a class that the source declares, and not of a struct or a closure.</summary>
+    private static bool IsOfClass(MetadataReader metadata, MethodDefinition method)
     {
         var type = metadata.GetTypeDefinition(method.GetDeclaringType());
         var isValueType = type.BaseType.Kind == HandleKind.TypeReference
             && metadata.GetString(metadata.GetTypeReference((TypeReferenceHandle)type.BaseType).Name) == "ValueType";
+        return !isValueType && !metadata.GetString(type.Name).StartsWith('<');
+    }
+
+    // An operand that only looks like such an instruction makes more tests run, and does no other harm.
+    private static bool MayUseStaticField(PEReader assembly, MethodDefinition method)
+    {
+        var metadata = assembly.GetMetadataReader();
+        var il = assembly.GetMethodBody(method.RelativeVirtualAddress).GetILBytes()!;
+        bool IsCachedLambda(int row) => row > 0
+            && row <= metadata.FieldDefinitions.Count
+            && metadata.GetString(metadata.GetFieldDefinition(MetadataTokens.FieldDefinitionHandle(row)).Name)
+                .StartsWith("<>", StringComparison.Ordinal);
+        return Enumerable.Range(0, Math.Max(0, il.Length - 4)).Any(at =>
+            (ILOpCode)il[at] is ILOpCode.Ldsfld or ILOpCode.Ldsflda or ILOpCode.Stsfld
+                && ((TableIndex)il[at + 4] == TableIndex.MemberRef
+                    || ((TableIndex)il[at + 4] == TableIndex.Field
+                        && !IsCachedLambda(BitConverter.ToInt32(il, at + 1) & 0xFFFFFF))));
+    }
+
+    private static int RootFlags(MetadataReader metadata, MethodDefinition method)
+    {
         // The whole run happens inside it.
-        var isMain = metadata.GetString(method.Name) is "Main" or "<Main>$";
-        if (!site.HasTests || isValueType || isMain || metadata.GetString(type.Name).StartsWith('<'))
+        if (metadata.GetString(method.Name) is "Main" or "<Main>$")
         {
             return 0;
         }

@@ -209,6 +209,6 @@ internal sealed class Replay
             ? last
             : new ReferenceImage(reference.ToArray());
         var plain = new Image(assembly.ToArray(), symbols.ToArray(), documentation?.ToArray(), declarations, null);
-        return probed is null ? plain : new Probes(plain, generated, site).Insert();
+        return probed is null ? plain : new Probes(plain, generated, texts.Keys.ToHashSet(), site).Insert();
     }
 }

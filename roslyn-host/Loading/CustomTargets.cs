@@ -58,6 +58,9 @@ internal sealed class CustomTargets
 
     private static readonly Regex ReadsSources = new(@"[@%]\(Compile\b|\*\.cs\b");
 
+    private static readonly Regex NamesAssembly =
+        new(@"\((IntermediateAssembly|Target(Path|Name|FileName)|AssemblyName)\b|\*\.dll");
+
     private static readonly Regex NamesOutput = new(
         @"\((IntermediateAssembly|Target(Path|Dir|Name|FileName)|OutDir|OutputPath|AssemblyName)\b|--no-build");
 
@@ -171,8 +174,10 @@ internal sealed class CustomTargets
                 || tasks.Any(task => task.Name != "Error" && (isAfterCompiling || !IsBookkeeping(task)));
         }
 
+        // Many only copy files of their own into the output.
+        var mayReadOutput = tasks.Any(MayReadAnything) || (tasks.Any(CanFail) && NamesAssembly.IsMatch(text));
         return isAfterCompiling
-            ? tasks.Any(CanFail) && NamesOutput.IsMatch(text) && !IsOf(TestPackages, target)
+            ? mayReadOutput && NamesOutput.IsMatch(text) && !IsOf(TestPackages, target)
             : tasks.Any(MayReadAnything) && ReadsSources.IsMatch(text) && !IsOf(KnownPackages, target);
     }
 

@@ -18,7 +18,10 @@ internal static class ProbeCode
     /// <summary>It returns nothing, so no task goes on with its work.</summary>
     public const int Ends = 16;
 
-    public const int FlagBits = 5;
+    /// <summary>What it memoizes stays with its instance, since it touches no static field.</summary>
+    public const int KeepsInInstance = 32;
+
+    public const int FlagBits = 6;
 
     /// <summary>Where probes find the recorder, among the data of the application domain.</summary>
     public const string RecorderKey = "Fuse.Recorder";

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
+using System.Runtime.CompilerServices;
 using System.Threading;
 
 namespace Fuse.TestHook;
@@ -13,12 +14,16 @@ namespace Fuse.TestHook;
 internal sealed class Recorder
 {
     private const int RowBits = 24;
+    private const long FirstMemo = 1L << 40;
     private const int MostRetainers = 1_000;
 
     private static readonly object Gate = new();
     private static readonly List<string> Modules = [];
     private static readonly List<Scope> Roots = [];
-    private static readonly Dictionary<long, Scope> Memoizers = [];
+
+    // What was computed for later callers: by the instance that keeps it, or else by the method.
+    private static readonly ConditionalWeakTable<object, Scope> InstanceMemos = new();
+    private static readonly Dictionary<long, Scope> StaticMemos = [];
 
     // What ran outside every root, or to initialize something.
     private static readonly Scope Shared = new("", 0);
@@ -84,7 +89,8 @@ internal sealed class Recorder
 
         if ((code & ProbeCode.Memoizes) != 0 && (retainers ??= []).Count < MostRetainers)
         {
-            retainers.Add((method, MemoizerOf(method)));
+            var keeper = (code & ProbeCode.KeepsInInstance) != 0 ? self : null;
+            retainers.Add((method, EnterMemo(keeper, method, root ?? Shared)));
         }
     }
 
@@ -124,11 +130,37 @@ internal sealed class Recorder
         }
     }
 
-    private static Scope MemoizerOf(long method)
+    private static Scope EnterMemo(object? keeper, long method, Scope caller)
     {
         lock (Gate)
         {
-            return Memoizers.TryGetValue(method, out var known) ? known : Memoizers[method] = new Scope("", method);
+            if (!(keeper is null
+                ? StaticMemos.TryGetValue(method, out var memo)
+                : InstanceMemos.TryGetValue(keeper, out memo)))
+            {
+                memo = new Scope("", method) { FirstCaller = caller };
+                if (keeper is null)
+                {
+                    StaticMemos.Add(method, memo);
+                }
+                else
+                {
+                    InstanceMemos.Add(keeper, memo);
+                }
+            }
+
+            // Most instances never leave the test that made them, which has their hits already.
+            if (memo!.FirstCaller != caller)
+            {
+                caller.Memos.Add(memo);
+            }
+
+            if (retainers is { Count: > 0 } stack)
+            {
+                stack[stack.Count - 1].Scope.Memos.Add(memo);
+            }
+
+            return memo;
         }
     }
 
@@ -144,17 +176,39 @@ internal sealed class Recorder
         lock (Gate)
         {
             using var writer = new StreamWriter(file);
-            void WriteScope(char kind, Scope scope) =>
-                writer.WriteLine($"{kind}\t{scope.Class}\t{scope.Method}\t{string.Join(" ", scope.Hits)}");
+            var (numbers, memos) = (new Dictionary<Scope, long>(), new List<Scope>());
+            long NumberOf(Scope memo)
+            {
+                if (!numbers.ContainsKey(memo))
+                {
+                    numbers[memo] = FirstMemo + memos.Count;
+                    memos.Add(memo);
+                }
+
+                return numbers[memo];
+            }
+
+            void WriteScope(char kind, Scope scope, long number)
+            {
+                var hits = scope.Hits.Concat(scope.Memos.Select(NumberOf));
+                writer.WriteLine($"{kind}\t{scope.Class}\t{number}\t{string.Join(" ", hits)}");
+            }
+
             Modules.ForEach(name => writer.WriteLine($"A\t{name}"));
-            Roots.ForEach(root => WriteScope('R', root));
-            Memoizers.Values.ToList().ForEach(memoizer => WriteScope('M', memoizer));
-            WriteScope('S', Shared);
+            Roots.ForEach(root => WriteScope('R', root, root.Method));
+            WriteScope('S', Shared, 0);
+            for (var next = 0; next < memos.Count; next++)
+            {
+                WriteScope('M', memos[next], FirstMemo + next);
+            }
+
             writer.WriteLine('E');
         }
     }
 
-    /// <summary>The methods that ran in one call of a root, or in any call of a memoizer.</summary>
+    /// <summary>
+    /// The methods that ran in one call of a root, or while something was computed for later callers.
+    /// </summary>
     private sealed class Scope(string className, long method)
     {
         public string Class => className;
@@ -162,6 +216,11 @@ internal sealed class Recorder
         public long Method => method;
 
         public HashSet<long> Hits { get; } = [];
+
+        /// <summary>Those whose results it may have been given.</summary>
+        public HashSet<Scope> Memos { get; } = [];
+
+        public Scope? FirstCaller { get; set; }
 
         public bool HasEnded { get; set; }
     }

@@ -6,6 +6,7 @@
 #[expect(dead_code, unused_imports, reason = "the end-to-end tests use the rest")]
 #[path = "../e2e/support/mod.rs"]
 mod support;
+mod testing;
 
 use std::{env, fs};
 
@@ -175,26 +176,6 @@ fn a_repair_means_what_the_call_meant() {
         built(&[("App/App.csproj", &with_packages(&[("FluentValidation", "12.0.0")], "")), ("App/Rules.cs", rules)]);
     let answer = work.check_edits(&replace("App/Rules.cs", "NotEmpty()", "MaxLength(200)"));
     assert_eq!(column(&answer["diagnostics"][0]["repairs"], "title"), ["use MaximumLength"]);
-}
-
-#[test]
-fn a_failed_teardown_fails_the_run_on_either_platform() {
-    let packages = [
-        ("NUnit", "5.0.0"),
-        ("NUnit3TestAdapter", "6.3.1"),
-        ("Microsoft.NET.Test.Sdk", "18.12.0"),
-        ("Microsoft.Testing.Extensions.TrxReport", "2.5.3"),
-    ];
-    let tests = r#"using NUnit.Framework;
-        public class Torn { [Test] public void Holds() { } [OneTimeTearDown] public void End() => throw new System.Exception(); }"#;
-    let work = built(&[("App/App.csproj", &with_packages(&packages, "")), ("App/Torn.cs", tests)]);
-    assert_eq!(work.json(&["test", "Holds"])["verdict"], "failed");
-    let runner =
-        "<PropertyGroup><OutputType>Exe</OutputType><EnableNUnitRunner>true</EnableNUnitRunner></PropertyGroup>";
-    work.write("App/App.csproj", with_packages(&packages, runner));
-    work.write("global.json", r#"{"test": {"runner": "Microsoft.Testing.Platform"}}"#);
-    let answer = work.json(&["test", "Holds"]);
-    assert_eq!(column(&answer["results"], "outcome"), ["failed", "passed"], "{answer}");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A private daemon with a workspace of its own, which leaves no process behind.
 
 mod mcp;
+mod tested;
 mod user;
 
 use std::fs;

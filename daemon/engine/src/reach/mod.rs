@@ -29,7 +29,7 @@ pub struct Reach<'s> {
     pub tests: Vec<Test<'s>>,
     /// Each route that leads to the symbols, with its handler.
     pub routes: Vec<(String, Code<'s>)>,
-    /// Whether it ran out of symbols before it met a limit, that on tests included.
+    /// Whether it ran out of symbols before it met a limit.
     pub is_complete: bool,
     /// The symbols that nothing was seen to run.
     pub dead_ends: Vec<Symbol<'s>>,
@@ -39,7 +39,19 @@ pub struct Reach<'s> {
 #[derive(Clone, Copy)]
 pub struct Limits {
     pub symbols: usize,
+    /// Summed over the names that are followed, the files that hold them. A common name is in thousands.
+    pub mentions: usize,
+    /// The search ends once it has so many tests and so many routes.
     pub tests: usize,
+    pub routes: usize,
+    /// Whether to go on from a member that may run unseen to whatever uses its type, which may never call it.
+    pub follows_types: bool,
+}
+
+impl Limits {
+    pub const fn of_tests(symbols: usize, tests: usize) -> Self {
+        Self { symbols, mentions: usize::MAX, tests, routes: 0, follows_types: true }
+    }
 }
 
 impl<'s> Reach<'s> {
@@ -53,10 +65,14 @@ impl<'s> Reach<'s> {
         };
         let mut queue = starts.iter().copied().collect::<VecDeque<_>>();
         let mut selected = FxHashSet::default();
-        for _ in 0..limits.symbols {
+        let mut followed = 0;
+        let mut mentions = 0;
+        let is_full = |reach: &Self| reach.tests.len() >= limits.tests && reach.routes.len() >= limits.routes;
+        while followed < limits.symbols && mentions < limits.mentions && !is_full(&reach) {
             let Some(symbol) = queue.pop_front() else { break };
-            if reach.tests.len() >= limits.tests {
-                break;
+            followed += 1;
+            if limits.mentions < usize::MAX && !is_test_method(symbol) {
+                mentions += graph.index.files_holding(symbol.name()).len();
             }
             let tests = tests_at(graph, symbol);
             let is_test = !tests.is_empty() || is_test_method(symbol);
@@ -69,7 +85,8 @@ impl<'s> Reach<'s> {
             reach
                 .routes
                 .extend(upward.routes.into_iter().filter(|route| !reach.routes.contains(route)).collect::<Vec<_>>());
-            for (next, relation) in upward.steps {
+            let is_followed = |next: Symbol| limits.follows_types || !next.kind().is_type();
+            for (next, relation) in upward.steps.into_iter().filter(|(next, _)| is_followed(*next)) {
                 reach.came_from.entry(next).or_insert_with(|| {
                     // A test that is found is looked at before all else, so that a short search still reports it.
                     if is_test_method(next) {
@@ -81,7 +98,7 @@ impl<'s> Reach<'s> {
                 });
             }
         }
-        reach.is_complete = queue.is_empty() && reach.tests.len() < limits.tests;
+        reach.is_complete = queue.is_empty();
         reach
     }
 

@@ -19,7 +19,7 @@ use crate::reach::{Limits, Reach};
 use crate::wiring::{Fault, WiredGraph, introduced_faults, may_rewire};
 
 /// A member with more callers than this, and no test among them, is left unjudged.
-const NEAREST_TEST: Limits = Limits { symbols: 25, tests: 1 };
+const NEAREST_TEST: Limits = Limits::of_tests(25, 1);
 const MOST_JUDGED_MEMBERS: usize = 2_000;
 
 /// All that is known of a change. It borrows nothing, so it can be kept for as long as the files stay as they are.

@@ -27,8 +27,8 @@ pub struct Coverage {
     pub(super) shared: FxHashSet<MemberId>,
     /// Those that ran twice for one class in one process, and so are more than a first test's set-up.
     pub(super) repeated: FxHashSet<MemberId>,
-    /// Whether a run of the whole project had only tests that the index knows.
-    pub(super) knows_all_tests: bool,
+    /// Whether the last run of the whole project had only tests that the index knows.
+    pub(super) knows_all_tests: Option<bool>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ pub struct Trace<'s> {
     /// Every probe of its assemblies that lies in a declaration.
     pub symbols: FxHashMap<Probe, Symbol<'s>>,
     pub roots: Vec<Root>,
-    /// By method that may keep a result for later callers, all that ran inside it.
+    /// All that ran while something was computed for later callers. Its number is among the hits of those.
     pub memoizers: FxHashMap<Probe, Vec<Probe>>,
     /// What ran outside every root, or to initialize something.
     pub shared: Vec<Probe>,
@@ -64,7 +64,12 @@ impl Coverage {
         for test in &tests {
             let name = test_name(test);
             let Some(&ending) = lesson.endings.get(&name) else { continue };
-            let is_whole = ending == if ran.contains_key(&name) { Ending::Passed } else { Ending::Skipped };
+            let has_run = ran.contains_key(&name);
+            // After a test that threw, the next may pass for a part of it.
+            if !has_run && ending != Ending::Skipped {
+                continue;
+            }
+            let is_whole = !has_run || ending == Ending::Passed;
             // One that was skipped ran nothing, and may run once its own text changes.
             let own = ran.get(&name).into_iter().flatten().copied().chain(version_of(test.method));
             let all: FxHashSet<_> =
@@ -83,7 +88,7 @@ impl Coverage {
             records.truncate(usize::from(!is_of_before(&record)));
             records.push(record);
         }
-        self.knows_all_tests = lesson.knows_all_tests.unwrap_or(self.knows_all_tests);
+        self.knows_all_tests = lesson.knows_all_tests.or(self.knows_all_tests);
     }
 
     fn attribute(

@@ -90,7 +90,12 @@ impl<'s> Learned<'s> {
     }
 
     pub fn knows_all_tests(&self) -> bool {
-        self.coverage.knows_all_tests
+        self.coverage.knows_all_tests == Some(true)
+    }
+
+    /// Generated ones, as those of feature files.
+    pub fn has_unknown_tests(&self) -> bool {
+        self.coverage.knows_all_tests == Some(false)
     }
 
     /// Whether the tests that it affects are just those that run it.

@@ -12,7 +12,7 @@ use crate::projects::ProjectId;
 use crate::reach::{Limits, Reach, Test};
 use crate::wiring::WiredGraph;
 
-const LIMITS: Limits = Limits { symbols: 50_000, tests: 100_000 };
+const LIMITS: Limits = Limits::of_tests(50_000, 100_000);
 const WITH_ITS_PROJECT: &str = "with its whole project";
 /// Tests with these packages read the compiled code, and need not run it.
 const READING_CODE: [&str; 4] = ["netarchtest", "archunit", "mono.cecil", "publicapigenerator"];
@@ -156,7 +156,7 @@ impl<'a, 's> Selector<'a, 's> {
         let is_own = |test: &&Test| test.class.file.projects.contains(&project);
         let doubtful: Vec<_> = starts.iter().filter(|start| !learned.vouches_for(start)).collect();
         let search = searches.from(graph, doubtful.iter().map(|start| start.symbol).collect());
-        let is_followed = learned.knows_all_tests() && search.reach.tests.iter().any(|test| is_own(&test));
+        let is_followed = !learned.has_unknown_tests() && search.reach.tests.iter().any(|test| is_own(&test));
         if let Some(spot) = self.spot_in(project, &search.spots) {
             self.add_whole(project, &spot.name, spot.why);
             return None;

@@ -38,3 +38,20 @@ fn a_renamed_test_knows_the_other_tests_of_its_class_and_bases() {
         class C : Base { [TestCaseSource("Rows")] public void Adds(int n) $ void Help() { } }"#;
     assert_eq!(names(tests, |test| test.siblings == ["AddsMore"]), ["C.Adds"]);
 }
+
+#[test]
+fn a_name_of_tests_selects_just_those_and_an_explicit_one_only_by_its_own() {
+    let index = index(
+        "//- A.cs\nclass Sums { [Test] public void One() { } [Test, Explicit] public void Slow() { }
+            public class Inner { [Test] public void Two() { } } }
+        class Other { [Test] public void One() => new Sums(); }",
+    );
+    let selected = |name: &str| {
+        let selection = Selection::for_names(&graph(&index), &Setup::default(), &Asker::default(), &[name.to_owned()]);
+        selection.unwrap().tests.into_iter().map(|test| test.name).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(selected("Sums"), "Sums.Inner.Two Sums.One");
+    assert_eq!(selected("One"), "Other.One Sums.One");
+    assert_eq!(selected("Sums.Slow"), "Sums.Slow");
+    assert_eq!(selected("Sums+Inner.Two(1.5)"), "Sums.Inner.Two");
+}

@@ -87,6 +87,16 @@ impl Prepared {
         self.targets.iter().filter_map(|target| Some(target.assembly.file_stem()?.to_str()?.to_owned())).collect()
     }
 
+    /// A build does that with the files that it copies always, which a test may have changed.
+    pub fn copy_again(&self) {
+        for (to, from) in self.target.all("CopiedAlways").filter_map(|pair| pair.split_once('|')) {
+            let to = self.target.output_folder().join(to.replace('\\', "/"));
+            if fs::read(from).ok() != fs::read(&to).ok() {
+                let _ = fs::copy(from, to);
+            }
+        }
+    }
+
     /// A test may delete what it likes.
     pub fn is_intact(&self) -> bool {
         self.target.assembly().is_file()

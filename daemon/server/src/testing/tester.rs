@@ -227,6 +227,7 @@ impl Turn<'_> {
                 (false, true) => vec![first, rest],
                 (false, false) => vec![tests.clone()],
             };
+            prepared.copy_again();
             match self.recipe(state, prepared) {
                 Ok(recipe) => {
                     runners.push((!has_first, Runner { prepared, recipe, batches, outcome: Mutex::default() }))

@@ -7,6 +7,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt};
 
 use super::conversation::{Connection, Listener};
 use super::results::{Reported, TestOutcome};
+use super::vstest;
 
 const MAX_HEADER_BYTES: u64 = 1_000;
 /// A process has one run, so any will do.
@@ -52,8 +53,7 @@ async fn call(
 
 fn note(node: &Value, listener: &mut Listener) {
     let display_name = text(&node["display-name"]);
-    let class = without_arity(text(&node["location.type"]));
-    let method = text(&node["location.method"]).split(['(', '`']).next().unwrap_or_default();
+    let (class, method) = class_and_method(node);
     let name = format!("{class}.{method}");
     let running = &mut listener.report.running;
     let outcome = match text(&node["execution-state"]) {
@@ -70,6 +70,20 @@ fn note(node: &Value, listener: &mut Listener) {
         let message = text(&node["error.message"]);
         let stack_trace = text(&node["error.stacktrace"]);
         listener.result(Reported { class: &class, method, display_name, outcome, message, stack_trace });
+    }
+}
+
+fn class_and_method(node: &Value) -> (String, &str) {
+    let class = without_arity(text(&node["location.type"]));
+    let method = text(&node["location.method"]).split(['(', '`']).next().unwrap_or_default();
+    match (text(&node["location.namespace"]), &node["vstest.TestCase.FullyQualifiedName"]) {
+        // Before version 6.3, NUnit's adapter gives only this.
+        (_, Value::String(name)) if method.is_empty() => {
+            let (class, method) = vstest::class_and_method(name, text(&node["display-name"]));
+            (class.to_owned(), method)
+        }
+        (namespace, _) if namespace.is_empty() || class.starts_with(&format!("{namespace}.")) => (class, method),
+        (namespace, _) => (format!("{namespace}.{class}"), method),
     }
 }
 

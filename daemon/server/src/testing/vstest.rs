@@ -79,7 +79,7 @@ fn note_changes(changes: &Value, listener: &mut Listener) {
 }
 
 /// NUnit puts arguments, which may hold dots, behind the class and behind the method.
-fn class_and_method<'a>(name: &'a str, display_name: &str) -> (&'a str, &'a str) {
+pub fn class_and_method<'a>(name: &'a str, display_name: &str) -> (&'a str, &'a str) {
     let before_display_name = name.strip_suffix(display_name).and_then(|start| start.strip_suffix('.'));
     let without_arguments = name.split('(').next().unwrap_or(name);
     let class = before_display_name.or_else(|| Some(without_arguments.rsplit_once('.')?.0));

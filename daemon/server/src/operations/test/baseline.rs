@@ -6,7 +6,6 @@ use std::hash::BuildHasher;
 use fuse_engine::snapshot::Snapshot;
 use fuse_engine::test_selection::SelectedTest;
 use fuse_files::encoding::decode;
-use fuse_files::kinds::is_source;
 use fuse_proto::Failure;
 
 use super::subject::Subject;
@@ -45,7 +44,9 @@ pub async fn compare(
     }
 
     let bytes = subject.undoing(request)?;
-    let sources = bytes.iter().filter(|(path, _)| is_source(path));
+    let sources = bytes
+        .iter()
+        .filter(|(path, _)| subject.before.index().file(path).is_none_or(|file| file.content.skipped.is_none()));
     let texts: Vec<_> = sources.map(|(path, bytes)| (path.clone(), bytes.as_deref().map(decode))).collect();
     let edits = Edits { texts: texts.iter().map(|(path, text)| (&**path, text.as_deref())).collect(), bytes };
     let mut chosen = Chosen::new();

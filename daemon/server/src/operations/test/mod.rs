@@ -32,6 +32,9 @@ impl WorkspaceOperation for proto::TestRequest {
             (false, false) => return Err(Failure::validation("give a symbol or a ref, not both")),
             (false, true) => return Err(Failure::validation("give a symbol or ask for all tests, not both")),
         };
+        if !self.select_only {
+            until_loaded(request).await?;
+        }
         let subject = match (edit_id, since) {
             ("", since) => Subject::on_disk(request, since, matches!(wanted, Wanted::Change)).await?,
             (id, "") => Subject::unwritten(request.snapshot().await?, request.kept_draft(id)?),
@@ -67,4 +70,11 @@ pub async fn test_draft(request: &Request, draft: Draft, framework: &str, rows: 
     let selection = selecting::select(request, &subject, &frameworks, &Wanted::Change)?;
     let run = running::run(request, &subject, &frameworks, &selection).await?;
     Ok(Tested::of(selection, Some(run), rows))
+}
+
+/// Which frameworks a project has, and which tests each compiles, is known once the projects are loaded.
+async fn until_loaded(request: &Request) -> Result<(), Failure> {
+    request.snapshot().await?;
+    request.workspace.compiler.load_requests.until_caught_up().await;
+    Ok(())
 }
