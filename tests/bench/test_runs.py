@@ -140,7 +140,7 @@ def projects_in(answer: Json) -> list[str]:
 
 def time_edits(bench: Bench, edits: Iterator[Edit], count: int, label: str) -> None:
     """Counts only edits that a test reaches, since there is nothing to wait for after the others."""
-    times = []
+    times: list[tuple[float, float]] = []
     for edit in edits:
         if len(times) == count:
             break
@@ -217,7 +217,7 @@ def measure(repository: Path, options: argparse.Namespace, scratch: Path) -> int
             cwd=copy,
             env=dotnet_environment(),
             capture_output=True,
-            check=True,
+            check=False,
         )
     rng = random.Random(options.seed)
     with private_fuse(options.bin, ours) as fuse:

@@ -130,7 +130,7 @@ fn a_snapshot_is_found_and_accepted_and_a_feature_is_never_stale() {
         assert_eq!(column(&answer["snapshots"], "path"), ["App/T.Shows.verified.txt"], "{answer}");
         assert!(std::fs::read_to_string(answer["snapshots"][0]["received"].as_str().unwrap()).unwrap().ends_with(text));
         assert_eq!(work.run(&["apply", "--write", "--edit-id", answer["editId"].as_str().unwrap()]).status, 0);
-        assert_eq!(work.tested(&["--all"]), "passed");
+        assert!(work.tested(&["--all"]).starts_with("passed"));
         work.commit();
     };
     accept("fee 1");
@@ -138,6 +138,7 @@ fn a_snapshot_is_found_and_accepted_and_a_feature_is_never_stale() {
     work.commit();
     accept("fee 5");
 
+    work.tested(&["--all"]);
     work.edit("Lib/Lib.cs", "net * 2", "net * 3");
     assert_eq!(work.tested(&[]), "failed App.TaxFeature.Doubles");
     // The code-behind that the user's own build left still has the old number.

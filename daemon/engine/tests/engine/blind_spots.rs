@@ -4,7 +4,7 @@ use expect_test::expect;
 use fuse_engine::index::Index;
 use fuse_engine::query::ResolveKind::{Request, Service};
 use fuse_engine::query::{self, Asker, Drawing, Renderable};
-use fuse_engine::test_selection::Selection;
+use fuse_engine::test_selection::{Selection, Setup};
 
 use crate::workspace::{WEB_PROJECT, application, file, graph, index, resolve};
 
@@ -145,12 +145,13 @@ fn what_cannot_be_followed_runs_every_test_project_that_sees_it() {
         ("Shop/README.md", false),
     ] {
         let after = before.with_texts([(path, Some("changed"))]);
-        let selection = Selection::for_change(&before, &graph(&after), &[path.to_owned()]);
+        let selection = Selection::for_change(&before, &graph(&after), &Setup::default(), &[path.to_owned()]);
         assert_eq!(selection.tests.len(), if runs_all { 2 } else { 0 }, "{path}");
         assert_eq!(whole(selection), ["Specs/Specs.csproj"][..usize::from(runs_all)], "{path}");
     }
     for (symbol, runs_all) in [("Prices.Add", true), ("Prices.Show", true), ("Prices.Tested", false)] {
-        let selection = Selection::for_symbol(&graph(&before), &Asker::default(), symbol).unwrap();
+        let selection =
+            Selection::for_names(&graph(&before), &Setup::default(), &Asker::default(), &[symbol.to_owned()]).unwrap();
         assert_eq!(whole(selection).len(), usize::from(runs_all), "{symbol}");
     }
 }

@@ -42,7 +42,8 @@ fn a_renamed_test_knows_the_other_tests_of_its_class_and_bases() {
 #[test]
 fn a_name_of_tests_selects_just_those_and_an_explicit_one_only_by_its_own() {
     let index = index(
-        "//- A.cs\nclass Sums { [Test] public void One() { } [Test, Explicit] public void Slow() { }
+        "//- T.csproj\n<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup><IsTestProject>true</IsTestProject></PropertyGroup></Project>\n\
+        //- A.cs\nclass Sums { [Test] public void One() { } [Test, Explicit] public void Slow() { }
             public class Inner { [Test] public void Two() { } } }
         class Other { [Test] public void One() => new Sums(); }",
     );
