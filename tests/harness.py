@@ -42,6 +42,7 @@ def dotnet_environment() -> dict[str, str]:
         "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
         "DOTNET_NOLOGO": "1",
         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
+        "DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY": "false",
     }
 
 

@@ -64,6 +64,8 @@ fn an_emitted_assembly_has_its_resources_its_key_and_its_lines() {
     let tests = r#"public class T {
         [Fact] public void Reads() => Assert.Equal("one", Note.Read());
         [Fact] public void IsSigned() => Assert.Equal(8, typeof(Note).Assembly.GetName().GetPublicKeyToken()!.Length);
+        [Fact] public void KeepsNames() => Assert.Equal("_True", new { _ = 1 }.GetType().GetProperties()[0].Name + typeof(Note).Assembly.GetTypes()
+            .Where(type => type.Name.Contains("Probe")).All(type => type.Namespace != null));
         [Fact] public Task Risks() => Note.Risk(0 + 1); }"#;
     let work = Sandbox::new().with_tests(library, tests);
     work.write("Lib/note.txt", "one");
@@ -79,7 +81,7 @@ fn an_emitted_assembly_has_its_resources_its_key_and_its_lines() {
     work.run(&["index"]);
     work.edit("Lib/Lib.cs", "n * int.MaxValue", "++n * int.MaxValue");
     let answer = work.json(&["test", "--all"]);
-    assert_eq!((&answer["passed"], &answer["realBuilds"]), (&json!(2), &json!([])), "{answer}");
+    assert_eq!((&answer["passed"], &answer["realBuilds"]), (&json!(3), &json!([])), "{answer}");
     assert_eq!((&answer["results"][0]["path"], &answer["results"][0]["line"]), (&json!("Lib/Lib.cs"), &json!(7)));
     work.git(&["checkout", "."]);
     work.write("Lib/note.txt", "two");
@@ -114,7 +116,7 @@ fn an_edit_is_tested_without_being_written_and_a_failure_is_traced_to_it() {
     let checked = work.check_edits(&json!([edit("net * 3"), new_test]));
     let shown = work.run(&["test", "--edit-id", checked["editId"].as_str().unwrap()]).out;
     expect![[r#"
-        failed: 1 passed, 3 failed, 0 skipped; 4 tests selected, which is a lower bound
+        failed: 0 passed, 3 failed, 0 skipped; 3 tests selected, which is a lower bound
         failed N.Fresh Tests/New.cs:1, thrown at Adapter/Framework.cs:25: Assert.Equal() Failure Expected: 1 Actual: 2
           a new test; itself
         failed T.Taxes Tests/Tests.cs:2, thrown at Adapter/Framework.cs:25: Assert.Equal() Failure Expected: 4 Actual: 6
@@ -178,4 +180,15 @@ fn tests_see_what_dotnet_test_gives_them_and_each_run_has_a_fresh_process() {
         assert!(work.tested(&["T"]).starts_with("passed"));
         assert_eq!(std::fs::read_to_string(&seen).unwrap(), expected.replace("north", shop));
     }
+}
+
+#[test]
+fn a_test_project_that_the_change_breaks_fails_the_run_though_none_of_its_tests_is_selected() {
+    let work = Sandbox::named("bloom-filter").with_tests(LIBRARY, TESTS);
+    work.write("Other/Other.csproj", work.read("Tests/Tests.csproj"));
+    work.write("Other/Other.cs", "public class Other { [Fact] public void Taxes() => Till.Tax(1); }");
+    work.commit();
+    work.edit("Lib/Lib.cs", "Tax(", "Levy(");
+    work.edit("Tests/Tests.cs", "Till.Tax(", "Till.Levy(");
+    assert!(work.tested(&[]).starts_with("failed CS0117"));
 }

@@ -185,4 +185,6 @@ fn a_framework_that_cannot_run_is_named_and_leaves_the_verdict_alone() {
     work.edit("Lib/Lib.cs", "net * 2", "System.Math.Clamp(net * 2, 0, 9)");
     assert_eq!(work.tested(&[]), "failed CS0117");
     assert_eq!(work.tested(&["--framework", "net10.0"]), "passed");
+    work.commit();
+    assert_eq!(work.tested(&["--all"]), "failed CS0117 (built)");
 }

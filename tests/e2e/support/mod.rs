@@ -174,6 +174,7 @@ impl Sandbox {
         let mut dotnet = self.command(DOTNET_ROOT.join("dotnet"));
         dotnet
             .envs(quiet.map(|name| (name, "1")))
+            .env("DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY", "false")
             .env("UseSharedCompilation", "false")
             .env("DOTNET_CLI_HOME", self.outside("cli"));
         finish(dotnet.args(arguments), b"")

@@ -90,10 +90,12 @@ fn untested<'s>(graph: &WiredGraph<'s>, changes: &[Change]) -> (Vec<Member>, usi
     let mut unjudged = 0;
     for (position, member) in members.into_iter().enumerate() {
         let reach = (has_tests && position < MOST_JUDGED_MEMBERS).then(|| Reach::of(graph, &[member], NEAREST_TEST));
-        // The search stops at the first test, so a complete one found none.
-        if !has_tests || reach.as_ref().is_some_and(|reach| reach.is_complete) {
+        if reach.as_ref().is_some_and(|reach| !reach.tests.is_empty()) {
+            continue;
+        }
+        if !has_tests || reach.is_some_and(|reach| reach.is_complete) {
             untested.push(Member { name: member.short_name(), at: member.into() });
-        } else if reach.is_none_or(|reach| reach.tests.is_empty()) {
+        } else {
             unjudged += 1;
         }
     }

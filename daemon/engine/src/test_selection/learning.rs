@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::coverage::{Coverage, Record, Version, version_of};
-use super::naming::{class_name, test_name};
+use super::naming::{class_name, is_always_skipped, test_name};
 use crate::index::{Index, Symbol};
 use crate::projects::ProjectId;
 use crate::reach::Reach;
@@ -69,7 +69,7 @@ impl Coverage {
             if !has_run && ending != Ending::Skipped {
                 continue;
             }
-            let is_whole = !has_run || ending == Ending::Passed;
+            let is_whole = ending == Ending::Passed || (!has_run && is_always_skipped(test));
             // One that was skipped ran nothing, and may run once its own text changes.
             let own = ran.get(&name).into_iter().flatten().copied().chain(version_of(test.method));
             let all: FxHashSet<_> =

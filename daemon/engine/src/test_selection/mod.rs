@@ -1,6 +1,7 @@
 //! The tests to run for a symbol or a change: those that the graph leads to, corrected by what runs have shown.
 
 mod blind_spots;
+mod changes;
 mod coverage;
 mod learning;
 mod naming;
@@ -13,13 +14,11 @@ pub use coverage::{Coverage, context_of};
 use fuse_files::paths::is_within;
 pub use learning::{Ending, Lesson, Probe, Root, Trace};
 pub use naming::SelectedTest;
-use rustc_hash::FxHashSet;
 use selector::Selector;
 use serde::Serialize;
 
 use crate::edits::Change;
-use crate::facts::Declaration;
-use crate::index::{Index, Symbol, digest};
+use crate::index::{Index, Symbol};
 use crate::query::{Asker, QueryError, subject, validate_query};
 use crate::reach::Reach;
 use crate::search::SymbolQuery;
@@ -90,7 +89,7 @@ impl Selection {
 
     pub fn for_change(before: &Index, after: &WiredGraph, setup: &Setup, paths: &[String]) -> Self {
         let changes = Change::all(before, after.index, paths);
-        let starts: Vec<_> = changes.iter().flat_map(|change| changed_symbols(after.index, change)).collect();
+        let starts: Vec<_> = changes.iter().flat_map(|change| changes::symbols(after.index, change)).collect();
         let spots = changes.iter().filter_map(|change| blind_spots::of_change(after.index, change));
         Self { changed_files: paths.to_vec(), ..Selector::new(after, before, setup).select(&starts, spots.collect()) }
     }
@@ -121,20 +120,4 @@ fn tests_named<'s>(graph: &WiredGraph<'s>, asker: &Asker, name: &str) -> Vec<Sym
     } else {
         Vec::new()
     }
-}
-
-/// By their text, since changed lines cannot tell the members that share one, nor a string from a comment.
-fn changed_symbols<'s>(after: &'s Index, change: &Change) -> Vec<Symbol<'s>> {
-    let mut on_lines = change.symbols(after);
-    let (Some(old), Some(new)) = (&change.old, after.file(change.path())) else { return on_lines };
-    let text_of = |symbol: Symbol| {
-        let Declaration { span, header, .. } = symbol.declaration();
-        let own = if symbol.kind().is_type() { span.start..header.end.max(span.start) } else { span.clone() };
-        (symbol.qualified_name(), digest(symbol.file.text().slice(own).lines().map(str::as_bytes)))
-    };
-    let known: FxHashSet<_> = old.symbols().map(text_of).collect();
-    let changed: Vec<_> = new.symbols().filter(|symbol| !known.contains(&text_of(*symbol))).collect();
-    let shares_line = |symbol: &Symbol| changed.iter().any(|other| other.line() == symbol.line());
-    on_lines.retain(|symbol| !changed.contains(symbol) && (symbol.kind().is_type() || !shares_line(symbol)));
-    [changed, on_lines].concat()
 }

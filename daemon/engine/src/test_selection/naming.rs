@@ -58,6 +58,15 @@ pub(super) fn is_explicit(test: &Test) -> bool {
     [test.method, test.class].iter().any(|symbol| symbol.code().all(Kind::Attribute).any(says_so))
 }
 
+/// Others are skipped for what the machine lacks, which may change.
+pub(super) fn is_always_skipped(test: &Test) -> bool {
+    let says_so = |attribute: Code| {
+        let has = |names: &[&str]| attribute.arguments().any(|each| is_named(each, names));
+        matches!(attribute.attribute_name(), "Ignore" | "Skip") || (has(&["Skip"]) && !has(&["SkipUnless", "SkipWhen"]))
+    };
+    [test.method, test.class].iter().any(|symbol| symbol.code().all(Kind::Attribute).any(says_so))
+}
+
 impl SelectedTest {
     /// One of which nothing else is known.
     pub fn named(class: &str, method: &str) -> Self {

@@ -56,3 +56,24 @@ fn a_name_of_tests_selects_just_those_and_an_explicit_one_only_by_its_own() {
     assert_eq!(selected("Sums.Slow"), "Sums.Slow");
     assert_eq!(selected("Sums+Inner.Two(1.5)"), "Sums.Inner.Two");
 }
+
+#[test]
+fn a_change_reaches_what_it_makes_bind_otherwise_and_nothing_else_on_its_line() {
+    let source = "using V1;\nclass Base { public void Save() { } } class Till : Base {
+        public const int Rate = 2; public void Save() { } public void Show(int n) { } public void Show(object o) { }
+        public int Fee() => Fees.Flat; }";
+    let before = index(&format!(
+        "//- Till.cs\n{source}\n//- T.cs\nclass T {{ [Test] public void Shows(Till till) => till.Show(1);
+        [Test] public int Rates() => Till.Rate; [Test] public void Saves(Till till) => till.Save(); }}
+        class U {{ [Test] public void Charges() => new Till().Fee(); }}"
+    ));
+    let selected = |old: &str, new: &str| {
+        let after = before.with_texts([("Till.cs", Some(&*(source.replace(old, new) + "\n")))]);
+        let selection = Selection::for_change(&before, &graph(&after), &Setup::default(), &["Till.cs".to_owned()]);
+        selection.tests.into_iter().map(|test| test.name).collect::<Vec<_>>()
+    };
+    assert_eq!(selected("Rate = 2", "Rate = 3"), ["T.Rates"]);
+    assert!(selected("public void Show(int n) { }", "").contains(&"T.Shows".to_owned()));
+    assert!(selected("2; public void Save() { }", "2;").contains(&"T.Saves".to_owned()));
+    assert!(selected("V1", "V2").contains(&"U.Charges".to_owned()));
+}

@@ -73,7 +73,10 @@ impl Launch {
             && !hooks_vstest
             && ["Settings", "Filter"].iter().all(|name| target.text(name).is_empty());
         if target.is("IsPlatformApplication", "true") && (is_chosen || is_adapter_idle || !test_host.is_file()) {
-            launch.start_application(target, sdk, is_core)?;
+            launch.start_application(sdk, is_core);
+            if is_chosen || !test_host.is_file() {
+                launch.read_launch_settings(target)?;
+            }
             return Ok(launch);
         }
         let needs_console = launch.read_run_settings(target)?;
@@ -90,7 +93,11 @@ impl Launch {
         Ok(launch)
     }
 
-    fn start_application(&mut self, target: &BuiltTarget, sdk: &Sdk, is_core: bool) -> Result<(), String> {
+    pub fn has_own_filter(&self) -> bool {
+        !self.filters.is_empty() || self.command.iter().any(|word| word.starts_with("--") && word.contains("filter"))
+    }
+
+    fn start_application(&mut self, sdk: &Sdk, is_core: bool) {
         self.platform = Platform::Testing;
         let stem = self.assembly.file_stem().unwrap_or_default().to_string_lossy();
         let launcher = self.assembly.with_file_name(platform::executable(&stem));
@@ -100,6 +107,10 @@ impl Launch {
             (false, _) if cfg!(windows) => vec![spelled(&self.assembly)],
             (false, _) => vec!["mono".to_owned(), spelled(&self.assembly)],
         };
+    }
+
+    /// What `dotnet run` would heed, which VSTest does not.
+    fn read_launch_settings(&mut self, target: &BuiltTarget) -> Result<(), String> {
         self.folder = target.path("RunFolder").unwrap_or(self.folder.clone());
         let mut arguments = target.text("RunArguments").trim().to_owned();
 

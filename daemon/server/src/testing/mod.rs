@@ -17,6 +17,7 @@ mod results;
 mod runner;
 mod snapshots;
 mod spares;
+mod state;
 mod teardown;
 mod tester;
 mod testing_platform;
@@ -27,50 +28,15 @@ use std::collections::BTreeMap;
 use std::time::SystemTime;
 
 pub use frameworks::Frameworks;
-use fuse_engine::index::Index;
 use fuse_engine::projects::Missing;
 pub use matching::{attribution, is_result_of, test_of, without_result};
 pub use results::{TestOutcome, TestResult, WithoutChange};
 use serde::Serialize;
 pub use snapshots::Snapshot;
+pub use state::State;
 pub use tester::{Chosen, Tester, Turn};
 
-use crate::compiler::{Compiler, Edits};
 use crate::diagnostics::Diagnostic;
-use crate::host::Toolchain;
-use crate::host::protocol::TargetName;
-use crate::services::Services;
-
-/// The files to test, and how.
-#[derive(Clone, Copy)]
-pub struct State<'a> {
-    pub compiler: &'a Compiler,
-    pub services: &'a Services,
-    pub toolchain: &'a Toolchain,
-    /// The files on disk, and what is to be different.
-    pub index: &'a Index,
-    pub edits: &'a Edits<'a>,
-    pub frameworks: &'a Frameworks,
-    /// Those that run without a filter.
-    pub whole_projects: &'a [&'a str],
-    pub report: &'a (dyn Fn(String) + Sync),
-}
-
-impl State<'_> {
-    /// None where they are not known.
-    fn frameworks_of(&self, project: &str) -> Vec<String> {
-        let projects = &self.index.projects;
-        projects.find(project).map(|id| projects.all[id].frameworks()).unwrap_or_default()
-    }
-
-    /// `dotnet test` builds the frameworks that cannot run too, unless it is told one.
-    pub async fn errors_in(&self, mut targets: Vec<TargetName>) -> Result<Vec<Diagnostic>, Missing> {
-        if self.frameworks.only.is_none() {
-            targets.iter_mut().for_each(|target| target.framework = None);
-        }
-        self.compiler.errors_in(self.index, self.toolchain, self.edits, &targets).await
-    }
-}
 
 #[derive(Default)]
 pub struct Run {
@@ -89,6 +55,7 @@ pub struct Run {
     /// The projects whose selected tests need not all have a result: none of their frameworks ran, or they have a filter of
     /// their own.
     pub excused: Vec<String>,
+    has_filled_disk: bool,
     began: Option<SystemTime>,
     to_start: Vec<process::Recipe>,
 }

@@ -7,8 +7,7 @@ use std::{fs, io};
 
 use fuse_engine::projects::Missing;
 use fuse_engine::solutions::Solutions;
-use fuse_files::kinds::{becomes_source, shapes_builds};
-use fuse_files::paths::{extension_of, folder_of};
+use fuse_files::paths::folder_of;
 use tokio::task::block_in_place;
 
 use super::prepared::Prepared;
@@ -130,13 +129,13 @@ impl Outputs {
     async fn emit(&mut self, state: &State<'_>, projects: &[&str], spares: &Spares) -> Emitted {
         let mut emitted = Emitted::default();
         let probe_folder = self.probe_folder();
-        let reshaping = state.edits.bytes.iter().find(|(path, bytes)| reshapes_projects(state, path, bytes.is_some()));
+        let reshaping = state.reshaping_edit();
         let mut by_sdk = BTreeMap::<_, Vec<_>>::new();
         for each in &mut self.prepared {
             if !projects.contains(&&*each.project) || !state.frameworks.runs(each.target.framework()) {
                 continue;
             }
-            if let Some((path, _)) = reshaping {
+            if let Some(path) = reshaping {
                 each.fingerprint = Some(String::new());
                 each.probed.clear();
                 emitted.to_build.insert(each.project.clone(), format!("{path} is not as on disk"));
@@ -226,10 +225,4 @@ impl Outputs {
             self.skipped.insert(project, goal.skipped_frameworks.clone());
         }
     }
-}
-
-/// Whether the host's projects, which are those on disk, may not be what an edit of this file leaves.
-fn reshapes_projects(state: &State, path: &str, will_exist: bool) -> bool {
-    let comes_or_goes = will_exist != state.index.file(path).is_some();
-    shapes_builds(path) || becomes_source(path) || (comes_or_goes && extension_of(path) != "cs")
 }

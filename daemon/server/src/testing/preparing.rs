@@ -23,8 +23,17 @@ impl Tester {
         }
         let frameworks = &Frameworks::new(&compiler.sdks(index), toolchain, index, None);
         let edits = &Edits::none();
-        let state =
-            State { compiler, services, toolchain, index, edits, frameworks, whole_projects: &[], report: &drop };
+        let state = State {
+            compiler,
+            services,
+            toolchain,
+            index,
+            edits,
+            frameworks,
+            whole_projects: &[],
+            changed_files: &[],
+            report: &drop,
+        };
         let plain = compiler.plain_projects(index, toolchain).await;
         let seen_by = |test: &&Project| (0..projects.len()).filter(|&id| test.sees(id)).collect::<BTreeSet<_>>();
         tests.retain(|test| {

@@ -15,7 +15,7 @@ use super::prepared::Prepared;
 use super::process::{Ended, Recipe, TestProcess};
 use super::results::{Report, TestResult};
 use super::spares::Spares;
-use super::{SkippedFramework, State, console, guards, teardown};
+use super::{Recording, Run, SkippedFramework, State, console, guards, teardown};
 use crate::building::{Dotnet, Mirror};
 
 /// What the runtime's launcher exits with when it finds no runtime to run an application on.
@@ -33,14 +33,14 @@ pub struct Runner<'a> {
 
 #[derive(Default)]
 pub struct Outcome {
-    pub results: Vec<TestResult>,
-    pub missing: Vec<Missing>,
-    pub skipped: Option<SkippedFramework>,
+    results: Vec<TestResult>,
+    missing: Vec<Missing>,
+    skipped: Option<SkippedFramework>,
     /// What each process's recorder wrote; `None` for one that wrote nothing.
-    pub hits: Vec<Option<String>>,
+    hits: Vec<Option<String>>,
     /// The tests that had begun when the run was cut short.
-    pub running: Vec<String>,
-    pub has_filled_disk: bool,
+    running: Vec<String>,
+    has_filled_disk: bool,
 }
 
 /// Hands over what has been heard, however the run ends.
@@ -93,6 +93,25 @@ impl Runner<'_> {
                 return;
             }
         }
+    }
+
+    /// Gives the tests that were running, if the run was cut short.
+    pub fn report_to(self, run: &mut Run) -> Vec<String> {
+        let Outcome { results, missing, skipped, hits, running, has_filled_disk } = self.outcome.into_inner();
+        let project = self.prepared.project.clone();
+        run.results.extend(results);
+        run.missing.extend(missing);
+        run.has_filled_disk |= has_filled_disk;
+        if self.recipe.launch.has_own_filter() {
+            run.excused.push(project.clone());
+        }
+        if let Some(skipped) = skipped {
+            run.skipped_frameworks.push(skipped);
+        } else {
+            run.recordings.push(Recording { project, probed: self.prepared.probed.clone(), hits });
+            run.to_start.push(self.recipe);
+        }
+        running
     }
 
     async fn run_once(

@@ -12,7 +12,8 @@ use fuse_engine::projects::Missing;
 use fuse_engine::test_selection::SelectedTest;
 use fuse_files::kinds::shapes_projects;
 use fuse_files::paths::folder_of;
-use futures_util::future::join_all;
+use futures_util::FutureExt;
+use futures_util::future::{join_all, try_join};
 use parking_lot::Mutex;
 use regex::Regex;
 use tokio::sync::{MutexGuard, Semaphore};
@@ -27,7 +28,9 @@ use super::prepared::Prepared;
 use super::process::{Hook, Recipe};
 use super::runner::Runner;
 use super::spares::Spares;
-use super::{Recording, Run, SkippedFramework, State, TestResult, is_result_of, snapshots};
+use super::{Run, SkippedFramework, State, TestResult, is_result_of, snapshots};
+use crate::host::protocol::TargetName;
+use crate::stamps::CLOCK_LAG;
 
 /// By project; without tests, all that it has.
 pub type Chosen<'a> = BTreeMap<&'a str, Vec<&'a SelectedTest>>;
@@ -93,100 +96,66 @@ impl Turn<'_> {
         on_failure: &(dyn Fn(&TestResult) + Sync),
     ) -> Run {
         let mut run = Run::default();
-        let mut projects = Vec::new();
-        for project in chosen.keys() {
-            let frameworks = state.frameworks_of(project);
-            let wanted = frameworks.iter().filter(|framework| state.frameworks.is_wanted(framework));
-            run.skipped_frameworks.extend(wanted.filter_map(|framework| {
-                let cause = state.frameworks.obstacle(framework)?;
-                Some(SkippedFramework { project: (*project).to_owned(), framework: framework.clone(), cause })
-            }));
-            if frameworks.is_empty() || frameworks.iter().any(|framework| state.frameworks.runs(framework)) {
-                projects.push(*project);
-            } else {
-                run.excused.push((*project).to_owned());
-            }
-        }
+        let projects = runnable(state, chosen, &mut run);
         let updating = self.outputs.update(state, &projects, &self.tester.spares, &mut run);
-        let affected = match timeout_at(self.deadline, updating).await.unwrap_or_else(|_| Err(late(state, &[]))) {
-            Ok(affected) if run.build_errors.is_empty() => affected,
-            other => {
-                run.missing.extend(other.err());
-                return run;
+        match timeout_at(self.deadline, updating).await.unwrap_or_else(|_| Err(late(state, &[]))) {
+            Ok(mut affected) if run.build_errors.is_empty() => {
+                affected.extend(state.uncompiled_targets(&projects));
+                (state.report)(format!("testing {}", projects.join(", ")));
+                self.run_built(state, chosen, affected, on_failure, &mut run).await;
             }
-        };
-
-        self.outputs.clear_stray_marks();
-        let began = SystemTime::now() - crate::stamps::CLOCK_LAG;
-        let runners = self.runners(state, chosen, &mut run);
-        let is_serial = runners.iter().any(|runner| runner.prepared.target.is("FrameworksInParallel", "false"));
-        let places =
-            Semaphore::new(if is_serial { 1 } else { thread::available_parallelism().map_or(1, NonZero::get) });
-        (state.report)(format!("testing {}", projects.join(", ")));
-        let testing = join_all(runners.iter().map(|runner| async {
-            let _place = places.acquire().await;
-            runner.run(state, &self.outputs.mirror, &self.tester.spares, on_failure).await;
-        }));
-        // Tests seldom have to wait for the analyzers, and are worth nothing if those find an error.
-        let analyzing = async {
-            state
-                .errors_in(affected)
-                .await
-                .map_err(Err)
-                .and_then(|errors| if errors.is_empty() { Ok(()) } else { Err(Ok(errors)) })
-        };
-        let both =
-            timeout_at(self.deadline, futures_util::future::try_join(async { Ok(testing.await) }, analyzing)).await;
-
-        let mut running = Vec::new();
-        let mut overfilled = Vec::new();
-        for Runner { prepared, recipe, outcome, .. } in runners {
-            let outcome = outcome.into_inner();
-            run.results.extend(outcome.results);
-            run.missing.extend(outcome.missing);
-            running.extend(outcome.running);
-            if !recipe.launch.filters.is_empty() || recipe.launch.command.iter().any(|word| word.contains("-filter")) {
-                run.excused.push(prepared.project.clone());
-            }
-            if outcome.has_filled_disk {
-                overfilled.push(recipe.launch.folder.clone());
-            } else if outcome.skipped.is_none() {
-                run.to_start.push(recipe);
-            }
-            if outcome.skipped.is_none() {
-                run.recordings.push(Recording {
-                    project: prepared.project.clone(),
-                    probed: prepared.probed.clone(),
-                    hits: outcome.hits,
-                });
-            }
-            run.skipped_frameworks.extend(outcome.skipped);
+            other => run.missing.extend(other.err()),
         }
-        let has_run = |project: &&str| run.recordings.iter().any(|each| each.project == *project);
-        let skipped = run.skipped_frameworks.iter().map(|each| &*each.project).filter(|project| !has_run(project));
-        run.excused.extend(skipped.map(str::to_owned).collect::<Vec<_>>());
-        match both {
-            Ok(Ok(_)) => {}
-            Ok(Err(Ok(errors))) => {
-                run.results.clear();
-                run.missing.clear();
-                run.recordings.clear();
-                run.add_build_errors(errors);
-            }
-            Ok(Err(Err(missing))) => run.missing.push(missing),
-            Err(_) => {
-                run.missing.push(late(state, &running));
-                run.recordings.clear();
-            }
-        }
-        if !overfilled.is_empty() {
+        if run.has_filled_disk {
             // What the tests wrote is somewhere in there, unless they chose a folder of their own.
             self.tester.spares.end_all();
             self.outputs.prepared.clear();
             let _ = fs::remove_dir_all(&self.outputs.mirror.root);
         }
-        run.began = Some(began);
         run
+    }
+
+    /// Meanwhile the host looks for errors in the `affected` targets. One ends the tests, and voids their results.
+    async fn run_built(
+        &self,
+        state: &State<'_>,
+        chosen: &Chosen<'_>,
+        affected: Vec<TargetName>,
+        on_failure: &(dyn Fn(&TestResult) + Sync),
+        run: &mut Run,
+    ) {
+        self.outputs.clear_stray_marks();
+        run.began = Some(SystemTime::now() - CLOCK_LAG);
+        let runners = self.runners(state, chosen, run);
+        let is_serial = runners.iter().any(|runner| runner.prepared.target.is("FrameworksInParallel", "false"));
+        let places =
+            Semaphore::new(if is_serial { 1 } else { thread::available_parallelism().map_or(1, NonZero::get) });
+        let testing = join_all(runners.iter().map(|runner| async {
+            let _place = places.acquire().await;
+            runner.run(state, &self.outputs.mirror, &self.tester.spares, on_failure).await;
+        }));
+        let analyzing = async {
+            match state.errors_in(affected).await {
+                Ok(errors) if !errors.is_empty() => Err(errors),
+                unsure => Ok(unsure.err()),
+            }
+        };
+        let both = timeout_at(self.deadline, try_join(testing.map(Ok), analyzing)).await;
+        if let Ok(Err(errors)) = both {
+            run.to_start.extend(runners.into_iter().map(|runner| runner.recipe));
+            return run.add_build_errors(errors);
+        }
+
+        let running: Vec<_> = runners.into_iter().flat_map(|runner| runner.report_to(run)).collect();
+        let has_run = |project: &&str| run.recordings.iter().any(|each| each.project == *project);
+        let skipped = run.skipped_frameworks.iter().map(|each| &*each.project).filter(|project| !has_run(project));
+        run.excused.extend(skipped.map(str::to_owned).collect::<Vec<_>>());
+        if let Ok(Ok((_, unsure))) = both {
+            run.missing.extend(unsure);
+        } else {
+            run.missing.push(late(state, &running));
+            run.recordings.clear();
+        }
     }
 
     pub fn collect_snapshots(&self, run: &mut Run) {
@@ -257,6 +226,25 @@ impl Turn<'_> {
         });
         Ok(Recipe { launch, sdk, hook, scratch: own.join("processes") })
     }
+}
+
+/// The chosen projects that have a framework which can run. `run` learns of the others.
+fn runnable<'a>(state: &State, chosen: &Chosen<'a>, run: &mut Run) -> Vec<&'a str> {
+    let mut projects = Vec::new();
+    for &project in chosen.keys() {
+        let frameworks = state.frameworks_of(project);
+        let wanted = frameworks.iter().filter(|framework| state.frameworks.is_wanted(framework));
+        run.skipped_frameworks.extend(wanted.filter_map(|framework| {
+            let cause = state.frameworks.obstacle(framework)?;
+            Some(SkippedFramework { project: project.to_owned(), framework: framework.clone(), cause })
+        }));
+        if frameworks.is_empty() || frameworks.iter().any(|framework| state.frameworks.runs(framework)) {
+            projects.push(project);
+        } else {
+            run.excused.push(project.to_owned());
+        }
+    }
+    projects
 }
 
 /// Whether a target of the repository runs before or after VSTest's, as one that starts a database does.

@@ -52,8 +52,13 @@ pub async fn compare(
     let mut chosen = Chosen::new();
     open.values().for_each(|test| chosen.entry(&test.project).or_default().push(test));
     let report = |stage: String| (state.report)(format!("{stage} without the change"));
-    let earlier =
-        turn.run(&State { edits: &edits, whole_projects: &[], report: &report, ..*state }, &chosen, &|_| ()).await;
+    let earlier = turn
+        .run(
+            &State { edits: &edits, whole_projects: &[], changed_files: &[], report: &report, ..*state },
+            &chosen,
+            &|_| (),
+        )
+        .await;
     remember(request, &subject.before, &earlier.results);
     let is_whole = earlier.missing.is_empty() && earlier.build_errors.is_empty();
     for result in run.results.iter_mut().filter(|result| result.outcome.is_failure() && result.without_change.is_none())

@@ -13,7 +13,6 @@ use super::answer::failure_line;
 use super::subject::Subject;
 use super::{baseline, learning};
 use crate::checking::edits_of;
-use crate::host::protocol::TargetName;
 use crate::serving::Request;
 use crate::testing::{Chosen, Frameworks, Run, State, TestResult};
 
@@ -38,6 +37,7 @@ pub async fn run(
         edits,
         frameworks,
         whole_projects,
+        changed_files: &selection.changed_files,
         report: &|stage| (request.report)(Progress { stage, ..Progress::default() }),
     };
     let mut chosen: Chosen = whole_projects.iter().map(|project| (*project, Vec::new())).collect();
@@ -45,7 +45,8 @@ pub async fn run(
         chosen.entry(&test.project).or_default().push(test);
     }
     if chosen.is_empty() {
-        return Ok(compile_only(&state, selection).await);
+        // `dotnet test` would still fail on a change that does not compile.
+        return Ok(state.errors_in(state.uncompiled_targets(&[])).await.map_or_else(Run::lacking, Run::stopped_by));
     }
     if let Some(missing) = state.compiler.why_off() {
         return Ok(Run::lacking(missing));
@@ -90,23 +91,6 @@ async fn announce<T>(request: &Request, mut failures: mpsc::Receiver<String>) ->
         }
     }
     std::future::pending().await
-}
-
-/// With no test to run, `dotnet test` would still fail on a change that does not compile.
-async fn compile_only(state: &State<'_>, selection: &Selection) -> Run {
-    let projects = &state.index.projects;
-    let changed: Vec<_> = selection.changed_projects.iter().filter_map(|path| projects.find(path)).collect();
-    let is_tested = |id: usize| projects.all.iter().any(|project| project.is_test && project.sees(id));
-    let affected = projects
-        .all
-        .iter()
-        .enumerate()
-        .filter(|(id, project)| is_tested(*id) && changed.iter().any(|&other| project.sees(other)));
-    let targets = affected.map(|(_, project)| TargetName { project: project.path.to_string(), framework: None });
-    match state.errors_in(targets.collect()).await {
-        Ok(errors) => Run::stopped_by(errors),
-        Err(missing) => Run::lacking(missing),
-    }
 }
 
 /// The tested edit, with the received snapshots that are text in place of the accepted ones.
