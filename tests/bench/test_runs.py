@@ -99,6 +99,15 @@ def tested_sources(root: Path, test_projects: list[str]) -> dict[str, str]:
     return {name: (root / name).read_bytes().decode() for name in names}
 
 
+def end_of_block(text: str, inside: int) -> int:
+    depth = 1
+    for brace in re.compile(r"[{}]").finditer(code_only(text), inside):
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            return brace.end()
+    return len(text)
+
+
 def harmless_edits(sources: dict[str, str], rng: random.Random, *, declares: bool) -> Iterator[Edit]:
     """Each adds a statement to a method; with `declares`, one that calls a new public method."""
     sites = [(name, found) for name, text in sources.items() for found in METHOD.finditer(code_only(text))]
@@ -113,7 +122,7 @@ def harmless_edits(sources: dict[str, str], rng: random.Random, *, declares: boo
         text, start, end = sources[name], found.start(), found.end()
         value = f"Added{number}()" if declares else str(number)
         code = f" _ = {value};" if text[end - 1] == "{" else f" 0 * {value} +"
-        close = text.index(f"\n{found[1]}}}", end) + len(found[1]) + 2 if text[end - 1] == "{" else start
+        close = end_of_block(text, end) if text[end - 1] == "{" else start
         added = f"\npublic static int {value} => {number};\n" if declares else ""
         parts = [(end, code), (close, added)]
         for at, part in sorted(parts, reverse=True):

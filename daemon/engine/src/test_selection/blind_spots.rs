@@ -3,12 +3,15 @@
 use fuse_files::kinds::{shapes_builds, shapes_projects};
 use fuse_files::paths::{extension_of, file_name_of, folder_of};
 
+use super::coverage::{MemberId, version_of};
 use crate::edits::Change;
-use crate::facts::{Kind, Modifier};
+use crate::facts::{Kind, Modifier, SymbolKind};
+use crate::graph::Type;
 use crate::index::{File, Index, Symbol};
 use crate::projects::ProjectId;
 use crate::reach::{Reach, markup_uses};
 use crate::wiring::WiredGraph;
+use crate::wiring::edges::is_test_method;
 
 /// Frameworks find classes by these endings.
 const CONVENTIONS: [&str; 8] = ["Handler", "Consumer", "Saga", "Endpoint", "Endpoints", "Job", "Function", "Steps"];
@@ -21,19 +24,29 @@ pub struct BlindSpot {
     pub name: String,
     pub why: &'static str,
     pub projects: Vec<ProjectId>,
+    /// One of these would have to run. Empty if that is not known.
+    pub members: Vec<MemberId>,
 }
 
 /// The symbols at which a search ended although something may call them unseen.
 pub fn of_reach<'s>(graph: &WiredGraph<'s>, reach: &Reach<'s>, starts: &[Symbol<'s>]) -> Vec<BlindSpot> {
-    let spot =
-        |symbol: Symbol, why| BlindSpot { name: symbol.short_name(), why, projects: symbol.file.projects.to_vec() };
+    let spot = |symbol: Symbol<'s>, why| BlindSpot {
+        name: symbol.short_name(),
+        why,
+        projects: symbol.file.projects.to_vec(),
+        members: symbol.children().chain([symbol]).filter_map(version_of).map(|(member, _)| member).collect(),
+    };
     let is_found_by_framework = |symbol: &Symbol<'s>| {
         let class = symbol.nearest_type().unwrap_or(*symbol);
         let is_marked = |each: Symbol| each.code().all(Kind::Attribute).next().is_some();
         let has_foreign_base = graph.supertypes(class).iter().any(|base| {
             base.symbol().is_none() && !base.name().contains("Disposable") && !base.name().contains("Equatable")
         });
+        let lineage = graph.supertypes(class).iter().filter_map(Type::symbol).chain([class]).collect::<Vec<_>>();
+        let mut methods = lineage.into_iter().flat_map(|holder| graph.members(holder));
+        let is_entry = |each: Symbol| each.kind() == SymbolKind::Method && is_marked(each) && !is_test_method(each);
         is_marked(*symbol)
+            || (symbol.kind().is_type() && methods.any(is_entry))
             || is_marked(class)
             || (!symbol.is(Modifier::Private)
                 && (has_foreign_base || CONVENTIONS.iter().any(|ending| class.name().ends_with(ending))))
@@ -49,7 +62,9 @@ pub fn of_reach<'s>(graph: &WiredGraph<'s>, reach: &Reach<'s>, starts: &[Symbol<
         files.map(move |(file, _)| BlindSpot { projects: file.projects.to_vec(), ..spot(symbol, "is used by markup") })
     });
     let unfinished = if reach.is_complete { &[] } else { starts };
-    let cut = unfinished.iter().map(|symbol| spot(*symbol, "has too many callers to follow"));
+    let cut = unfinished
+        .iter()
+        .map(|symbol| BlindSpot { members: Vec::new(), ..spot(*symbol, "has too many callers to follow") });
     ends.chain(in_markup).chain(cut).collect()
 }
 
@@ -57,7 +72,8 @@ pub fn of_reach<'s>(graph: &WiredGraph<'s>, reach: &Reach<'s>, starts: &[Symbol<
 pub fn of_change(index: &Index, change: &Change) -> Option<BlindSpot> {
     let path = change.path();
     let mut projects = index.projects.owners_of(path).into_vec();
-    let spot = |projects| Some(BlindSpot { name: path.to_owned(), why: "is not followed", projects });
+    let spot =
+        |projects| Some(BlindSpot { name: path.to_owned(), why: "is not followed", projects, members: Vec::new() });
     if extension_of(path) == "cs" {
         return if reaches_past_declarations(change) { spot(projects) } else { None };
     }
@@ -114,7 +130,7 @@ fn reaches_past_declarations(change: &Change) -> bool {
                     || each.code().all(Kind::Attribute).next().is_some()
                     || CONVENTIONS.iter().any(|ending| each.name().ends_with(ending))
             })
-            && !crate::wiring::edges::is_test_method(old)
+            && !is_test_method(old)
     };
     let removed: Vec<_> =
         change.old.iter().flat_map(|old| change.removed_lines().map(move |line| (&**old, line))).collect();

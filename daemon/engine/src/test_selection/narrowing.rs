@@ -105,6 +105,12 @@ impl<'s> Learned<'s> {
         start.is_only_code && !self.is_shared(start) && start.members.iter().all(is_plain)
     }
 
+    /// Whether a member had a probe, and no recorded test ran it.
+    pub fn never_ran(&self, member: MemberId) -> bool {
+        let Coverage { probed, shared, .. } = &*self.coverage;
+        self.knows_all_tests() && probed.contains(&member) && !shared.contains(&member) && !self.ran.contains(&member)
+    }
+
     pub fn is_shared(&self, start: &Start) -> bool {
         start.members.iter().any(|member| self.coverage.shared.contains(member))
     }

@@ -134,7 +134,9 @@ impl<'a, 's> Selector<'a, 's> {
         for (id, project) in projects.filter(|(id, project)| project.is_test && !narrowed.contains(id)) {
             let read =
                 starts.iter().find(|start| start.file.projects.iter().any(|&owner| owner != id && project.sees(owner)));
-            if let Some(spot) = self.spot_in(id, spots).or(self.spot_in(id, &search.spots)) {
+            // A framework can call the change only in a process that has it.
+            let has_change = starts.iter().any(|start| start.file.projects.iter().any(|&owner| project.sees(owner)));
+            if let Some(spot) = self.spot_in(id, spots).or(self.spot_in(id, &search.spots).filter(|_| has_change)) {
                 self.add_whole(id, &spot.name, spot.why);
             } else if let Some(start) = read
                 && self.reads_code(id)
@@ -157,7 +159,10 @@ impl<'a, 's> Selector<'a, 's> {
         let doubtful: Vec<_> = starts.iter().filter(|start| !learned.vouches_for(start)).collect();
         let search = searches.from(graph, doubtful.iter().map(|start| start.symbol).collect());
         let is_followed = !learned.has_unknown_tests() && search.reach.tests.iter().any(|test| is_own(&test));
-        if let Some(spot) = self.spot_in(project, &search.spots) {
+        let may_run = |spot: &&BlindSpot| {
+            spot.members.is_empty() || !spot.members.iter().all(|member| learned.never_ran(*member))
+        };
+        if let Some(spot) = self.spot_in(project, search.spots.iter().filter(may_run)) {
             self.add_whole(project, &spot.name, spot.why);
             return None;
         }
@@ -224,9 +229,9 @@ impl<'a, 's> Selector<'a, 's> {
         is_compiled && !is_explicit(test)
     }
 
-    fn spot_in<'b>(&self, project: ProjectId, spots: &'b [BlindSpot]) -> Option<&'b BlindSpot> {
+    fn spot_in<'b>(&self, project: ProjectId, spots: impl IntoIterator<Item = &'b BlindSpot>) -> Option<&'b BlindSpot> {
         let project = &self.graph.index.projects.all[project];
-        spots.iter().find(|spot| spot.projects.iter().any(|changed| project.sees(*changed)))
+        spots.into_iter().find(|spot| spot.projects.iter().any(|changed| project.sees(*changed)))
     }
 
     fn reads_code(&self, project: ProjectId) -> bool {

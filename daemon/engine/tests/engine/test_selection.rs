@@ -77,3 +77,27 @@ fn a_change_reaches_what_it_makes_bind_otherwise_and_nothing_else_on_its_line() 
     assert!(selected("2; public void Save() { }", "2;").contains(&"T.Saves".to_owned()));
     assert!(selected("V1", "V2").contains(&"U.Charges".to_owned()));
 }
+
+#[test]
+fn a_blind_spot_in_a_shared_project_leaves_out_the_tests_that_cannot_load_the_change() {
+    let project = |name: &str, reference: &str| {
+        format!(
+            "//- {name}/{name}.csproj\n<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup><IsTestProject>{}</IsTestProject></PropertyGroup>\
+            <ItemGroup><ProjectReference Include='../{reference}/{reference}.csproj' /></ItemGroup></Project>\n",
+            name.ends_with("Tests")
+        )
+    };
+    let projects = [("Orders", "Bus"), ("OrderTests", "Orders"), ("BusTests", "Bus")].map(|(a, b)| project(a, b));
+    let index = index(&format!(
+        "{}//- Bus/Bus.csproj\n<Project Sdk='Microsoft.NET.Sdk' />\n\
+        //- Bus/Bus.cs\npublic abstract class Handler {{ public abstract void Run(); }}
+        public class Pump {{ [Entry] public void Take(Handler handler) => handler.Run(); }}\n\
+        //- Orders/Paid.cs\npublic class Paid : Handler {{ public override void Run() {{ }} }}\n\
+        //- OrderTests/T.cs\nclass T {{ [Test] public void Pays() {{ }} }}\n\
+        //- BusTests/U.cs\nclass U {{ [Test] public void Sends() {{ }} }}",
+        projects.concat()
+    ));
+    let selection =
+        Selection::for_names(&graph(&index), &Setup::default(), &Asker::default(), &["Paid.Run".to_owned()]);
+    assert_eq!(selection.unwrap().tests.iter().map(|test| &test.name).collect::<Vec<_>>(), ["T.Pays"]);
+}
