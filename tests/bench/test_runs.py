@@ -194,9 +194,12 @@ def judge_mutants(bench: Bench, edits: list[Edit], suite: Json) -> int:
             theirs, _ = bench.dotnet_test(projects_in(suite))
         ours = answer["verdict"]
         causes = " ".join(missing["cause"] for missing in answer["missing"])
+        # Fuse also reports the failures before a hang, when `dotnet test` gives no verdict at all.
+        if "did not finish" in causes:
+            ours = "hung"
         # `dotnet test` fails when its test process crashes, where Fuse says that the run is not whole.
-        if ours == "unknown":
-            ours = "hung" if "did not finish" in causes else "failed" if "aborted" in causes else ours
+        elif ours == "unknown" and "aborted" in causes:
+            ours = "failed"
         kind = (
             "does not build"
             if answer["buildErrors"]
