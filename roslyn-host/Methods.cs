@@ -100,20 +100,20 @@ internal sealed class Methods(Places places)
         }
 
         var compiled = new SolutionView(solution, cancellation).Get(target);
-        var trees = bind.Files.Select(file => compiled.Sources.GetValueOrDefault(places.Absolute(file))?.Tree)
-            .OfType<SyntaxTree>();
+        var files = bind.Files.Select(places.Absolute).ToHashSet();
+        var sources = files.Select(file => compiled.Sources.GetValueOrDefault(file)?.Tree)
+            .OfType<SyntaxTree>()
+            .Select(tree => (Tree: tree, Razor: (RazorSource?)null));
+        var pages = RazorSource.Among(compiled, files).Select(razor => (razor.Generated, (RazorSource?)razor));
         var declared = new DeclaredNames(compiled.Compilation);
         // Largest first and one at a time, so that no core waits for another's last file.
-        var work =
-            Partitioner.Create(trees.OrderByDescending(tree => tree.Length), EnumerablePartitionerOptions.NoBuffering);
-        return
-        [
-            .. work.AsParallel()
-                .WithCancellation(cancellation)
-                .Select(tree =>
-                    new FileBinder(FileBinder.ModelOf(compiled.Compilation, tree), declared, places, cancellation)
-                        .Bind()),
-        ];
+        var work = Partitioner.Create(
+            sources.Concat(pages).OrderByDescending(each => each.Item1.Length),
+            EnumerablePartitionerOptions.NoBuffering);
+        BoundFile Bind((SyntaxTree Tree, RazorSource? Razor) file) =>
+            new FileBinder(FileBinder.ModelOf(compiled.Compilation, file.Tree), declared, places, cancellation)
+                .Bind(file.Razor);
+        return [.. work.AsParallel().WithCancellation(cancellation).Select(Bind)];
     }
 
     private EmitResult Emit(EmitParams request, CancellationToken cancellation)

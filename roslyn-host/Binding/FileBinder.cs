@@ -37,7 +37,8 @@ internal sealed class FileBinder(
             as SemanticModel
         ?? compilation.GetSemanticModel(tree);
 
-    public BoundFile Bind()
+    /// <param name="razor">The file to answer for, if the model is of the code that was generated from it.</param>
+    public BoundFile Bind(RazorSource? razor = null)
     {
         var uses = new SortedDictionary<int, int>();
         var nodes = Nodes(model.SyntaxTree.GetRoot(cancellation));
@@ -48,14 +49,18 @@ internal sealed class FileBinder(
             var isVariable = node is IdentifierNameSyntax name
                 && variables.Contains(name.Identifier.ValueText)
                 && (node.Parent as MemberAccessExpressionSyntax)?.Name != node;
-            if (!isVariable && OffsetOf(node) is { } offset && IsWorthBinding(node) && Meaning(node) is { } symbol)
+            if (!isVariable
+                && OffsetOf(node) is { } position
+                && IsWorthBinding(node)
+                && (razor is null ? position : razor.OffsetOf(position)) is { } offset
+                && Meaning(node) is { } symbol)
             {
                 uses[offset] = Describe(symbol, 0);
             }
         }
 
         return new BoundFile(
-            places.Display(model.SyntaxTree.FilePath),
+            places.Display(razor?.Path ?? model.SyntaxTree.FilePath),
             [.. uses.SelectMany(use => new[] { use.Key, use.Value })],
             [.. symbols]);
     }
@@ -190,7 +195,8 @@ internal sealed class FileBinder(
         var location = symbol is ITypeParameterSymbol || definition.IsImplicitlyDeclared
             ? null
             : definition.Locations.FirstOrDefault(each => each.IsInSource);
-        var path = location?.SourceTree?.FilePath is { } file && Places.IsUnder(file, places.Root)
+        var razor = location?.SourceTree is { } tree ? RazorSource.PathOf(tree) : null;
+        var path = (razor ?? location?.SourceTree?.FilePath) is { } file && Places.IsUnder(file, places.Root)
             ? places.Display(file)
             : null;
         symbols.Add(
@@ -198,9 +204,10 @@ internal sealed class FileBinder(
                 NameOf(symbol),
                 symbol is ITypeSymbol,
                 path,
-                path is null ? null : location?.SourceSpan.Start,
+                path is null || razor is not null ? null : location?.SourceSpan.Start,
                 described,
-                (symbol as IFieldSymbol)?.ConstantValue as string));
+                (symbol as IFieldSymbol)?.ConstantValue as string,
+                razor is null ? null : location?.GetMappedLineSpan().StartLinePosition.Line + 1));
         return known[symbol] = symbols.Count - 1;
     }
 

@@ -16,9 +16,11 @@ internal sealed record Image(
     ReferenceImage Reference,
     ProbeMap? Probes);
 
-internal sealed class ReferenceImage(byte[] bytes)
+internal sealed class ReferenceImage(byte[] bytes, Surface surface)
 {
     public byte[] Bytes => bytes;
+
+    public Surface Surface => surface;
 
     public AssemblyMetadata Metadata { get; } = AssemblyMetadata.CreateFromImage(bytes);
 }
@@ -40,6 +42,9 @@ internal sealed class Replay
     private GeneratorDriver? driver;
     private ImmutableArray<AdditionalText> additional = [];
     private Image? image;
+
+    // What the image was made from.
+    private (Compilation Sources, List<object> References, List<FileStamp> Others)? basis;
 
     static Replay() => Encoding.RegisterProvider(CodePagesEncodingProvider.Instance);
 
@@ -76,8 +81,9 @@ internal sealed class Replay
         var referenced = Arguments.MetadataReferences.Select(each => FullPath(each.Reference))
             .Select(path => upstream.GetValueOrDefault(path) ?? (object)FileStamp.Of(path))
             .ToList();
+        var others = OtherInputs().ToList();
         List<object> inputs =
-            [.. sources.Concat(AdditionalFiles).Select(TextOf), .. referenced, .. OtherInputs().Cast<object>()];
+            [.. sources.Concat(AdditionalFiles).Select(TextOf), .. referenced, .. others.Cast<object>()];
         if (inputs.SequenceEqual(lastInputs))
         {
             return image;
@@ -93,14 +99,37 @@ internal sealed class Replay
         }
 
         (compilation, lastReferences) = (next, referenced);
-        if (Generate(next, cancellation) is not { } generated || Write(generated, cancellation) is not { } written)
+        if (Generate(next, cancellation) is not { } generated)
         {
             return null;
         }
 
+        if (!IsImageOf(generated, referenced, others))
+        {
+            var hasSameReferences = basis?.References.SequenceEqual(referenced) == true;
+            var surface = hasSameReferences
+                ? image!.Reference.Surface.After(basis!.Value.Sources, generated)
+                : Surface.First();
+            if (Write(generated, surface, cancellation) is not { } written)
+            {
+                return null;
+            }
+
+            (image, basis) = (written, (generated, referenced, others));
+        }
+
         lastInputs = inputs;
-        return image = written;
+        return image;
     }
+
+    /// <summary>Whether only members that it cannot tell of have changed in the assemblies that it uses.</summary>
+    private bool IsImageOf(Compilation generated, List<object> referenced, List<FileStamp> others) =>
+        basis is var (sources, references, stamps)
+            && stamps.SequenceEqual(others)
+            && Surface.HaveSameTexts(sources, generated)
+            && references.Zip(referenced).All(pair => pair.First.Equals(pair.Second)
+                || (pair is (ReferenceImage was, ReferenceImage now)
+                    && !now.Surface.MattersSince(was.Surface, generated)));
 
     private string FullPath(string path) => Path.GetFullPath(path, Arguments.BaseDirectory!);
 
@@ -180,7 +209,7 @@ internal sealed class Replay
         return hasFailed ? null : generated;
     }
 
-    private Image? Write(Compilation generated, CancellationToken cancellation)
+    private Image? Write(Compilation generated, Surface surface, CancellationToken cancellation)
     {
         var probed = Probes.CanBeIn(generated) ? generated.AddSyntaxTrees(Probes.Class(site, Arguments)) : null;
         var options = Arguments.EmitOptions
@@ -207,7 +236,7 @@ internal sealed class Replay
 
         var declarations = image?.Reference is { } last && last.Bytes.AsSpan().SequenceEqual(reference.ToArray())
             ? last
-            : new ReferenceImage(reference.ToArray());
+            : new ReferenceImage(reference.ToArray(), surface);
         var plain = new Image(assembly.ToArray(), symbols.ToArray(), documentation?.ToArray(), declarations, null);
         return probed is null ? plain : new Probes(plain, generated, texts.Keys.ToHashSet(), site).Insert();
     }

@@ -11,7 +11,7 @@ namespace Fuse.Host.Outlines;
 /// </summary>
 internal sealed class Reach
 {
-    private static readonly Names BuilderAttributes =
+    public static readonly Names BuilderAttributes =
         new(["AsyncMethodBuilder", "AsyncMethodBuilderAttribute", "CollectionBuilder", "CollectionBuilderAttribute"]);
 
     private readonly List<Outline> visible;

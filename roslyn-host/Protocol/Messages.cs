@@ -105,13 +105,15 @@ internal sealed record BindParams(string Project, string[] Files);
 
 /// <param name="Path">With <paramref name="Offset"/>, where its name stands if the workspace declares it.</param>
 /// <param name="Arguments">Its type arguments, as indexes of earlier symbols.</param>
+/// <param name="Line">In place of the offset, for a declaration in Razor.</param>
 internal sealed record BoundSymbol(
     string Name,
     bool IsType,
     string? Path,
     int? Offset,
     int[] Arguments,
-    string? Constant);
+    string? Constant,
+    int? Line = null);
 
 /// <param name="Uses">Pairs of an offset and an index into <paramref name="Symbols"/>, in rising order.</param>
 internal sealed record BoundFile(string Path, int[] Uses, BoundSymbol[] Symbols);

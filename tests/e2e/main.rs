@@ -21,6 +21,7 @@ mod leaving_alone;
 mod localizing;
 mod long_calls;
 mod manual;
+mod markup;
 mod mcp;
 mod mcp_catalogue;
 mod name_bindings;

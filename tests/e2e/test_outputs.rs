@@ -89,6 +89,27 @@ fn an_emitted_assembly_has_its_resources_its_key_and_its_lines() {
 }
 
 #[test]
+fn a_new_member_reaches_the_tests_that_spell_it_or_inherit_it() {
+    let library = "public class Root { public int Size() => 1; } public class Stem : Root { /*stem*/ }
+        public static class Till { public static int Tax(long net) => 1; /*till*/ }";
+    let tests = "interface ISized { int Size(); } class Leaf : Stem, ISized { } public class T {
+        [Fact] public void Taxes() => Assert.Equal(1, Till.Tax(2));
+        [Fact] public void Sizes() => Assert.Equal(1, (int)typeof(ISized).GetMethods()[0].Invoke(new Leaf(), null)!); }";
+    let work = Sandbox::new().with_tests(library, tests);
+    work.run(&["index"]);
+    for (old, new, verdict) in [
+        ("/*till*/", "public static int Fee() => 2;", "passed"),
+        ("/*till*/", "public static int Tax(int net) => 2;", "failed T.Taxes"),
+        ("/*till*/", "", "passed"),
+        ("/*stem*/", "public new int Size() => 2;", "failed T.Sizes"),
+        ("=> 1; /*till*/", "=> Fee(); public static int Fee() => 3;", "failed T.Taxes"),
+    ] {
+        work.write("Lib/Lib.cs", library.replace(old, new));
+        assert_eq!(work.tested(&["--all"]), verdict, "{new}");
+    }
+}
+
+#[test]
 fn a_step_after_the_compiler_is_never_skipped() {
     let tests = r#"public class T { [Fact] public void Loads() {
         var plugin = System.Reflection.Assembly.Load(File.ReadAllBytes(Path.Combine(AppContext.BaseDirectory, "plugin.bin")));

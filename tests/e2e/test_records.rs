@@ -56,6 +56,8 @@ fn records_narrow_a_selection_add_to_it_and_lose_no_failure() {
         ("=> 4", "=> 5", "failed T.Squares T.SquaresLater"),
         ("=> 7", "=> 6", "failed T.Reflects"),
         ("=> 8", "=> 9", "passed"),
+        // No record vouches for a new constant, and the graph leads to no test.
+        ("public static int Value() => 8;", "public const int Value = 8;", "passed"),
         ("=> 8", "=> nine", "failed CS0103"),
         // In each of these the test that fails did not run the changed code, since another had.
         ("percent + 0", "percent * 2", "failed T.ReadsAStatic"),

@@ -4,6 +4,7 @@
 pub mod context;
 pub mod csharp;
 pub mod edits;
+pub mod extraction;
 pub mod facts;
 pub mod formats;
 pub mod graph;
@@ -12,6 +13,7 @@ pub mod index;
 pub mod languages;
 pub mod level;
 pub mod localize;
+pub mod markup;
 mod parsing;
 pub mod projects;
 pub mod query;

@@ -103,7 +103,7 @@ impl<'s> Outline<'_, 's> {
             return self.line(0, symbol.file.shown(text.span_of_lines(first, last)).trim_end());
         }
         self.excerpt.coverage.add_signature(symbol.line(), symbol.declaration().at);
-        if symbol.is(Modifier::Implicit) && symbol.kind().is_type() {
+        if symbol.is(Modifier::Implicit) && symbol.kind().is_type() && !symbol.is_whole_markup() {
             return self.line(depth, &format!("// lines {first}-{last}: top-level statements"));
         }
         let mut members: Vec<_> = symbol.children().filter(|member| !member.is(Modifier::Implicit)).collect();
@@ -112,7 +112,9 @@ impl<'s> Outline<'_, 's> {
                 let names: Vec<_> = members.iter().map(|member| member.name()).collect();
                 self.line(depth, &format!("{} {{ {} }}", symbol.signature(), names.join(", ")));
             }
-            SymbolKind::Property | SymbolKind::Indexer if symbol.file.is_csharp() => {
+            SymbolKind::Property | SymbolKind::Indexer
+                if symbol.file.is_dotnet_code() && !symbol.signature().starts_with('@') =>
+            {
                 self.line(depth, &format!("{} {}", symbol.signature(), symbol.accessors()))
             }
             _ if members.is_empty() => self.line(depth, &format!("{};", symbol.signature())),

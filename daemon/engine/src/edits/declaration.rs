@@ -3,6 +3,7 @@
 use crate::facts::Modifier;
 use crate::graph::Graph;
 use crate::index::Symbol;
+use crate::markup::Markup;
 use crate::query::{Location, QueryError, validate_query};
 use crate::search::{SymbolQuery, prefer_types};
 
@@ -21,6 +22,9 @@ pub fn replace_declaration(
     let mut found = query.resolve(graph, within);
     if !name.contains('(') {
         prefer_types(&mut found);
+    }
+    if found.iter().any(|symbol| !symbol.is_whole_markup()) {
+        found.retain(|symbol| !symbol.is_whole_markup());
     }
     let symbol = match found[..] {
         [] => return Err(QueryError::Invalid(query.unmatched(graph, false))),
@@ -41,11 +45,13 @@ pub fn replace_declaration(
     let span = symbol.declaration().span.clone();
     let shares_text = symbol.file.symbols().any(|other| {
         other != symbol
+            && !other.is_whole_markup()
             && other.parent() == symbol.parent()
             && other.declaration().span.start < span.end
             && span.start < other.declaration().span.end
     });
-    if symbol.is(Modifier::Implicit) || shares_text {
+    let is_csharp = symbol.file.markup != Some(Markup::Xaml) && !text[span.start as usize..].starts_with("@inject");
+    if symbol.is(Modifier::Implicit) || shares_text || !is_csharp {
         return Err(QueryError::Invalid(format!(
             "{name} is not a declaration of its own; use oldText and newText at {}",
             Location::from(symbol)
@@ -82,7 +88,7 @@ fn attributes_of(symbol: Symbol<'_>) -> &str {
     let text = symbol.file.text().slice(declaration.span.clone());
     let mut rest = text;
     while let Some(annotation) =
-        rest.strip_prefix('@').filter(|name| !symbol.file.is_csharp() && !name.starts_with("interface"))
+        rest.strip_prefix('@').filter(|name| !symbol.file.is_dotnet_code() && !name.starts_with("interface"))
     {
         let mut depth = 0;
         let is_end = |c: char| {

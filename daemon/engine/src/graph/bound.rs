@@ -23,7 +23,13 @@ impl<'s> Graph<'s> {
 
     pub fn bound(&self, code: Code<'s>) -> Option<&'s Bound> {
         let bindings = self.bindings(code.file)?;
-        if code.is_name() || code.kind() == Kind::New { bindings.at(code.node().at) } else { None }
+        let bound =
+            if code.is_name() || code.kind() == Kind::New { bindings.at(code.node().at)? } else { return None };
+        // The compiler sees what XAML declares only in a generated file.
+        let is_of_markup = bound.declared.is_none()
+            && !bound.is_type
+            && self.markup_before(code.file).is_some_and(|file| file.symbols().any(|each| each.name() == bound.name));
+        (!is_of_markup).then_some(bound)
     }
 
     pub(super) fn bound_symbol(&self, bound: &'s Bound) -> Option<Symbol<'s>> {

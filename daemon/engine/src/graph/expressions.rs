@@ -27,6 +27,16 @@ impl<'s> Graph<'s> {
     }
 
     pub(super) fn meaning_within(&self, name: Code<'s>, fuel: u32) -> Meaning<'s> {
+        let meaning = self.meaning_as_code(name, fuel);
+        let is_known = !matches!(meaning, Meaning::Unknown);
+        if name.file.markup.is_some() && is_known && self.is_plain_text(name, &meaning) {
+            Meaning::Unknown
+        } else {
+            meaning
+        }
+    }
+
+    fn meaning_as_code(&self, name: Code<'s>, fuel: u32) -> Meaning<'s> {
         if !name.is_name() || fuel == 0 {
             return Meaning::Unknown;
         }
@@ -102,6 +112,7 @@ impl<'s> Graph<'s> {
         }
         let around = name.owner().into_iter().flat_map(Symbol::ancestry).filter(|symbol| symbol.kind().is_type());
         around
+            .chain(self.importing_classes(name.file))
             .map(|outer| self.members_named(&self.type_around(outer), name.name()))
             .find(|found| !found.is_empty())
             .unwrap_or_else(|| {

@@ -25,17 +25,26 @@ impl<'s> Graph<'s> {
                     && symbol.is(Modifier::Partial)
                     && !symbol.is(Modifier::File)
                     && other.file.projects.first() == symbol.file.projects.first());
-            together && other.namespace() == symbol.namespace() && path(*other).eq(path(symbol))
+            let is_behind = |a: &Symbol, b: &Symbol| {
+                b.file.markup.is_some() && a.file.path.strip_suffix(".cs") == Some(&b.file.path)
+            };
+            let is_beside =
+                other.namespace() == symbol.namespace() || is_behind(other, &symbol) || is_behind(&symbol, other);
+            together && is_beside && path(*other).eq(path(symbol))
         };
         self.index.types.get(symbol.name()).filter(is_part).collect()
     }
 
     /// The part that stands for the whole type: the one with the shortest path, as `Order.cs` beside `Order.Lines.cs`.
+    /// C# goes before markup.
     pub fn first_part(&self, symbol: Symbol<'s>) -> Symbol<'s> {
         if !symbol.kind().is_type() {
             return symbol;
         }
-        self.parts(symbol).into_iter().min_by_key(|part| part.file.path.len()).unwrap_or(symbol)
+        self.parts(symbol)
+            .into_iter()
+            .min_by_key(|part| (part.file.markup.is_some(), part.file.path.len()))
+            .unwrap_or(symbol)
     }
 
     /// The type that declares a member, or a type itself.

@@ -4,6 +4,7 @@ mod bound;
 mod calls;
 mod expressions;
 mod hierarchy;
+mod markup;
 mod memo;
 mod mentions;
 mod references;

@@ -30,15 +30,16 @@ impl<'s> Graph<'s> {
     pub fn references(&self, symbol: Symbol<'s>) -> Arc<[Code<'s>]> {
         let symbol = self.first_part(symbol);
         self.references.get(symbol, || {
-            if symbol.file.is_csharp() { self.find_references(symbol) } else { self.mentions_of(symbol) }.into()
+            if symbol.file.is_dotnet_code() { self.find_references(symbol) } else { self.mentions_of(symbol) }.into()
         })
     }
 
     fn find_references(&self, symbol: Symbol<'s>) -> Vec<Code<'s>> {
         let short = if symbol.kind().is_type() { symbol.name().strip_suffix("Attribute") } else { None };
         let names: Vec<_> = [Some(symbol.name()), short].into_iter().flatten().collect();
-        let is_confined =
-            symbol.is(Modifier::Private) && symbol.ancestry().skip(1).all(|outer| !outer.is(Modifier::Partial));
+        let is_confined = symbol.is(Modifier::Private)
+            && symbol.file.markup.is_none()
+            && symbol.ancestry().skip(1).all(|outer| !outer.is(Modifier::Partial));
         let named = if is_confined {
             symbol.file.uses_of(symbol.name()).collect::<Vec<_>>().into_iter()
         } else {
@@ -65,6 +66,7 @@ impl<'s> Graph<'s> {
             || matches!(symbol.kind(), SymbolKind::Constructor | SymbolKind::Operator | SymbolKind::Indexer)
         {
             found.extend(self.unspelled_uses(symbol));
+            found.extend(self.showings_of(symbol));
             found.sort_by_key(|code| (&code.file.path, code.index));
             found.dedup();
         }
@@ -73,10 +75,11 @@ impl<'s> Graph<'s> {
 
     /// What a declaration's own signature and code refer to, in source order.
     pub fn uses(&self, symbol: Symbol<'s>) -> impl Iterator<Item = (Code<'s>, Symbol<'s>)> {
-        let code = symbol
-            .readings()
-            .flat_map(Code::descendants)
-            .filter(|code| code.is_name() || matches!(code.kind(), Kind::New | Kind::Mention));
-        code.filter_map(|code| Some((code, self.target(code)?)))
+        let used = |code: Code<'s>| match code.kind() {
+            Kind::Name | Kind::Member | Kind::New | Kind::Mention => self.target(code),
+            Kind::Call | Kind::Assign => self.shown_by(code),
+            _ => None,
+        };
+        symbol.readings().flat_map(Code::descendants).filter_map(move |code| Some((code, used(code)?)))
     }
 }

@@ -1,8 +1,11 @@
 //! Finds the type that a written name means, by C#'s rules for nesting, namespaces and usings.
 
+use itertools::Itertools;
+
 use super::{Definition, Graph, Type};
 use crate::facts::{Kind, Modifier, Using};
 use crate::index::{Code, File, Symbol};
+use crate::markup::Markup;
 
 /// One using directive, or one `Using` item of a project.
 #[derive(Clone, Copy)]
@@ -40,6 +43,8 @@ impl<'s> Graph<'s> {
     /// The type parameter, alias or type of this workspace that `name` means where `code` stands.
     pub(super) fn lookup_type(&self, code: Code<'s>, name: &'s str) -> Option<Type<'s>> {
         let arity = code.type_arguments().count();
+        // A tag leaves its type arguments to inference.
+        let is_tag = code.file.markup.is_some() && code.file.text().slice(0..code.node().at).ends_with(['<', ':']);
         if code.kind() == Kind::Name && arity == 0 && type_parameter(code, name).is_some() {
             return Some(Type { definition: Definition::Parameter(name), arguments: Vec::new() });
         }
@@ -60,7 +65,7 @@ impl<'s> Graph<'s> {
             .index
             .types
             .get(name)
-            .filter(|found| found.arity() == arity && self.is_visible(*found, code.file))
+            .filter(|found| (found.arity() == arity || (is_tag && arity == 0)) && self.is_visible(*found, code.file))
             .collect();
         // A project's own type hides one of the same name that it references.
         candidates.sort_by_key(|found| {
@@ -81,7 +86,7 @@ impl<'s> Graph<'s> {
         if found.is_some() || code.kind() == Kind::Member || (candidates.is_empty() && !self.may_be_alias(code, name)) {
             return found.map(constructed);
         }
-        self.levels(code).iter().find_map(|level| {
+        let in_scope = self.levels(code).iter().find_map(|level| {
             let in_namespace = |namespace: &str| {
                 candidates.iter().copied().find(|found| found.parent().is_none() && found.namespace() == namespace)
             };
@@ -102,7 +107,16 @@ impl<'s> Graph<'s> {
             };
             let imported = || level.imports.iter().filter(|import| import.alias.is_empty()).find_map(through);
             in_namespace(level.namespace).map(constructed).or_else(alias).or_else(|| imported().map(constructed))
-        })
+        });
+        // A component's namespace may be set in another file, and XAML's by an attribute of the assembly.
+        let is_meant = |found: &&Symbol<'s>| {
+            if code.file.markup == Some(Markup::Xaml) {
+                is_tag
+            } else {
+                found.file.markup == Some(Markup::Component) && is_tag
+            }
+        };
+        in_scope.or_else(|| candidates.iter().filter(is_meant).exactly_one().ok().copied().map(constructed))
     }
 
     pub(super) fn is_visible(&self, symbol: Symbol<'s>, from: &File) -> bool {
@@ -176,10 +190,14 @@ impl<'s> Graph<'s> {
             if root.kind() != Kind::Using || !levels.is_empty() {
                 imports.extend(scope.usings.iter().map(|using| import_of(code.file, using)));
                 imports.extend(next.map_or(self.global_imports(code.file), |_| &[]));
+                for file in next.map_or_else(|| self.index.imports_of(code.file), |_| Vec::new()) {
+                    let usings = file.facts().scopes.iter().flat_map(|scope| &scope.usings);
+                    imports.extend(usings.map(|using| import_of(file, using)));
+                }
             }
-            let mut namespace = facts.strings.get(scope.namespace);
+            let mut namespace = code.file.namespace_of(scope);
             levels.push(Level { namespace, imports });
-            let outer = next.map_or("", |outer| facts.strings.get(outer.namespace));
+            let outer = next.map_or("", |outer| code.file.namespace_of(outer));
             while let Some((shorter, _)) = namespace.rsplit_once('.').filter(|(shorter, _)| shorter.len() > outer.len())
             {
                 namespace = shorter;

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use fuse_files::paths::extension_of;
-
 use super::digests::Digests;
 use super::terms::{Counted, phrases};
 use super::uses::Uses;
 use super::{Code, Symbol, Traits};
-use crate::facts::{Facts, Kind, Modifier, Node, StringId, SymbolKind};
+use crate::extraction::extract;
+use crate::facts::{Facts, Kind, Modifier, Node, Scope, StringId, SymbolKind};
+use crate::markup::{DEFAULT_NAMESPACE, Markup};
 use crate::projects::{ProjectId, Projects};
 use crate::redaction::{self, Secret};
 use crate::source::{Span, Text};
@@ -65,11 +65,7 @@ impl Content {
 
     /// For text that is not on disk.
     pub fn of(path: &str, text: &str) -> Self {
-        let facts = if extension_of(path) == "cs" {
-            crate::csharp::extract(text).unwrap_or_default()
-        } else {
-            crate::languages::extract(path, text).unwrap_or_default()
-        };
+        let facts = extract(path, text).unwrap_or_default();
         Self::new(blake3::hash(text.as_bytes()).into(), text.to_owned(), facts, None)
     }
 }
@@ -80,12 +76,23 @@ pub struct File {
     pub content: Arc<Content>,
     /// The projects that compile it.
     pub projects: Box<[ProjectId]>,
+    pub markup: Option<Markup>,
+    /// For a component, the namespace that its project and folder give.
+    folder_namespace: Option<Box<str>>,
     traits: OnceLock<Traits>,
 }
 
 impl File {
     pub(super) fn new(path: Arc<str>, content: Arc<Content>, projects: &Projects) -> Arc<Self> {
-        Arc::new(Self { projects: projects.owners_of(&path), path, content, traits: OnceLock::new() })
+        let (owners, markup) = (projects.owners_of(&path), Markup::of(&path));
+        let folder_namespace = (markup == Some(Markup::Component))
+            .then(|| owners.first().map(|&id| projects.all[id].namespace_for(&path)).unwrap_or_default().into());
+        Arc::new(Self { projects: owners, markup, folder_namespace, path, content, traits: OnceLock::new() })
+    }
+
+    pub fn namespace_of(&self, scope: &Scope) -> &str {
+        let written = self.facts().strings.get(scope.namespace);
+        self.folder_namespace.as_deref().filter(|_| written == DEFAULT_NAMESPACE).unwrap_or(written)
     }
 
     pub(crate) fn traits(&self) -> &Traits {
@@ -139,6 +146,15 @@ impl File {
 
     pub fn is_csharp(&self) -> bool {
         self.path.get(self.path.len().saturating_sub(3)..).is_some_and(|end| end.eq_ignore_ascii_case(".cs"))
+    }
+
+    /// Whether it is C#, or markup that stands for C#.
+    pub fn is_dotnet_code(&self) -> bool {
+        self.markup.is_some() || self.is_csharp()
+    }
+
+    pub fn is_razor(&self) -> bool {
+        matches!(self.markup, Some(Markup::Component | Markup::View))
     }
 
     pub(crate) fn has_global_usings(&self) -> bool {

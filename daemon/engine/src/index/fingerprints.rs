@@ -14,6 +14,7 @@ use super::bindings::{BindingKey, Bindings, identity};
 use super::{Code, ContentHash, File, Index, Symbol};
 use crate::csharp;
 use crate::facts::{Kind, SymbolKind};
+use crate::markup;
 
 /// What `foreach`, `await`, deconstruction and queries call without its name being written.
 const UNWRITTEN_NAMES: [&str; 7] =
@@ -64,6 +65,11 @@ impl Index {
             &digest((csharp::version(), &file.path, &project.path, &project.fingerprint, memo.everywhere(self)))
                 .to_le_bytes(),
         );
+        if file.is_razor() {
+            // These give the types of a fragment's `context`, and of what is injected from outside the file.
+            key.update(&digest((markup::version(), memo.name(self, "ChildContent"))).to_le_bytes());
+            self.imports_of(file).iter().for_each(|imports| _ = key.update(&imports.content.hash));
+        }
         let mut seen = FxHashSet::default();
         for code in file.code() {
             if code.kind() == Kind::Attribute {

@@ -14,11 +14,11 @@ impl Projects {
     pub fn binding_project(&self, file: &File) -> Option<&LoadedProject> {
         let mut loaded = file.projects.iter().filter_map(|&id| self.all[id].loaded.as_ref());
         let project = loaded.find(|project| project.tier != Tier::Unloaded)?;
-        (file.is_csharp() && !file.facts().nodes.is_empty()).then_some(project)
+        ((file.is_csharp() || file.is_razor()) && !file.facts().nodes.is_empty()).then_some(project)
     }
 
     pub fn is_test(&self, file: &File) -> bool {
         (!file.projects.is_empty() && file.projects.iter().all(|&id| self.all[id].is_test))
-            || (!file.is_csharp() && crate::languages::is_test(&file.path))
+            || (!file.is_dotnet_code() && crate::languages::is_test(&file.path))
     }
 }

@@ -30,7 +30,7 @@ pub use digests::{Body, digest};
 pub use file::{Content, ContentHash, File};
 use fingerprints::Fingerprints;
 pub(crate) use fingerprints::{Declarations, have_same_surface, have_same_usings};
-use fuse_files::paths::is_within;
+use fuse_files::paths::{folder_of, is_within};
 use imbl::{OrdMap, OrdSet};
 pub use location::Location;
 use names::Names;
@@ -40,8 +40,8 @@ pub(crate) use terms::split_words;
 pub(crate) use traits::Traits;
 pub use words::{WordIndex, WordIndexer};
 
-use crate::facts::StringId;
-use crate::projects::{LoadedProject, Projects};
+use crate::facts::{Modifier, StringId};
+use crate::projects::{LoadedProject, Projects, folders_upward};
 
 /// A file's new content, or `None` when it is gone.
 pub type Change = (Arc<str>, Option<Arc<Content>>);
@@ -136,6 +136,14 @@ impl Index {
             .map(|(_, file)| &**file)
     }
 
+    /// The files whose directives a Razor file has too, nearest first.
+    pub fn imports_of(&self, file: &File) -> Vec<&File> {
+        let Some(name) = file.markup.and_then(|markup| markup.imports_file()) else { return Vec::new() };
+        let found = folders_upward(folder_of(&file.path))
+            .filter_map(|folder| self.file(format!("{folder}/{name}").trim_start_matches('/')));
+        found.filter(|imports| imports.projects == file.projects && imports.path != file.path).collect()
+    }
+
     /// Every use of a name, in path order.
     pub fn uses_of<'s>(&'s self, name: &str) -> impl Iterator<Item = Code<'s>> {
         self.holders(name).into_iter().flat_map(|(file, id)| file.uses_by_id(Some(id)))
@@ -200,8 +208,9 @@ impl Index {
     fn for_each_key(&mut self, file: &File, mut visit: impl FnMut(&mut Names, &str, u32)) {
         for symbol in file.symbols() {
             visit(&mut self.symbols, &symbol.name().to_lowercase(), symbol.index);
-            // C# must never take another language's type for its own.
-            if symbol.kind().is_type() && file.is_csharp() {
+            // C# must never take another language's type for its own, nor a view's, which it cannot name.
+            let is_nameable = file.is_dotnet_code() && (!symbol.is_whole_markup() || symbol.is(Modifier::Partial));
+            if symbol.kind().is_type() && is_nameable {
                 visit(&mut self.types, symbol.name(), symbol.index);
                 symbol.written_bases().for_each(|base| visit(&mut self.derived, base.name(), symbol.index));
             }

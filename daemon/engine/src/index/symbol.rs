@@ -82,8 +82,7 @@ impl<'s> Symbol<'s> {
     }
 
     pub fn namespace(self) -> &'s str {
-        let facts = self.file.facts();
-        facts.strings.get(facts.scopes[self.declaration().scope as usize].namespace)
+        self.file.namespace_of(&self.file.facts().scopes[self.declaration().scope as usize])
     }
 
     /// Its name behind those of the types around it, as in `Order.Line`.
@@ -107,8 +106,16 @@ impl<'s> Symbol<'s> {
         format!("{}<{}>", self.name(), self.type_parameters().map(Code::name).collect::<Vec<_>>().join(", "))
     }
 
+    /// Whether it is the class that a Razor or XAML file stands for, or the method that holds its markup.
+    pub fn is_whole_markup(self) -> bool {
+        self.file.markup.is_some() && self.is(Modifier::Implicit) && self.declaration().header == (0..0)
+    }
+
     /// Its header on one line.
     pub fn signature(self) -> String {
+        if self.is_whole_markup() {
+            return format!("{} {}", if self.kind().is_type() { "class" } else { "markup" }, self.name());
+        }
         one_line(&self.file.shown(self.declaration().header.clone()))
     }
 

@@ -1,7 +1,5 @@
 //! What ranking needs to know of a file besides its terms.
 
-use fuse_files::paths::extension_of;
-
 use super::File;
 use super::terms::{base_name_of, split_words, stem};
 use crate::languages;
@@ -14,7 +12,6 @@ pub struct Traits {
     pub type_names: Vec<Box<str>>,
     pub is_generated: bool,
     pub is_migration: bool,
-    pub is_razor: bool,
 }
 
 impl Traits {
@@ -38,7 +35,6 @@ impl Traits {
                 .symbols()
                 .next()
                 .is_some_and(|first| first.written_bases().any(|base| base.name() == "Migration")),
-            is_razor: ["razor", "cshtml"].contains(&&*extension_of(&file.path)),
         }
     }
 }

@@ -121,7 +121,7 @@ fn add_priors(graph: &WiredGraph, history: &History, file: &File, own: &mut Valu
     own[Signal::IsGenerated as usize] = if traits.is_generated { 1.0 } else { 0.4 * f32::from(traits.is_migration) };
     own[Signal::Language as usize] = if file.is_csharp() {
         0.0
-    } else if traits.is_razor || !file.facts().declarations.is_empty() {
+    } else if !file.facts().declarations.is_empty() {
         1.0
     } else {
         3.0

@@ -8,9 +8,12 @@ use std::sync::Arc;
 
 use fuse_files::kinds::shapes_projects;
 use fuse_files::paths::{extension_of, folder_of, is_within, stem_of};
-use project_file::{Files, ProjectFile, folders_upward};
+pub(crate) use project_file::folders_upward;
+use project_file::{Files, ProjectFile};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+
+use crate::markup::identifier;
 
 pub type ProjectId = usize;
 
@@ -126,6 +129,14 @@ impl Project {
 
     pub fn folder(&self) -> &str {
         folder_of(&self.path)
+    }
+
+    /// Its root namespace, and then the folders down to one of its files.
+    pub fn namespace_for(&self, path: &str) -> String {
+        let root = Some(self.file.property("RootNamespace")).filter(|name| !name.is_empty() && !name.contains('$'));
+        let folders = folder_of(path).strip_prefix(self.folder()).unwrap_or_default();
+        let names = root.unwrap_or(&self.name).split('.').chain(folders.split(['/', '.']));
+        names.filter(|name| !name.is_empty()).map(identifier).collect::<Vec<_>>().join(".")
     }
 
     /// Whether it lies in a folder, or the folder in it.

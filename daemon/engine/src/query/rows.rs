@@ -79,7 +79,8 @@ pub(crate) fn subject<'s>(
     for is_preferred in [
         &(|symbol: Symbol<'s>| symbol.kind().is_type()) as &dyn Fn(Symbol<'s>) -> bool,
         &|symbol| !graph.is_test(symbol),
-        &|symbol| symbol.file.is_csharp(),
+        &|symbol| symbol.file.is_dotnet_code(),
+        &|symbol| symbol.file.markup.is_none(),
     ] {
         if found.iter().any(|symbol| is_preferred(*symbol)) {
             found.retain(|symbol| is_preferred(*symbol));

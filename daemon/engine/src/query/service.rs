@@ -1,14 +1,11 @@
 //! `resolve --service`: what each application's container gives for a type.
 
-use fuse_files::paths::file_name_of;
-
 use super::resolution::{Evidence, Related, Resolution, Status, Target};
 use crate::graph::{Definition, Type};
 use crate::index::{Location, Symbol};
 use crate::search::SymbolQuery;
 use crate::wiring::{
-    Container, Liveness, Registration, Selection, WiredGraph, consumers, razor_consumers, reflective_requests, select,
-    unfollowed,
+    Container, Liveness, Registration, Selection, WiredGraph, consumers, reflective_requests, select, unfollowed,
 };
 
 const MAX_ARGUMENT_DEPTH: usize = 8;
@@ -151,10 +148,6 @@ fn add_registrations<'s>(
             .iter()
             .map(|consumer| Related { name: consumer.symbol.short_name(), ..Related::at("consumer", consumer.code) }),
     );
-    let in_razor = razor_consumers(graph, service)
-        .into_iter()
-        .map(|(file, line)| (file_name_of(&file.path).to_owned(), Location { path: file.path.to_string(), line }));
-    found.related.extend(in_razor.map(|(name, at)| Related { relation: "consumer", name, at }));
     found.related.dedup();
 }
 

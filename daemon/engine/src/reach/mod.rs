@@ -82,9 +82,9 @@ impl<'s> Reach<'s> {
             if !is_test && upward.leads_nowhere() {
                 reach.dead_ends.push(symbol);
             }
-            reach
-                .routes
-                .extend(upward.routes.into_iter().filter(|route| !reach.routes.contains(route)).collect::<Vec<_>>());
+            reach.routes.extend(
+                upward.routes.into_iter().unique().filter(|route| !reach.routes.contains(route)).collect::<Vec<_>>(),
+            );
             let is_followed = |next: Symbol| limits.follows_types || !next.kind().is_type();
             for (next, relation) in upward.steps.into_iter().filter(|(next, _)| is_followed(*next)) {
                 reach.came_from.entry(next).or_insert_with(|| {

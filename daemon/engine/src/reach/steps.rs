@@ -3,6 +3,7 @@
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::Definition;
 use crate::index::{Code, Symbol};
+use crate::markup::Markup;
 use crate::wiring::edges::is_test_method;
 use crate::wiring::{Endpoint, Handler, WiredGraph, senders_with_tests};
 
@@ -65,10 +66,17 @@ impl<'s> Upward<'s> {
             Handler::Member(handler) | Handler::Action(_, handler) => {
                 handler == member || (handler.kind().is_type() && member.parent() == Some(handler))
             }
-            Handler::Page(file, _) => member.file.path.strip_suffix(".cs") == Some(&file.path),
+            Handler::Page(file, _) => member.file.path.trim_end_matches(".cs") == &*file.path,
             _ => false,
         };
-        graph.wiring().endpoints().filter(handles).for_each(|endpoint| self.route(graph, endpoint, member.code()));
+        for endpoint in graph.wiring().endpoints().filter(handles) {
+            // A component serves its route as a whole.
+            let component = match endpoint.handler {
+                Handler::Page(file, _) if file.markup == Some(Markup::Component) => file.symbols().next(),
+                _ => None,
+            };
+            self.route(graph, endpoint, component.unwrap_or(member).code());
+        }
         let Some(class) = graph.type_around(member).symbol() else { return };
         self.messages(graph, class, Some(member));
 

@@ -84,14 +84,17 @@ impl Selection {
         }
         let mut selector = Selector::new(graph, graph.index, setup);
         selector.add_named(&named);
-        Ok(Self { unaffected: None, ..selector.select(&starts, Vec::new()) })
+        Ok(Self { unaffected: None, ..selector.select(&starts, Vec::new(), false) })
     }
 
     pub fn for_change(before: &Index, after: &WiredGraph, setup: &Setup, paths: &[String]) -> Self {
         let changes = Change::all(before, after.index, paths);
         let starts: Vec<_> = changes.iter().flat_map(|change| changes::symbols(after.index, change)).collect();
         let spots = changes.iter().filter_map(|change| blind_spots::of_change(after.index, change));
-        Self { changed_files: paths.to_vec(), ..Selector::new(after, before, setup).select(&starts, spots.collect()) }
+        Self {
+            changed_files: paths.to_vec(),
+            ..Selector::new(after, before, setup).select(&starts, spots.collect(), true)
+        }
     }
 
     /// Every test project in a folder, or around it.
@@ -105,7 +108,7 @@ impl Selection {
         }
         let within = projects.iter().filter(|project| is_within(&project.path, folder));
         let changed_projects = within.map(|project| project.path.to_string()).collect();
-        Self { changed_projects, ..selector.select(&[], Vec::new()) }
+        Self { changed_projects, ..selector.select(&[], Vec::new(), false) }
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Selector<'a, 's> {
     before: &'a Index,
     setup: &'a Setup<'a>,
     selection: Selection,
+    /// Of the projects that have records, the tests that those do not clear.
+    uncleared: Vec<(ProjectId, Test<'s>)>,
 }
 
 /// What the graph says of some symbols.
@@ -45,7 +47,7 @@ impl<'s> Searches<'s> {
 
 impl<'a, 's> Selector<'a, 's> {
     pub fn new(graph: &'a WiredGraph<'s>, before: &'a Index, setup: &'a Setup<'a>) -> Self {
-        Self { graph, before, setup, selection: Selection::default() }
+        Self { graph, before, setup, selection: Selection::default(), uncleared: Vec::new() }
     }
 
     pub fn add_named(&mut self, symbols: &[Symbol<'s>]) {
@@ -67,8 +69,8 @@ impl<'a, 's> Selector<'a, 's> {
         self.add_project(project, &[name.to_owned(), WITH_ITS_PROJECT.to_owned()], format!("{name} {why}"));
     }
 
-    /// `spots` are the changes that have no symbol to start from.
-    pub fn select(mut self, symbols: &[Symbol<'s>], spots: Vec<BlindSpot>) -> Selection {
+    /// `spots` are the changes that have no symbol to start from. A change needs a verdict even if no test reaches it.
+    pub fn select(mut self, symbols: &[Symbol<'s>], spots: Vec<BlindSpot>, is_change: bool) -> Selection {
         let graph = self.graph;
         let projects = &graph.index.projects.all;
         let starts: Vec<_> = symbols.iter().map(|symbol| Start::new(graph, self.before, *symbol)).collect();
@@ -94,6 +96,10 @@ impl<'a, 's> Selector<'a, 's> {
         let has_others = (0..projects.len()).any(|id| projects[id].is_test && !narrowed.contains(&id));
         if has_others || narrowed.is_empty() {
             self.add_unlearned(searches.from(graph, symbols.to_vec()), &spots, symbols, &narrowed);
+        }
+        if is_change && self.selection.tests.is_empty() && self.selection.whole_projects.is_empty() {
+            let chain = ["no test was seen to reach the change, and no record clears this one".to_owned()];
+            std::mem::take(&mut self.uncleared).iter().for_each(|(id, test)| self.add(Some(*id), test, &chain));
         }
 
         let mut selection = self.selection;
@@ -179,8 +185,7 @@ impl<'a, 's> Selector<'a, 's> {
 
         let mut tests = Reach::tests_of(graph, project);
         tests.retain(|test| self.would_run(test));
-        let mut unrecorded = FxHashMap::default();
-
+        let mut unrecorded = FxHashSet::default();
         for test in &tests {
             match learned.about(&test_name(test)) {
                 Evidence::Reaches(start) => {
@@ -188,25 +193,31 @@ impl<'a, 's> Selector<'a, 's> {
                     self.add(Some(project), test, &chain);
                 }
                 Evidence::Unaffected => {}
-                Evidence::None => _ = unrecorded.insert((test.class, test.method), test),
+                Evidence::None => _ = unrecorded.insert((test.class, test.method)),
             }
         }
-        if unrecorded.is_empty() && learned.knows_all_tests() {
-            return doubtful.is_empty().then_some(tests.len());
-        }
-        let search = searches.from(graph, starts.iter().map(|start| start.symbol).collect());
-        for test in search.reach.tests.iter().filter(|test| unrecorded.contains_key(&(test.class, test.method))) {
-            self.add(Some(project), test, &search.reach.chain(test));
-        }
-        match self.spot_in(project, &search.spots) {
-            Some(spot) if !learned.knows_all_tests() => self.add_whole(project, &spot.name, spot.why),
-            Some(spot) => {
-                let chain = [spot.name.clone(), "with the tests that have no record".to_owned()];
-                unrecorded.values().for_each(|test| self.add(Some(project), test, &chain));
+        let is_unrecorded = |test: &Test<'s>| unrecorded.contains(&(test.class, test.method));
+        let count = tests.len();
+        if !unrecorded.is_empty() || !learned.knows_all_tests() {
+            let search = searches.from(graph, starts.iter().map(|start| start.symbol).collect());
+            for test in search.reach.tests.iter().filter(|test| is_unrecorded(test)) {
+                self.add(Some(project), test, &search.reach.chain(test));
             }
-            None => {}
+            match self.spot_in(project, &search.spots) {
+                Some(spot) if !learned.knows_all_tests() => self.add_whole(project, &spot.name, spot.why),
+                Some(spot) => {
+                    let chain = [spot.name.clone(), "with the tests that have no record".to_owned()];
+                    tests
+                        .iter()
+                        .filter(|test| is_unrecorded(test))
+                        .for_each(|test| self.add(Some(project), test, &chain));
+                }
+                None => {}
+            }
         }
-        None
+        tests.retain(|test| !learned.has_unknown_tests() && (!doubtful.is_empty() || is_unrecorded(test)));
+        self.uncleared.extend(tests.into_iter().map(|test| (project, test)));
+        (doubtful.is_empty() && unrecorded.is_empty() && learned.knows_all_tests()).then_some(count)
     }
 
     fn add(&mut self, project: Option<ProjectId>, test: &Test<'s>, chain: &[String]) {

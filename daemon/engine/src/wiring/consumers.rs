@@ -1,10 +1,9 @@
 //! The code that asks a container for a service.
 
 use super::model::Container;
-use super::razor::directives;
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Graph, Type};
-use crate::index::{Code, File, Symbol};
+use crate::index::{Code, Symbol};
 use crate::projects::Projects;
 
 pub struct Consumer<'s> {
@@ -97,21 +96,4 @@ fn injected_into<'s>(parameter: Code<'s>, owner: Symbol<'s>) -> Option<Symbol<'s
         }
         _ => None,
     }
-}
-
-/// The Razor files that `@inject` a service, each with its line.
-pub fn razor_consumers<'s>(graph: &Graph<'s>, service: &Type<'s>) -> Vec<(&'s File, u32)> {
-    let is_it = |written: &str| {
-        written.split([' ', '<']).next().and_then(|name| name.rsplit('.').next()) == Some(service.name())
-    };
-    let mut files = [".razor", ".cshtml"].map(|ending| graph.index.catalogue.files_named_like(ending)).concat();
-    files.retain(|file| service.symbol().is_none_or(|symbol| graph.index.projects.can_see(file, symbol.file)));
-    files.sort_by_key(|file| &file.path);
-    files.dedup_by_key(|file| &file.path);
-    files
-        .into_iter()
-        .flat_map(|file| {
-            directives(file, "@inject").filter(|(_, written)| is_it(written)).map(move |(line, _)| (file, line))
-        })
-        .collect()
 }

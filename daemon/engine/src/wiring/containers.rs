@@ -5,7 +5,9 @@ use std::sync::OnceLock;
 use super::frameworks;
 use super::messages::{self, Handling};
 use super::model::{Container, Endpoint, Link, Liveness};
+use super::remote::{self, RemoteCall};
 use super::summary::{self, Summary};
+use super::tables::Tables;
 use crate::graph::Graph;
 
 pub struct Wiring<'s> {
@@ -14,11 +16,20 @@ pub struct Wiring<'s> {
     handlings: OnceLock<Vec<Handling<'s>>>,
     links: OnceLock<Vec<Link<'s>>>,
     summary: OnceLock<Summary>,
+    remote_calls: OnceLock<Vec<RemoteCall<'s>>>,
+    tables: OnceLock<Tables<'s>>,
 }
 
 impl<'s> Wiring<'s> {
     pub(super) fn new(containers: Vec<Container<'s>>) -> Self {
-        Self { containers, handlings: OnceLock::new(), links: OnceLock::new(), summary: OnceLock::new() }
+        Self {
+            containers,
+            handlings: OnceLock::new(),
+            links: OnceLock::new(),
+            summary: OnceLock::new(),
+            remote_calls: OnceLock::new(),
+            tables: OnceLock::new(),
+        }
     }
 
     pub fn handlings(&self, graph: &Graph<'s>) -> &[Handling<'s>] {
@@ -36,6 +47,14 @@ impl<'s> Wiring<'s> {
 
     pub(crate) fn links(&self, graph: &Graph<'s>) -> &[Link<'s>] {
         self.links.get_or_init(|| frameworks::links(graph))
+    }
+
+    pub fn remote_calls(&self, graph: &Graph<'s>) -> &[RemoteCall<'s>] {
+        self.remote_calls.get_or_init(|| remote::all(graph, &self.containers))
+    }
+
+    pub fn tables(&self, graph: &Graph<'s>) -> &Tables<'s> {
+        self.tables.get_or_init(|| Tables::of(graph))
     }
 
     /// The containers that a folder speaks for: those of the applications in or around it, else of those that use its

@@ -11,7 +11,7 @@ use super::model::{
 };
 use super::routes::Template;
 use super::selection::select;
-use super::{frameworks, unfollowed};
+use super::{components, frameworks, unfollowed};
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Definition, Graph, Type};
 use crate::index::Symbol;
@@ -40,6 +40,7 @@ pub fn faults<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>, containers: &[&Contain
             })
             .map(|(_, fault)| fault),
     );
+    found.extend(components::unknown_parameters(graph));
     found.sort();
     found.dedup();
     found
@@ -117,6 +118,19 @@ fn unregistered<'s>(graph: &Graph<'s>, wiring: &Wiring<'s>, container: &Containe
         let all = constructors(graph, class);
         if all.iter().all(|needs| needs.iter().any(|need| is_missing(&need))) {
             all.last().into_iter().flatten().filter(is_missing).for_each(|need| report(need, class.short_name()));
+        }
+    }
+    for (class, need) in components::injected(graph, container) {
+        // It may be rendered only in the browser, by another application.
+        let serves_it = |other: &Container<'s>| {
+            other.is_live()
+                && other.project != container.project
+                && graph.index.projects.can_see(other.origin.file, class.file)
+                && graph.index.projects.can_see(container.origin.file, other.origin.file)
+                && registers(other, &need.service)
+        };
+        if is_missing(&&need) && !all.iter().any(serves_it) {
+            report(&need, class.short_name());
         }
     }
     for endpoint in serving().flat_map(|each| &each.endpoints) {

@@ -4,10 +4,11 @@ use rustc_hash::FxHashSet;
 
 use super::frameworks::edit_faults;
 use super::messages::is_send;
-use super::model::Fault;
+use super::model::{Fault, FaultKind};
+use super::remote::{RemoteCall, may_request};
 use super::versions::{Versions, edited_files};
 use super::wired::WiredGraph;
-use crate::index::{File, Index, have_same_surface};
+use crate::index::{File, Index, Symbol, have_same_surface};
 
 /// A workspace that mentions none of these builds no container.
 const CONFIGURING_NAMES: [&str; 7] = [
@@ -39,13 +40,35 @@ pub fn introduced_faults(before: &WiredGraph, after: &WiredGraph, changed: &[&st
     let files = || changed.iter().map(|path| (before.index.file(path), after.index.file(path)));
     let mut found: Vec<_> = files().filter_map(|(old, new)| Some(edit_faults(after, old, new?))).flatten().collect();
     let sends = files().filter_map(|(_, new)| new).flat_map(File::code).any(is_send);
-    if sends || may_rewire(before, after.index) {
+    let rewires = may_rewire(before, after.index);
+    if sends || rewires {
         let now = after.faults();
         let earlier = if now.is_empty() { &[] } else { before.faults() };
         let known: FxHashSet<_> = earlier.iter().map(|fault| &fault.message).collect();
         found.extend(now.iter().filter(|fault| !known.contains(&fault.message)).cloned());
     }
+    if rewires || files().filter_map(|(_, new)| new).any(may_request) {
+        found.extend(stranded(before, after));
+    }
     found
+}
+
+/// The requests that no application serves, by members whose requests were served before.
+fn stranded(before: &WiredGraph, after: &WiredGraph) -> Vec<Fault> {
+    let caller = |call: &RemoteCall| (call.at.file.path.clone(), call.at.owner().map(Symbol::short_name));
+    let lost = after.wiring().remote_calls(after).iter().filter(|call| !call.is_served());
+    let is_new = |call: &&RemoteCall| {
+        let earlier: Vec<_> =
+            before.wiring().remote_calls(before).iter().filter(|old| caller(old) == caller(call)).collect();
+        earlier.iter().any(|old| old.is_served())
+            && earlier.iter().all(|old| old.is_served() || old.request != call.request)
+    };
+    let fault = |call: &RemoteCall| {
+        let message =
+            format!("{} requests {}, which no application serves", caller(call).1.unwrap_or_default(), call.request);
+        Fault::at(FaultKind::Stranded, call.at, message)
+    };
+    lost.filter(is_new).map(fault).collect()
 }
 
 /// Whether the containers, or what their classes need, can differ in another state of the files.

@@ -1,6 +1,7 @@
 //! What each application wires together, found by following its start-up code without running it.
 
 mod applications;
+mod components;
 mod consumers;
 mod containers;
 mod discovery;
@@ -13,18 +14,20 @@ mod messages;
 mod model;
 mod razor;
 mod remapping;
+mod remote;
 pub mod routes;
 mod selection;
 mod settings_files;
 mod startup;
 mod summary;
+mod tables;
 mod trace;
 pub mod unfollowed;
 mod urls;
 mod versions;
 mod wired;
 
-pub use consumers::{consumers, razor_consumers};
+pub use consumers::consumers;
 pub use discovery::reflective_requests;
 pub use faults::faults;
 pub use frameworks::{is_modelled, is_public};
@@ -35,5 +38,6 @@ pub use routes::{RouteQuery, Template};
 pub use selection::{Selection, select};
 pub use settings_files::{SettingsFiles, normalized, read as settings_files};
 pub use summary::Summary;
+pub use tables::Table;
 pub use trace::Traces;
 pub use wired::WiredGraph;

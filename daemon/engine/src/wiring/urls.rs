@@ -1,4 +1,6 @@
-//! The URLs that tests request.
+//! The URLs that code spells, and those among them that tests request.
+
+use itertools::Itertools;
 
 use super::routes::RouteQuery;
 use crate::facts::Kind;
@@ -6,8 +8,8 @@ use crate::graph::{Graph, Meaning};
 use crate::index::Code;
 
 const MAX_URL_BYTES: usize = 400;
-const MAX_CONSTANT_HOPS: usize = 4;
-const UNKNOWN: &str = "{value}";
+const MAX_CONSTANT_HOPS: usize = 6;
+pub const UNKNOWN: &str = "{value}";
 const VERBS: [&str; 5] = ["Get", "Post", "Put", "Delete", "Patch"];
 
 pub struct Url<'s> {
@@ -29,27 +31,48 @@ impl<'s> Url<'s> {
         let call = at.parent().filter(|parent| parent.kind() == Kind::Call).map_or("", |call| call.child(0).name());
         let verb = VERBS.into_iter().find(|verb| call.starts_with(verb) && call.ends_with("Async"));
         (verb.is_some() || at.descendants().any(|part| part.name().contains('/'))).then_some(())?;
-        let text = text_of(graph, at, MAX_CONSTANT_HOPS);
+        let text = text_of(graph, at);
         let path = text.trim_start_matches(UNKNOWN);
         (!path.is_empty() && path.len() <= MAX_URL_BYTES && !path.split('?').next()?.contains(char::is_whitespace))
             .then(|| Self { at, query: RouteQuery::parse(&format!("{} {path}", verb.unwrap_or("*"))) })
     }
 }
 
-fn text_of<'s>(graph: &Graph<'s>, code: Code<'s>, hops: usize) -> String {
-    let value = || match graph.meaning(code) {
-        Meaning::Member(member, _) => member.code().all(Kind::Body).next().map(|body| body.child(0)),
-        Meaning::Variable(variable) => (variable.kind() == Kind::Local).then(|| variable.child(1)),
+/// A string as far as constants, variables and the methods that return it show.
+pub fn text_of<'s>(graph: &Graph<'s>, code: Code<'s>) -> String {
+    text_within(graph, code, &[], MAX_CONSTANT_HOPS)
+}
+
+/// `arguments` has the texts of the parameters around `code`.
+fn text_within<'s>(graph: &Graph<'s>, code: Code<'s>, arguments: &[(Code<'s>, String)], hops: usize) -> String {
+    let further = |next: Code<'s>| text_within(graph, next, arguments, hops - 1);
+    let known = match code.kind() {
+        Kind::Text => Some(code.name().to_owned()),
+        _ if hops == 0 => None,
+        Kind::Concat => {
+            let part = |part: Code<'s>| {
+                if part.kind() == Kind::Concat { further(part) } else { text_within(graph, part, arguments, hops) }
+            };
+            Some(code.children().map(part).collect())
+        }
+        Kind::Name | Kind::Member => match graph.meaning(code) {
+            Meaning::Member(member, _) => member.code().all(Kind::Body).next().map(|body| further(body.child(0))),
+            Meaning::Variable(variable) if variable.kind() == Kind::Local => Some(further(variable.child(1))),
+            Meaning::Variable(variable) => {
+                arguments.iter().find(|(known, _)| *known == variable).map(|(_, text)| text.clone())
+            }
+            _ => None,
+        },
+        Kind::New if code.child(0).name() == "Uri" => code.arguments().next().map(further),
+        Kind::Call => graph.callee(code, None).and_then(|callee| {
+            let body = callee.method.code().all(Kind::Body).next()?.child(0);
+            let returned = body.descendants().filter(|each| each.kind() == Kind::Return).map(|each| each.child(0));
+            let returned = returned.at_most_one().ok()?.unwrap_or(body);
+            let passed =
+                callee.pairs(code).into_iter().filter_map(|(parameter, value)| Some((parameter, further(value?))));
+            Some(text_within(graph, returned, &passed.collect::<Vec<_>>(), hops - 1))
+        }),
         _ => None,
     };
-    match code.kind() {
-        Kind::Text => code.name().to_owned(),
-        Kind::Concat if hops > 0 => {
-            code.children().map(|part| text_of(graph, part, hops - usize::from(part.kind() == Kind::Concat))).collect()
-        }
-        Kind::Name | Kind::Member if hops > 0 => {
-            value().map_or(UNKNOWN.to_owned(), |value| text_of(graph, value, hops - 1))
-        }
-        _ => UNKNOWN.to_owned(),
-    }
+    known.filter(|text| text.len() <= MAX_URL_BYTES).unwrap_or_else(|| UNKNOWN.to_owned())
 }

@@ -25,7 +25,7 @@ pub fn edited_files<'s>(before: &'s Index, after: &'s Index) -> Option<Vec<Versi
         };
         (!reads_text_of(&file.path)).then_some(())?;
         let (old, new) = pair.left_and_right();
-        if file.is_csharp() {
+        if file.is_dotnet_code() {
             edited.push([old, new].map(|version| version.map(|file| &**file)));
         }
     }

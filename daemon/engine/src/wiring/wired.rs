@@ -33,7 +33,7 @@ impl<'s> WiredGraph<'s> {
 
     /// Works out beforehand what most questions need, for as long as that is still wanted.
     pub fn warm(&self, is_wanted: impl Fn() -> bool) {
-        let steps: [fn(&Self); 8] = [
+        let steps: [fn(&Self); 10] = [
             |graph| graph.index.catalogue.prepare(),
             |graph| _ = graph.wiring().handlings(graph),
             |graph| _ = graph.index.words.is_some().then(|| graph.corpus()),
@@ -41,6 +41,8 @@ impl<'s> WiredGraph<'s> {
             |graph| _ = graph.faults(),
             |graph| _ = graph.wiring().summary(),
             |graph| _ = graph.urls(),
+            |graph| _ = graph.wiring().remote_calls(graph),
+            |graph| _ = graph.wiring().tables(graph),
             |graph| graph.index.files.values().for_each(|file| file.prepare()),
         ];
         steps.into_iter().take_while(|_| is_wanted()).for_each(|step| step(self));

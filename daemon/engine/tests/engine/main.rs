@@ -4,11 +4,13 @@
 
 mod blind_spots;
 mod context;
+mod crossings;
 mod faults;
 mod frameworks;
 mod incremental;
 mod incremental_wiring;
 mod layers;
+mod markup;
 mod redaction;
 mod reduction;
 mod services;

@@ -2,18 +2,15 @@
 
 use std::sync::Arc;
 
+use fuse_engine::WiredGraph;
+use fuse_engine::extraction::extract;
 use fuse_engine::index::{Change, Content, Index};
 use fuse_engine::query::{self, Asker, Renderable, ResolveKind};
-use fuse_engine::{WiredGraph, csharp, languages};
 
 pub const WEB_PROJECT: &str = r#"<Project Sdk="Microsoft.NET.Sdk.Web"><PropertyGroup><ImplicitUsings>enable</ImplicitUsings></PropertyGroup></Project>"#;
 
 pub fn file(path: &str, text: &str) -> Change {
-    let facts = if path.ends_with(".cs") {
-        csharp::extract(text).unwrap()
-    } else {
-        languages::extract(path, text).unwrap_or_default()
-    };
+    let facts = extract(path, text).unwrap();
     let mut hash = [0; 32];
     hash[..8].copy_from_slice(&std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, text).to_le_bytes());
     (path.into(), Some(Arc::new(Content::new(hash, text.to_owned(), facts, None))))
@@ -48,4 +45,24 @@ pub fn resolve(index: &Index, kind: ResolveKind, subject: &str) -> String {
     let noise =
         regex::Regex::new(r"(, )?registered at [^\s)]+| \S+\.(cs|razor|cshtml|json):\d+|,? ?\bin App\b| \(\)").unwrap();
     noise.replace_all(&noise.replace_all(&text, ""), "").into_owned()
+}
+
+/// The rows of `impact`, without its first and last lines.
+pub fn users(index: &Index, symbol: &str) -> String {
+    let asker = Asker::default();
+    let text = query::impact(&graph(index), &asker, symbol, Some(0), None).unwrap().text(&asker);
+    text.lines().skip(1).filter(|line| !line.starts_with("no test")).collect::<Vec<_>>().join("\n")
+}
+
+pub fn flow(index: &Index, start: &str) -> String {
+    let asker = Asker::default();
+    query::flow(&graph(index), &asker, start, Some(0)).unwrap().text(&asker)
+}
+
+/// The faults that a replacement in one file brings.
+pub fn warnings(index: &Index, path: &str, old: &str, new: &str) -> Vec<String> {
+    let text = index.file(path).unwrap().text().as_str();
+    assert!(text.contains(old), "{path} lacks {old}");
+    let after = index.with_texts([(path, Some(&*text.replace(old, new)))]);
+    fuse_engine::introduced_faults(&graph(index), &graph(&after), &[path]).iter().map(ToString::to_string).collect()
 }

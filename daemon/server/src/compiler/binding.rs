@@ -71,6 +71,13 @@ fn converted(index: &Index, file: &File, key: BindingKey, bound: BoundFile) -> B
             let at = declaring.text().offset_of_utf16(offset);
             declaring.symbols().find(|each| each.declaration().at == at && each.kind().is_type() == symbol.is_type)
         });
+        let declared = declared.or_else(|| {
+            let line = symbol.line?;
+            let named = declaring?
+                .symbols()
+                .filter(|each| each.name() == symbol.name && each.kind().is_type() == symbol.is_type);
+            named.min_by_key(|each| each.line().abs_diff(line))
+        });
         Bound {
             name: declared.map_or(symbol.name, |declared| declared.name().to_owned()),
             is_type: symbol.is_type,

@@ -142,6 +142,8 @@ pub struct BoundSymbol {
     /// Where its name stands, if the workspace declares it.
     pub path: Option<String>,
     pub offset: Option<u32>,
+    /// In place of the offset, for a declaration in Razor.
+    pub line: Option<u32>,
     pub arguments: Vec<u32>,
     pub constant: Option<String>,
 }

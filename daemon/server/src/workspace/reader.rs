@@ -6,9 +6,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use fuse_engine::extraction::{extract, extractor_key};
 use fuse_engine::facts::Facts;
 use fuse_engine::index::{Change, Content, ContentHash, Index};
-use fuse_engine::{csharp, languages};
 use fuse_files::encoding::{decode, looks_binary};
 use fuse_files::paths::extension_of;
 use rayon::prelude::*;
@@ -91,24 +91,15 @@ impl Reader<'_> {
     fn with_facts(&self, path: &str, hash: ContentHash, text: String, has_mark: bool) -> Arc<Content> {
         let content =
             |text, facts, skipped| Arc::new(Content::new(hash, text, facts, skipped).with_byte_order_mark(has_mark));
-        let extension = extension_of(path);
-        let version = match languages::language_of(path) {
-            _ if extension == "cs" => csharp::version(),
-            Some(_) if !languages::is_vendored(path) => languages::version(),
-            _ => return content(text, Facts::default(), None),
-        };
-        let key = [b"facts", &version.to_le_bytes()[..], &hash, extension.as_bytes()].concat();
+        let Some(extractor) = extractor_key(path) else { return content(text, Facts::default(), None) };
+        let key = [&b"facts"[..], &hash, &extractor].concat();
         if !self.reparses
             && let Some(facts) = self.store.get(&key)
         {
             self.activity.reused.fetch_add(1, Relaxed);
             return content(text, facts, None);
         }
-        match if extension == "cs" {
-            csharp::extract(&text)
-        } else {
-            Ok(languages::extract(path, &text).unwrap_or_default())
-        } {
+        match extract(path, &text) {
             Ok(facts) => {
                 self.activity.parsed.fetch_add(1, Relaxed);
                 let content = content(text, facts, None);

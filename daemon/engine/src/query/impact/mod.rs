@@ -1,10 +1,12 @@
 //! `impact`: what a change to a symbol can reach.
 
+mod foreign;
 mod upstream;
 
 use std::fmt::{self, Display};
 
 use fuse_files::paths::file_name_of;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use upstream::{MAX_FOLLOWED, Shown, Upstream, with_members};
@@ -14,10 +16,9 @@ use super::error::{QueryError, validate_query};
 use super::page::Page;
 use super::resolution::Evidence;
 use super::rows::subject;
-use crate::index::{Location, Symbol};
-use crate::reach::markup_uses;
+use crate::index::{Code, Location, Symbol};
 use crate::search::SymbolQuery;
-use crate::wiring::{WiredGraph, edges};
+use crate::wiring::{Endpoint, WiredGraph, edges};
 
 pub const MAX_DEPTH: u32 = 6;
 const DEFAULT_ROWS: usize = 50;
@@ -30,6 +31,8 @@ pub struct Impact {
     symbol: String,
     /// Visible outside its assembly.
     public_api: bool,
+    /// Declared by a package or by .NET.
+    is_foreign: bool,
     impacted: Vec<Impacted>,
     routes: Vec<Reached>,
     tests: Vec<Reached>,
@@ -57,8 +60,8 @@ struct Reached {
     at: Location,
 }
 
-pub fn impact(
-    graph: &WiredGraph,
+pub fn impact<'s>(
+    graph: &WiredGraph<'s>,
     asker: &Asker,
     text: &str,
     limit: Option<u32>,
@@ -70,7 +73,14 @@ pub fn impact(
         .ok_or_else(|| QueryError::TooLarge(format!("the depth may be at most {MAX_DEPTH}")))?;
     let query = SymbolQuery::parse(text);
     let symbols = subject(graph, asker, &query)?;
-    let Some(&first) = symbols.first() else { return Err(QueryError::Invalid(query.unmatched(graph, false))) };
+    let is_foreign = symbols.is_empty();
+    let uses = if is_foreign { foreign::uses(graph, text) } else { Vec::new() };
+    let users: Vec<_> = uses.iter().filter_map(|at| Some((at.owner()?, *at))).unique_by(|(user, _)| *user).collect();
+    let first = symbols.first().copied();
+    let symbols = if is_foreign { users.iter().map(|(user, _)| *user).collect() } else { symbols };
+    if symbols.is_empty() {
+        return Err(QueryError::Invalid(query.unmatched(graph, false)));
+    }
 
     let mut page = Page::new(asker, limit, usize::MAX);
     let most = |default: usize| match limit {
@@ -80,19 +90,39 @@ pub fn impact(
     };
     let shown = Shown { routes: most(DEFAULT_ROUTES), tests: most(DEFAULT_TESTS) };
     let Upstream { routes, tests, is_complete } = Upstream::of(graph, &symbols, shown);
+    let clients = clients(graph, &routes);
     let routes = page.section(shown.routes, routes, |(name, handler)| Reached { name, at: handler.into() });
     let tests = page.section(shown.tests, tests, |test| Reached { name: test.qualified_name(), at: test.into() });
-    let (impacted, has_all) = impacted(graph, &symbols, depth);
+    let (further, has_all) = impacted(graph, &symbols, depth.saturating_sub(u32::from(is_foreign)));
+    let user = |(user, at): (Symbol<'s>, Code<'s>)| {
+        Impacted::of(graph, user, at, if at.as_callee().is_some() { "caller" } else { "reference" }, 1)
+    };
+    let further = further.into_iter().map(|row| Impacted { depth: row.depth + u32::from(is_foreign), ..row });
+    let in_sql = first.map(|first| graph.wiring().tables(graph).sql_for(graph, first)).unwrap_or_default();
+    let in_sql = in_sql.into_iter().filter_map(|at| Some(Impacted::of(graph, at.owner()?, at, "sql", 1)));
+    let impacted = users.into_iter().map(user).chain(in_sql).chain(further).chain(clients).collect::<Vec<_>>();
     let impacted = page.section(most(DEFAULT_ROWS), impacted, |row| row);
     Ok(Impact {
-        symbol: first.qualified_name(),
-        public_api: graph.is_public_api(first),
+        symbol: first.map_or_else(|| text.trim().to_owned(), Symbol::qualified_name),
+        public_api: first.is_none_or(|first| graph.is_public_api(first)),
+        is_foreign,
         impacted,
         routes,
         tests,
         is_complete: is_complete && has_all,
         left_out: page.left_out,
     })
+}
+
+/// The code of other applications that requests one of the routes.
+fn clients<'s>(graph: &WiredGraph<'s>, routes: &[(String, Code<'s>)]) -> Vec<Impacted> {
+    let wiring = graph.wiring();
+    let is_reached = |endpoint: &Endpoint<'s>| {
+        routes.iter().any(|(route, handler)| endpoint.handler.code() == Some(*handler) && *route == endpoint.route())
+    };
+    let calls = if routes.is_empty() { &[] } else { wiring.remote_calls(graph) };
+    let calls = calls.iter().filter(|call| call.targets(&wiring.containers).any(|(_, endpoint)| is_reached(endpoint)));
+    calls.filter_map(|call| Some(Impacted::of(graph, call.at.owner()?, call.at, "client", 1))).collect()
 }
 
 /// With whether every one was followed further.
@@ -121,17 +151,17 @@ fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32)
         let mut next: Vec<_> = structure.chain(uses).filter_map(|edge| Some((relation_of(&edge)?, edge))).collect();
         next.sort_by_key(|((rank, _), edge)| (graph.is_test(edge.other), *rank));
         next.retain(|(_, edge)| seen.insert(edge.other));
-        let in_markup: Vec<_> =
-            frontier.iter().take(MAX_FOLLOWED).flat_map(|symbol| markup_uses(graph.index, *symbol)).collect();
+        let in_markup: Vec<_> = frontier
+            .iter()
+            .take(MAX_FOLLOWED)
+            .flat_map(|symbol| graph.possible_uses_in_markup(*symbol))
+            .map(|at| (at.file, at.line()))
+            .dedup_by(|a, b| a.1 == b.1 && a.0.path == b.0.path)
+            .collect();
         frontier = next.iter().map(|(_, edge)| edge.other).collect();
-        found.extend(next.into_iter().map(|((_, relation), edge)| Impacted {
-            name: edge.other.qualified_name(),
-            short_name: edge.other.short_name(),
-            at: edge.at.into(),
-            relation,
-            depth,
-            evidence: Evidence::of(graph, edge.at),
-        }));
+        found.extend(
+            next.into_iter().map(|((_, relation), edge)| Impacted::of(graph, edge.other, edge.at, relation, depth)),
+        );
         found.extend(in_markup.into_iter().map(|(file, line)| Impacted {
             name: file_name_of(&file.path).to_owned(),
             short_name: file_name_of(&file.path).to_owned(),
@@ -142,6 +172,14 @@ fn impacted<'s>(graph: &WiredGraph<'s>, symbols: &[Symbol<'s>], most_depth: u32)
         }));
     }
     (found, has_all)
+}
+
+impl Impacted {
+    fn of<'s>(graph: &WiredGraph<'s>, user: Symbol<'s>, at: Code<'s>, relation: &'static str, depth: u32) -> Self {
+        let named = user.parent().filter(|_| user.is_whole_markup()).unwrap_or(user);
+        let (name, short_name) = (named.qualified_name(), named.short_name());
+        Self { name, short_name, at: at.into(), relation, depth, evidence: Evidence::of(graph, at) }
+    }
 }
 
 impl Display for Impacted {
@@ -158,8 +196,12 @@ impl Display for Reached {
 
 impl Renderable for Impact {
     fn text(&self, asker: &Asker) -> String {
-        let mut lines =
-            vec![format!("{} is {}", self.symbol, if self.public_api { "public API" } else { "not public API" })];
+        let standing = match (self.is_foreign, self.public_api) {
+            (true, _) => "declared elsewhere; a use on a value whose type a package infers is not seen",
+            (_, true) => "public API",
+            _ => "not public API",
+        };
+        let mut lines = vec![format!("{} is {standing}", self.symbol)];
         lines.extend(self.impacted.iter().map(ToString::to_string));
         lines.extend(self.routes.iter().map(|route| format!("route {route}")));
         lines.extend(self.tests.iter().map(|test| format!("test {test}")));

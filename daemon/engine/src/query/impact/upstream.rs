@@ -52,5 +52,7 @@ impl<'s> Upstream<'s> {
 /// A symbol, and for a type its members too.
 pub fn with_members<'s>(graph: &WiredGraph<'s>, symbol: Symbol<'s>) -> Vec<Symbol<'s>> {
     let members = symbol.kind().is_type().then(|| graph.members(symbol)).into_iter().flatten();
-    std::iter::once(symbol).chain(members.filter(|member| !member.is(Modifier::Private))).collect()
+    std::iter::once(symbol)
+        .chain(members.filter(|member| !member.is(Modifier::Private) || member.is_whole_markup()))
+        .collect()
 }

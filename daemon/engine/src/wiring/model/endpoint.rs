@@ -6,6 +6,7 @@ use super::site::Site;
 use crate::facts::SymbolKind;
 use crate::graph::Graph;
 use crate::index::{Code, File, Symbol};
+use crate::markup::Markup;
 use crate::wiring::routes::{Precedence, RouteQuery, Template};
 
 #[derive(Clone)]
@@ -104,7 +105,8 @@ impl<'s> Handler<'s> {
             Self::Action(class, _) => Some(class),
             Self::Member(hub) => Some(hub).filter(|hub| hub.kind().is_type()),
             Self::Page(file, _) => {
-                let behind = graph.index.file(&format!("{}.cs", file.path))?;
+                let own = Some(file).filter(|file| file.markup == Some(Markup::Component));
+                let behind = graph.index.file(&format!("{}.cs", file.path)).or(own)?;
                 behind
                     .symbols()
                     .find(|class| class.kind() == SymbolKind::Class && class.parent().is_none())

@@ -11,6 +11,9 @@ pub enum FaultKind {
     Captive,
     AmbiguousRoute,
     Unhandled,
+    UnknownParameter,
+    /// Reported only for an edit, since a call may be meant for an application elsewhere.
+    Stranded,
     /// Reported only for an edit, since a snapshot may lack a property for good reasons.
     Unmigrated,
 }
@@ -22,6 +25,8 @@ impl FaultKind {
             Self::Captive => "captive",
             Self::AmbiguousRoute => "ambiguous-route",
             Self::Unhandled => "unhandled",
+            Self::UnknownParameter => "unknown-parameter",
+            Self::Stranded => "stranded",
             Self::Unmigrated => "unmigrated",
         }
     }

@@ -1,5 +1,7 @@
 //! `find` kind `flow`: what happens, in order, from a route, a message or a method.
 
+mod crossings;
+
 use rustc_hash::FxHashSet;
 
 use super::answer::Asker;
@@ -7,7 +9,7 @@ use super::error::{QueryError, validate_query};
 use super::page::Page;
 use super::request::receivers;
 use super::resolution::Evidence;
-use super::route::{endpoints_for, target_of};
+use super::route::endpoints_for;
 use super::rows::{Row, Rows, subject};
 use crate::facts::{Kind, Modifier, SymbolKind};
 use crate::graph::{Substitution, Type};
@@ -43,6 +45,8 @@ struct Tracer<'a, 's> {
     steps: Vec<Step>,
     entered: FxHashSet<(Symbol<'s>, Vec<Type<'s>>)>,
     sent: FxHashSet<Type<'s>>,
+    /// The handlers that another application's request has led to.
+    requested: FxHashSet<String>,
     /// Shown, but too deep to be entered.
     cut: FxHashSet<Symbol<'s>>,
     most_plain_depth: usize,
@@ -57,6 +61,7 @@ pub fn flow(graph: &WiredGraph, asker: &Asker, text: &str, limit: Option<u32>) -
         steps: Vec::new(),
         entered: FxHashSet::default(),
         sent: FxHashSet::default(),
+        requested: FxHashSet::default(),
         cut: FxHashSet::default(),
         most_plain_depth: if limit == Some(0) { usize::MAX } else { MAX_PLAIN_DEPTH },
         has_unfollowed_calls: false,
@@ -103,34 +108,8 @@ fn prune(mut steps: Vec<Step>, asker: &Asker, limit: Option<u32>) -> Rows {
 
 impl<'a, 's> Tracer<'a, 's> {
     fn route(&mut self, asker: &Asker, query: &RouteQuery) {
-        for (container, endpoint) in endpoints_for(self.graph, &asker.folder, query) {
-            let own = self
-                .graph
-                .wiring()
-                .containers
-                .iter()
-                .filter(|other| other.is_live() && other.project == container.project)
-                .take(1);
-            let trail = Trail { containers: own.collect(), depth: 1, plain_depth: 0, this: None };
-            for handler in endpoint.handler.for_verb(self.graph, query.verb.as_deref()) {
-                let target = target_of(self.graph, container, endpoint, handler);
-                let row = |name, kind, relation: &str, at, depth| Step {
-                    row: Row { relation: relation.to_owned(), depth, ..Row::new(name, kind, at, target.evidence) },
-                    cost: 0,
-                };
-                self.steps.push(row(
-                    format!("{} in {}", endpoint.route(), container.name),
-                    "route",
-                    "",
-                    endpoint.site.code.into(),
-                    0,
-                ));
-                for middleware in trail.containers.iter().flat_map(|container| &container.middleware) {
-                    self.add(*middleware, "middleware", middleware.code(), &trail, 1);
-                }
-                self.steps.push(row(target.name.clone(), "method", "endpoint", target.at.clone(), 1));
-                handler.code().into_iter().for_each(|code| self.body(code, &Vec::new(), &trail.deeper(0)));
-            }
+        for served in endpoints_for(self.graph, &asker.folder, query) {
+            self.endpoint(served, query.verb.as_deref(), None);
         }
     }
 
@@ -138,7 +117,10 @@ impl<'a, 's> Tracer<'a, 's> {
         if !symbol.kind().is_type() {
             return self.call(symbol, &self.graph.type_around(symbol), Vec::new(), symbol.code(), trail);
         }
-        if !self.send(&Type::declared(symbol), symbol.code(), trail) {
+        if self.graph.parts(symbol).iter().any(|part| part.file.markup.is_some()) {
+            self.add(symbol, "", symbol.code(), trail, 0);
+            self.render(symbol, &trail.deeper(0));
+        } else if !self.send(&Type::declared(symbol), symbol.code(), trail) {
             let methods = self
                 .graph
                 .members(symbol)
@@ -203,11 +185,15 @@ impl<'a, 's> Tracer<'a, 's> {
 
     fn body(&mut self, code: Code<'s>, types: &Substitution<'s>, trail: &Trail<'a, 's>) {
         let graph = self.graph;
-        let mut acts: Vec<_> = code
-            .all(Kind::Body)
-            .flat_map(Code::descendants)
-            .filter(|act| matches!(act.kind(), Kind::Call | Kind::New))
-            .collect();
+        let is_markup = code.owner().is_some_and(Symbol::is_whole_markup);
+        let in_sql = &graph.wiring().tables(graph).in_sql;
+        let has_sql = in_sql.iter().any(|used| std::ptr::eq(used.at.file, code.file));
+        let is_act = |act: &Code<'s>| match act.kind() {
+            Kind::Call | Kind::New => true,
+            Kind::Name | Kind::Member => is_markup && act.as_callee().is_none(),
+            _ => has_sql && in_sql.iter().any(|used| used.at == *act),
+        };
+        let mut acts: Vec<_> = code.all(Kind::Body).flat_map(Code::descendants).filter(is_act).collect();
         // Arguments and receivers run before the call that holds them.
         acts.sort_by_key(|act| (act.index + act.node().size, std::cmp::Reverse(act.index)));
         for act in acts {
@@ -216,6 +202,10 @@ impl<'a, 's> Tracer<'a, 's> {
                     self.give_up(format!("all that follows, past {MAX_STEPS} steps"), act, trail);
                 }
                 return;
+            }
+            self.touches(act, trail);
+            if self.shows(act, trail) || self.requests(act, trail) {
+                continue;
             }
             if act.kind() == Kind::New {
                 let created = graph.type_of(act).substitute(types);
@@ -245,6 +235,11 @@ impl<'a, 's> Tracer<'a, 's> {
                         .map(|(name, of)| (name, of.substitute(types)))
                         .collect();
                     self.call(callee.method, &callee.holder.substitute(types), passed, act, trail);
+                }
+                None if message.name() == "HttpRequestMessage" => {
+                    if !graph.wiring().remote_calls(graph).iter().any(|call| call.at.owner() == act.owner()) {
+                        self.lose("the URL of this request is not known".to_owned(), act, trail);
+                    }
                 }
                 None if is_send(act) && !is_delivered && act.arguments().next().is_some() => {
                     let what = if message.is_known() {
@@ -284,6 +279,9 @@ impl<'a, 's> Tracer<'a, 's> {
                 trail,
                 cost + usize::from(method.is(Modifier::Static) && trail.depth > 0),
             );
+        }
+        if method.code().all(Kind::Attribute).any(|mark| self.requests(mark, trail)) {
+            return;
         }
         let service = at
             .child(0)

@@ -1,0 +1,109 @@
+//! What ties applications together besides messages: requests and tables. And the users of a package's members.
+
+use expect_test::expect;
+use fuse_engine::index::Index;
+
+use crate::workspace::{WEB_PROJECT, application, flow, index, users, warnings};
+
+fn services() -> Index {
+    index(&format!(
+        r#"//- Stock.Api/Stock.Api.csproj
+{WEB_PROJECT}
+//- Stock.Api/Program.cs
+var app = WebApplication.CreateBuilder(args).Build();
+app.MapGet("/v1/items/{{id:int}}", Api.Read); app.MapGet("/v1/items/all", Api.All); app.MapPost("/v1/items", Api.Add);
+app.MapGrpcService<Counter>();
+//- Stock.Api/Api.cs
+static class Api {{ public static void Read(int id) {{ }} public static void All(Db db) => db.Items.ToList();
+public static void Add(Db db) => db.Items.Add(null); }}
+class Counter : Tally.TallyBase {{ public override void Count() {{ }} }}
+class Item {{ public int ShelfMark {{ get; set; }} public int Weight {{ get; set; }} }}
+class Db : DbContext {{ public DbSet<Item> Items {{ get; }} void Map(ModelBuilder model) => model.Entity<Item>(b => b.ToTable("goods")); }}
+//- Stock.Api/tally.proto
+package stock;
+service Tally {{ }}
+//- Front/Front.csproj
+{WEB_PROJECT}
+//- Front/Program.cs
+var builder = WebApplication.CreateBuilder(args); builder.Services.AddHostedService<Sweeper>();
+builder.Services.AddHttpClient<Stock>(c => c.BaseAddress = new("https://stock-api/v1/"));
+builder.Services.AddHttpClient<Outside>(c => c.BaseAddress = new("https://example.com/v1/"));
+builder.Build().MapGet("/v1/items/all", () => 0);
+//- Front/Clients.cs
+class Stock(HttpClient http, Tally.TallyClient tally, IDistributedCache cache, IItems items) {{
+    static string Path(string rest) => $"items/{{rest}}";
+    public void One(int id) => http.GetAsync($"items/{{id}}?full=true");
+    public void Every() {{ cache.GetAsync("items/all"); http.GetFromJsonAsync<int>(Path("all")); }}
+    public void Put() => http.SendAsync(new HttpRequestMessage(HttpMethod.Post, "/v1/items"));
+    public void Sum() {{ tally.CountAsync(); items.Find(1); }} }}
+class Outside(HttpClient http) {{ public void Ask() => http.GetAsync("items/all"); }}
+interface IItems {{ [Get("/v1/items/{{id}}")] void Find(int id); }}
+class Sweeper : BackgroundService {{ protected override void ExecuteAsync() => Look();
+    void Look() => Run("SELECT shelf_mark FROM depot.\"Goods\""); string Hint = "choose from goods"; }}"#
+    ))
+}
+
+#[test]
+fn a_flow_crosses_to_the_route_that_serves_a_request_and_on_to_its_tables() {
+    expect![[r#"
+        Stock.Path Front/Clients.cs:2
+        Stock.One Front/Clients.cs:3
+         requests GET /v1/items/{id:int} in Stock.Api Front/Clients.cs:3
+          endpoint Api.Read Stock.Api/Api.cs:1
+        Stock.Every Front/Clients.cs:4
+         requests GET /v1/items/all in Stock.Api Front/Clients.cs:4
+          endpoint Api.All Stock.Api/Api.cs:1
+           reads table goods Stock.Api/Api.cs:1
+        Stock.Put Front/Clients.cs:5
+         requests POST /v1/items in Stock.Api Front/Clients.cs:5
+          endpoint Api.Add Stock.Api/Api.cs:2
+           writes table goods Stock.Api/Api.cs:2
+            polled in Front by Sweeper.ExecuteAsync Front/Clients.cs:9
+             calls Sweeper.Look Front/Clients.cs:10
+              reads table goods Front/Clients.cs:10
+        Stock.Sum Front/Clients.cs:6
+         requests POST /stock.Tally/Count in Stock.Api Front/Clients.cs:6
+          endpoint Counter.Count Stock.Api/Api.cs:3
+         requests GET /v1/items/{id:int} in Stock.Api Front/Clients.cs:8"#]]
+    .assert_eq(&flow(&services(), "Stock"));
+}
+
+#[test]
+fn a_handler_has_its_clients_and_a_column_its_sql() {
+    let index = services();
+    let shown = ["Api.All", "Counter.Count", "Item.ShelfMark", "Item.Weight"].map(|symbol| users(&index, symbol));
+    expect![[r#"
+        reference Program.Main Stock.Api/Program.cs:2
+        client Stock.Every Front/Clients.cs:4
+        route GET /v1/items/all Stock.Api/Api.cs:1
+        --
+        client Stock.Sum Front/Clients.cs:6
+        route POST /stock.Tally/Count Stock.Api/Api.cs:3
+        --
+        sql Sweeper.Look Front/Clients.cs:10
+        --
+    "#]]
+    .assert_eq(&shown.join("\n--\n"));
+}
+
+#[test]
+fn an_edit_that_strands_a_caller_is_told() {
+    let index = services();
+    assert_eq!(
+        warnings(&index, "Stock.Api/Program.cs", "MapPost", "MapPut"),
+        ["Front/Clients.cs:5 stranded: Stock.Put requests POST /v1/items, which no application serves"]
+    );
+    assert_eq!(warnings(&index, "Front/Clients.cs", "$\"items/{id}", "$\"item/{id}").len(), 1);
+    assert_eq!(warnings(&index, "Stock.Api/Program.cs", "{id:int}", "{key:long}"), [""; 0]);
+}
+
+#[test]
+fn a_member_of_a_package_has_users() {
+    let types =
+        "class A(IMediator mediator, Socket socket) { void Go() => mediator.Send(1); void Ping() => socket.Send(1);
+        long Now() => DateTime.UtcNow.Ticks; long Late() => System.DateTimeOffset.UtcNow.Ticks; }";
+    let index = application("", types);
+    assert_eq!(users(&index, "IMediator.Send"), "caller A.Go App/Types.cs:1");
+    assert_eq!(users(&index, "System.DateTime.UtcNow"), "reference A.Now App/Types.cs:2");
+    assert_eq!(users(&index, "Socket"), "reference A App/Types.cs:1");
+}
