@@ -80,3 +80,19 @@ fn records_narrow_a_selection_add_to_it_and_lose_no_failure() {
     work.edit("Lib/Lib.cs", "=> 4", "=> 5");
     assert_eq!(selected(&work), "T.Circles T.Squares T.SquaresLater");
 }
+
+#[test]
+fn a_failure_that_the_whole_suite_does_not_have_is_no_verdict() {
+    let tests = "public class T { static bool isDirty;
+        [Fact] public void ASoils() => isDirty = Till.Tax() > 0;
+        [Fact] public void BCleans() => isDirty = false;
+        [Fact] public void CNeedsItClean() => Assert.Equal(false, isDirty && Till.Tax() > 0); }";
+    let work = Sandbox::new().with_tests("public static class Till { public static int Tax() => 1; }", tests);
+    work.edit("Lib/Lib.cs", "=> 1", "=> 2");
+    let answer = work.json(&["test"]);
+    assert_eq!(column(&answer["results"], "outcome"), ["passed"; 3], "{answer}");
+    assert_eq!(
+        column(&answer["wholeProjects"], "reason"),
+        ["1 of its tests failed among those selected, and passed alone"]
+    );
+}

@@ -64,6 +64,13 @@ impl Default for Setup<'_> {
     }
 }
 
+impl SelectedTest {
+    /// Whether a record shows it running the change.
+    pub fn runs_the_change(&self) -> bool {
+        self.chain.last().is_some_and(|link| link.starts_with(selector::SEEN_TO_BE_RUN))
+    }
+}
+
 impl Selection {
     /// A name of tests selects just those. Any other selects the tests that reach it.
     pub fn for_names(graph: &WiredGraph, setup: &Setup, asker: &Asker, names: &[String]) -> Result<Self, QueryError> {
@@ -94,6 +101,14 @@ impl Selection {
         Self {
             changed_files: paths.to_vec(),
             ..Selector::new(after, before, setup).select(&starts, spots.collect(), true)
+        }
+    }
+
+    /// Has a project run whole after all.
+    pub fn widen(&mut self, graph: &WiredGraph, setup: &Setup, whole: WholeProject) {
+        match graph.index.projects.find(&whole.project) {
+            Some(id) => Selector::new(graph, graph.index, setup).widen(self, id, whole.reason),
+            None => self.whole_projects.push(whole),
         }
     }
 

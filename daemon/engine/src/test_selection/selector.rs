@@ -13,6 +13,7 @@ use crate::reach::{Limits, Reach, Test};
 use crate::wiring::WiredGraph;
 
 const LIMITS: Limits = Limits::of_tests(50_000, 100_000);
+pub(super) const SEEN_TO_BE_RUN: &str = "seen to be run by";
 const WITH_ITS_PROJECT: &str = "with its whole project";
 /// Tests with these packages read the compiled code, and need not run it.
 const READING_CODE: [&str; 4] = ["netarchtest", "archunit", "mono.cecil", "publicapigenerator"];
@@ -24,6 +25,8 @@ pub struct Selector<'a, 's> {
     selection: Selection,
     /// Of the projects that have records, the tests that those do not clear.
     uncleared: Vec<(ProjectId, Test<'s>)>,
+    /// Those projects that also have tests which the index does not know.
+    with_unknown_tests: Vec<ProjectId>,
 }
 
 /// What the graph says of some symbols.
@@ -47,7 +50,14 @@ impl<'s> Searches<'s> {
 
 impl<'a, 's> Selector<'a, 's> {
     pub fn new(graph: &'a WiredGraph<'s>, before: &'a Index, setup: &'a Setup<'a>) -> Self {
-        Self { graph, before, setup, selection: Selection::default(), uncleared: Vec::new() }
+        Self {
+            graph,
+            before,
+            setup,
+            selection: Selection::default(),
+            uncleared: Vec::new(),
+            with_unknown_tests: Vec::new(),
+        }
     }
 
     pub fn add_named(&mut self, symbols: &[Symbol<'s>]) {
@@ -63,6 +73,17 @@ impl<'a, 's> Selector<'a, 's> {
         Reach::tests_of(self.graph, project).iter().for_each(|test| self.add(Some(project), test, chain));
         let project = self.graph.index.projects.all[project].path.to_string();
         self.selection.whole_projects.push(WholeProject { project, reason });
+    }
+
+    /// Adds the tests of a project that a selection lacks.
+    pub fn widen(mut self, selection: &mut Selection, project: ProjectId, reason: String) {
+        self.add_project(project, &[WITH_ITS_PROJECT.to_owned()], reason);
+        let known: FxHashSet<_> =
+            selection.tests.iter().map(|test| (test.name.clone(), test.project.clone())).collect();
+        let others =
+            self.selection.tests.into_iter().filter(|test| !known.contains(&(test.name.clone(), test.project.clone())));
+        selection.tests.extend(others);
+        selection.whole_projects.extend(self.selection.whole_projects);
     }
 
     fn add_whole(&mut self, project: ProjectId, name: &str, why: &str) {
@@ -98,6 +119,9 @@ impl<'a, 's> Selector<'a, 's> {
             self.add_unlearned(searches.from(graph, symbols.to_vec()), &spots, symbols, &narrowed);
         }
         if is_change && self.selection.tests.is_empty() && self.selection.whole_projects.is_empty() {
+            for project in std::mem::take(&mut self.with_unknown_tests) {
+                self.add_whole(project, "the change", "may be run by a generated test");
+            }
             let chain = ["no test was seen to reach the change, and no record clears this one".to_owned()];
             std::mem::take(&mut self.uncleared).iter().for_each(|(id, test)| self.add(Some(*id), test, &chain));
         }
@@ -189,7 +213,7 @@ impl<'a, 's> Selector<'a, 's> {
         for test in &tests {
             match learned.about(&test_name(test)) {
                 Evidence::Reaches(start) => {
-                    let chain = [start.short_name(), format!("seen to be run by {}", test.method.short_name())];
+                    let chain = [start.short_name(), format!("{SEEN_TO_BE_RUN} {}", test.method.short_name())];
                     self.add(Some(project), test, &chain);
                 }
                 Evidence::Unaffected => {}
@@ -215,7 +239,10 @@ impl<'a, 's> Selector<'a, 's> {
                 None => {}
             }
         }
-        tests.retain(|test| !learned.has_unknown_tests() && (!doubtful.is_empty() || is_unrecorded(test)));
+        if learned.has_unknown_tests() {
+            self.with_unknown_tests.push(project);
+        }
+        tests.retain(|test| !doubtful.is_empty() || is_unrecorded(test));
         self.uncleared.extend(tests.into_iter().map(|test| (project, test)));
         (doubtful.is_empty() && unrecorded.is_empty() && learned.knows_all_tests()).then_some(count)
     }

@@ -2,6 +2,7 @@
 
 mod answer;
 mod baseline;
+mod isolation;
 mod learning;
 mod running;
 mod selecting;
@@ -41,9 +42,12 @@ impl WorkspaceOperation for proto::TestRequest {
             _ => return Err(Failure::validation("give an editId or a ref, not both")),
         };
         let frameworks = selecting::frameworks(request, &subject, self.framework.trim())?;
-        let selection = selecting::select(request, &subject, &frameworks, &wanted)?;
-        let run =
-            if self.select_only { None } else { Some(running::run(request, &subject, &frameworks, &selection).await?) };
+        let mut selection = selecting::select(request, &subject, &frameworks, &wanted)?;
+        let run = if self.select_only {
+            None
+        } else {
+            Some(running::run(request, &subject, &frameworks, &mut selection).await?)
+        };
         // A program that asks for JSON wants every row.
         let default = if request.asker.wants_json { 0 } else { DEFAULT_ROWS };
         let rows = Some(self.limit.unwrap_or(default) as usize).filter(|rows| *rows > 0).unwrap_or(usize::MAX);
@@ -67,8 +71,8 @@ impl WorkspaceOperation for proto::TestRequest {
 pub async fn test_draft(request: &Request, draft: Draft, framework: &str, rows: usize) -> Result<Tested, Failure> {
     let subject = Subject::unwritten(request.snapshot().await?, draft);
     let frameworks = selecting::frameworks(request, &subject, framework)?;
-    let selection = selecting::select(request, &subject, &frameworks, &Wanted::Change)?;
-    let run = running::run(request, &subject, &frameworks, &selection).await?;
+    let mut selection = selecting::select(request, &subject, &frameworks, &Wanted::Change)?;
+    let run = running::run(request, &subject, &frameworks, &mut selection).await?;
     Ok(Tested::of(selection, Some(run), rows))
 }
 

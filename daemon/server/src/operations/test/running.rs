@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::time::Duration;
 
-use fuse_engine::test_selection::Selection;
+use fuse_engine::test_selection::{Selection, Setup, WholeProject};
 use fuse_proto::{Failure, Progress};
 use tokio::sync::mpsc;
 use tokio::task::block_in_place;
 
 use super::answer::failure_line;
 use super::subject::Subject;
-use super::{baseline, learning};
+use super::{baseline, isolation, learning};
 use crate::checking::edits_of;
 use crate::serving::Request;
 use crate::testing::{Chosen, Frameworks, Run, State, TestResult};
@@ -20,12 +20,37 @@ use crate::testing::{Chosen, Frameworks, Run, State, TestResult};
 const NOTICE_DELAY: Duration = Duration::from_millis(1_500);
 const MOST_NOTICES: usize = 5;
 
+enum Attempt {
+    Done(Box<Run>),
+    NeedsWhole(Vec<WholeProject>),
+}
+
+/// The selection grows if a part of a project cannot give its verdict.
 pub async fn run(
     request: &Request,
     subject: &Subject,
     frameworks: &Frameworks,
-    selection: &Selection,
+    selection: &mut Selection,
 ) -> Result<Run, Failure> {
+    loop {
+        let projects = match attempt(request, subject, frameworks, selection).await? {
+            Attempt::Done(run) => return Ok(*run),
+            Attempt::NeedsWhole(projects) => projects,
+        };
+        let setup = &Setup { runs_framework: &|name| frameworks.runs(name), ..Setup::default() };
+        block_in_place(|| {
+            subject.after.query(|graph| projects.into_iter().for_each(|whole| selection.widen(graph, setup, whole)));
+        });
+    }
+}
+
+async fn attempt(
+    request: &Request,
+    subject: &Subject,
+    frameworks: &Frameworks,
+    selection: &Selection,
+) -> Result<Attempt, Failure> {
+    let done = |run| Ok(Attempt::Done(Box::new(run)));
     let aliases = request.workspace.aliases_of(subject.draft.files.keys().map(String::as_str));
     let edits = &edits_of(&subject.draft, &aliases)?;
     let whole_projects = &selection.whole_projects.iter().map(|whole| &*whole.project).collect::<Vec<_>>();
@@ -46,10 +71,10 @@ pub async fn run(
     }
     if chosen.is_empty() {
         // `dotnet test` would still fail on a change that does not compile.
-        return Ok(state.errors_in(state.uncompiled_targets(&[])).await.map_or_else(Run::lacking, Run::stopped_by));
+        return done(state.errors_in(state.uncompiled_targets(&[])).await.map_or_else(Run::lacking, Run::stopped_by));
     }
     if let Some(missing) = state.compiler.why_off() {
-        return Ok(Run::lacking(missing));
+        return done(Run::lacking(missing));
     }
 
     let (failures, heard) = mpsc::channel(MOST_NOTICES);
@@ -58,7 +83,6 @@ pub async fn run(
         let tester = &request.workspace.tester;
         let mut turn = tester.turn(&state).await;
         let mut run = turn.run(&state, &chosen, &on_failure).await;
-        tester.note_failures(&selection.tests, &run.results);
         turn.collect_snapshots(&mut run);
         run.accepting_edit = accepting_edit(request, subject, &run);
         // If a file was saved meanwhile, nobody can say which state the tests saw.
@@ -67,9 +91,14 @@ pub async fn run(
             block_in_place(|| learning::learn(request, subject, frameworks, selection, &turn, &run));
             baseline::remember(request, &subject.after, &run.results);
         }
+        let projects = isolation::order_dependent(&state, &mut turn, selection, &run).await;
+        if !projects.is_empty() {
+            return Ok(Attempt::NeedsWhole(projects));
+        }
+        tester.note_failures(&selection.tests, &run.results);
         baseline::compare(request, subject, (&state, &mut turn), &selection.tests, &mut run).await?;
         turn.start_spares(&mut run);
-        Ok(run)
+        done(run)
     };
     tokio::select! {
         run = work => run,
