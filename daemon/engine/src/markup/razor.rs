@@ -188,7 +188,8 @@ impl<'t> Razor<'t> {
             }
             braces += i32::from(byte == b'{') - i32::from(byte == b'}');
             let is_directive = byte == b'#' && starts_statement;
-            if !byte.is_ascii_whitespace() && !is_directive && !(byte == b'/' && b"/*".contains(&next)) {
+            let is_comment = byte == b'/' && b"/*".contains(&next);
+            if !(byte.is_ascii_whitespace() || is_directive || is_comment) {
                 starts_statement = b"{};:".contains(&byte);
             }
             let end = is_directive.then(|| end_of_line(self.text, self.at));

@@ -22,7 +22,9 @@ const VIEW_EXPRESSIONS: [&str; 2] = ["asp-items", "asp-all-route-data"];
 
 /// A value that could be C#: a name with its members and calls, a lambda, or a condition.
 static LIKE_CODE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"(?s)^\s*([!-]?[\p{L}_][\w.?!<>]*([(\[].*[)\]][\w.?!]*)?|\(.*\)|new\W.*|.*\S\s*(=>|[=!<>]=|&&|\|\||\?\?| [<>] | \? .* : | is )\s*\S.*)\s*$").ok()
+    let name = r"[!-]?[\p{L}_][\w.?!<>]*([(\[].*[)\]][\w.?!]*)?";
+    let operation = r".*\S\s*(=>|[=!<>]=|&&|\|\||\?\?| [<>] | \? .* : | is )\s*\S.*";
+    Regex::new(&format!(r"(?s)^\s*({name}|\(.*\)|new\W.*|{operation})\s*$")).ok()
 });
 
 struct Attribute {

@@ -119,6 +119,13 @@ impl<'a, 's> Tracer<'a, 's> {
         is_request
     }
 
+    /// A request is followed from where it is made, which is mostly the same member.
+    pub(super) fn sends_request(&mut self, act: Code<'s>, trail: &Trail) {
+        if !self.graph.wiring().remote_calls(self.graph).iter().any(|call| call.at.owner() == act.owner()) {
+            self.lose("the URL of this request is not known".to_owned(), act, trail);
+        }
+    }
+
     /// The tables that some code reads or writes, by a `DbSet` or in SQL.
     pub(super) fn touches(&mut self, act: Code<'s>, trail: &Trail<'a, 's>) {
         let tables = self.graph.wiring().tables(self.graph);

@@ -236,11 +236,7 @@ impl<'a, 's> Tracer<'a, 's> {
                         .collect();
                     self.call(callee.method, &callee.holder.substitute(types), passed, act, trail);
                 }
-                None if message.name() == "HttpRequestMessage" => {
-                    if !graph.wiring().remote_calls(graph).iter().any(|call| call.at.owner() == act.owner()) {
-                        self.lose("the URL of this request is not known".to_owned(), act, trail);
-                    }
-                }
+                None if message.name() == "HttpRequestMessage" => self.sends_request(act, trail),
                 None if is_send(act) && !is_delivered && act.arguments().next().is_some() => {
                     let what = if message.is_known() {
                         format!("nothing here handles {}", message.short_name())
