@@ -12,7 +12,9 @@ pub fn after_all(text: &[u8], at: usize, skips: impl Fn(u8) -> bool) -> usize {
 }
 
 pub fn after_word(text: &[u8], at: usize) -> usize {
-    after_all(text, at, is_word_byte)
+    let start = at.min(text.len());
+    let word = std::str::from_utf8(&text[start..after_all(text, at, is_word_byte)]).unwrap_or_default();
+    start + word.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(word.len())
 }
 
 pub fn after_space(text: &[u8], at: usize) -> usize {

@@ -23,6 +23,8 @@ pub struct Razor<'t> {
     /// The elements around `at`, by their names.
     pub open: Vec<Range<usize>>,
     depth: usize,
+    /// Where the last expression ended. An `@` right there is no part of an address.
+    code_end: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +39,7 @@ pub fn translate(source: &str, name: &str, markup: Markup) -> Class {
     if markup == Markup::Component {
         (class.namespace, class.is_partial) = (DEFAULT_NAMESPACE.to_owned(), true);
     }
-    let mut razor = Razor { source, text: source.as_bytes(), at: 0, class, open: Vec::new(), depth: 0 };
+    let mut razor = Razor { source, text: source.as_bytes(), at: 0, class, open: Vec::new(), depth: 0, code_end: 0 };
     razor.markup(Until::End);
     razor.class
 }
@@ -73,7 +75,8 @@ impl<'t> Razor<'t> {
     pub fn transition(&mut self) {
         let (sign, start) = (self.at, self.at + 1);
         let word = self.word_at(start);
-        let is_address = sign > 0 && self.text[sign - 1].is_ascii_alphanumeric() && !word.is_empty();
+        let is_address =
+            sign > 0 && sign != self.code_end && self.text[sign - 1].is_ascii_alphanumeric() && !word.is_empty();
         let next = after_space(self.text, start + word.len());
         self.at = start;
         match self.text.get(start) {
@@ -98,6 +101,7 @@ impl<'t> Razor<'t> {
         self.code_with_templates(self.at..end);
         self.class.body.write("\n);", sign);
         self.at = end.max(self.at);
+        self.code_end = self.at;
     }
 
     /// An expression, which may hold markup as `@<p>…</p>`.

@@ -22,8 +22,8 @@ const VIEW_EXPRESSIONS: [&str; 2] = ["asp-items", "asp-all-route-data"];
 
 /// A value that could be C#: a name with its members and calls, a lambda, or a condition.
 static LIKE_CODE: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let name = r"[!-]?[\p{L}_][\w.?!<>]*([(\[].*[)\]][\w.?!]*)?";
-    let operation = r".*\S\s*(=>|[=!<>]=|&&|\|\||\?\?| [<>] | \? .* : | is )\s*\S.*";
+    let name = r"[!-]?[\p{L}_]\w*([?!]?\.\w+|(<[\w.?, <>]+>)?\(.*\)|\??\[.*\])*!?";
+    let operation = r".*\S\s*(=>|[=!<>]=|&&|\|\||\?\?| [<>] | \? .* : | is (not )?(null|[A-Z{])).*";
     Regex::new(&format!(r"(?s)^\s*({name}|\(.*\)|new\W.*|{operation})\s*$")).ok()
 });
 
@@ -145,7 +145,12 @@ impl Razor<'_> {
             }
             let start = attribute.name.start + written.find(parameter).unwrap_or_default();
             self.class.body.write("@", start).copy(start..start + parameter.len()).write(" = ", sign);
-            self.argument(attribute.value.clone(), written.starts_with('@'));
+            if is_type_parameter(written) && !attribute.value.is_empty() {
+                let start = attribute.value.start + usize::from(has(self.text, attribute.value.start, "@"));
+                self.class.body.write("typeof(", sign).copy(start..attribute.value.end).write(")", sign);
+            } else {
+                self.argument(attribute.value.clone(), written.starts_with('@'));
+            }
             self.class.body.write(",", sign);
         }
         self.class.body.write("};", sign);
@@ -162,6 +167,9 @@ impl Razor<'_> {
         if !has_more_code && !written.trim().is_empty() && (is_code || is_like_code) {
             let wrapper = if is_code || written.starts_with('@') { "" } else { CODE_OR_TEXT };
             self.class.body.write(&format!("{wrapper}("), sign);
+            // A word of text may be a keyword.
+            let is_word = !wrapper.is_empty() && written.bytes().all(is_word_byte);
+            self.class.body.write(if is_word { "@" } else { "" }, code.start);
             self.code_with_templates(code);
             self.class.body.write("\n)", sign);
         } else {
@@ -230,4 +238,9 @@ impl Razor<'_> {
 fn is_component(tag: &str) -> bool {
     tag.split('.').all(|part| !part.is_empty() && part.bytes().all(is_word_byte))
         && tag.rsplit('.').next().is_some_and(|name| name.starts_with(char::is_uppercase))
+}
+
+/// By the convention of `T` and `TItem`.
+fn is_type_parameter(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'T'] | [b'T', b'A'..=b'Z', b'a'..=b'z', ..])
 }

@@ -106,6 +106,17 @@ fn a_component_uses_what_its_markup_and_its_code_name() {
 }
 
 #[test]
+fn a_value_is_code_only_where_razor_takes_it_so() {
+    let page = r#"<Grid TItem="Book" TValue="int?" Hint="Search..." Name="class" Text="Title is required." />
+@Format.Of(1)×<b>@count@Loans.Open()</b>
+@inject Loans Loans"#;
+    let index = library(page);
+    for (symbol, line) in [("Book", 1), ("Format.Of", 2), ("Loans.Open", 2)] {
+        assert!(users(&index, symbol).contains(&format!("Desk Web/Pages/Desk.razor:{line}")), "{symbol}");
+    }
+}
+
+#[test]
 fn a_flow_goes_through_a_page_and_its_events() {
     expect![[r#"
         * /desk in Web Web/Program.cs:2
