@@ -240,7 +240,10 @@ impl<'t> Razor<'t> {
                 class.attributes.write("[Layout(typeof(", sign).copy(value.clone()).write("))]", sign);
             }
             ("typeparam", Markup::Component) => class.type_parameters.push(alone(start..after_word(self.text, start))),
-            ("rendermode", Markup::Component) => _ = class.body.write(USE, sign).copy(value.clone()).write(");", sign),
+            ("rendermode", Markup::Component) => {
+                let mode = value.start + usize::from(written.starts_with('@'))..value.end;
+                class.body.write(USE, sign).copy(mode).write(");", sign);
+            }
             _ if IGNORED.contains(&word) => {}
             _ => return false,
         }

@@ -24,7 +24,7 @@ const VIEW_EXPRESSIONS: [&str; 2] = ["asp-items", "asp-all-route-data"];
 static LIKE_CODE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let name = r"[!-]?[\p{L}_]\w*([?!]?\.\w+|(<[\w.?, <>]+>)?\(.*\)|\??\[.*\])*!?";
     let operation = r".*\S\s*(=>|[=!<>]=|&&|\|\||\?\?| [<>] | \? .* : | is (not )?(null|[A-Z{])).*";
-    Regex::new(&format!(r"(?s)^\s*({name}|\(.*\)|new\W.*|{operation})\s*$")).ok()
+    Regex::new(&format!(r"(?s)^\s*({name}|\([^:]*\)|new\W.*|{operation})\s*$")).ok()
 });
 
 struct Attribute {
