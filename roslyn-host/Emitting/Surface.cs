@@ -22,9 +22,7 @@ internal sealed record Surface(object Origin, Names Members, ImmutableHashSet<st
     {
         var (members, holders) = (new Names(), Holders);
         members.UnionWith(Members);
-        // The compiler calls a builder's methods without their being spelled.
-        if (before.SyntaxTrees.Count() != after.SyntaxTrees.Count()
-            || after.SyntaxTrees.Any(tree => Outline.Of(tree).SignatureNames.Meets(Reach.BuilderAttributes)))
+        if (before.SyntaxTrees.Count() != after.SyntaxTrees.Count() || NamesBuilder(after))
         {
             return First();
         }
@@ -46,11 +44,16 @@ internal sealed record Surface(object Origin, Names Members, ImmutableHashSet<st
     /// <summary>Whether a compilation may tell this state from an earlier one.</summary>
     public bool MattersSince(Surface earlier, Compilation user) =>
         Origin != earlier.Origin
+            || NamesBuilder(user)
             || user.SyntaxTrees.Any(tree => Outline.Of(tree).Names.Meets(Members))
             || user.GetSymbolsWithName(_ => true, SymbolFilter.Type).OfType<INamedTypeSymbol>().Any(Inherits);
 
     public static bool HaveSameTexts(Compilation a, Compilation b) =>
         a.SyntaxTrees.Count() == b.SyntaxTrees.Count() && a.SyntaxTrees.Zip(b.SyntaxTrees).All(AreEqual);
+
+    // The compiler calls a builder's methods without their being spelled.
+    private static bool NamesBuilder(Compilation compilation) =>
+        compilation.SyntaxTrees.Any(tree => Outline.Of(tree).Names.Meets(Reach.BuilderAttributes));
 
     private static bool AreEqual((SyntaxTree A, SyntaxTree B) trees) =>
         trees.A == trees.B

@@ -51,12 +51,17 @@ impl<'s> Graph<'s> {
             return self.view_named(code.child(1).name(), code);
         }
         let callee = code.child(0);
-        let name = (code.child(1).kind() == Kind::Text).then(|| code.child(1).name());
+        let first = code.child(1);
+        let name = match first.kind() {
+            Kind::Text => Some(first.name()),
+            Kind::Call if first.child(0).name() == "nameof" => Some(first.child(1).name()),
+            _ => None,
+        };
         match (callee.name(), name) {
             _ if code.kind() != Kind::Call => None,
             (CUSTOM_TAG, Some(tag)) => self.helper_for(tag, code.file),
             (method, Some(name)) if SHOWING_VIEWS.contains(&method) => self.view_named(name, code),
-            ("View" | "PartialView", None) if callee.kind() == Kind::Name => {
+            ("View" | "PartialView", None) if callee.kind() == Kind::Name && self.type_of(first).name() != "string" => {
                 let owner = code.owner()?;
                 let is_component = owner.name().starts_with("Invoke");
                 self.view_named(if is_component { "Default" } else { owner.name().trim_end_matches("Async") }, code)

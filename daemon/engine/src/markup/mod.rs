@@ -25,6 +25,8 @@ pub const CODE_OR_TEXT: &str = "__value";
 pub const CUSTOM_TAG: &str = "__tag";
 /// Stands for the namespaces of a XAML framework's own types.
 pub const FRAMEWORK: &str = "__framework";
+/// The compiler's own limit. A name may be repeated for each element.
+const MAX_NAME_BYTES: usize = 1_023;
 /// Makes a statement of any expression.
 const USE: &str = "__use(";
 /// A value whose type is not known.

@@ -107,17 +107,26 @@ impl<'t> Razor<'t> {
     /// An expression, which may hold markup as `@<p>…</p>`.
     pub fn code_with_templates(&mut self, span: Range<usize>) {
         let mut copied = span.start;
-        self.at = span.start;
-        while self.at < span.end {
-            if has(self.text, self.at, "@<") && self.depth < MAX_DEPTH {
-                self.class.body.copy(copied..self.at);
-                self.template();
-                copied = self.at;
+        self.within(span.clone(), |razor| {
+            if has(razor.text, razor.at, "@<") && razor.depth < MAX_DEPTH {
+                razor.class.body.copy(copied..razor.at);
+                razor.template();
+                copied = razor.at;
             } else {
-                self.at = after_opaque(self.text, self.at).unwrap_or(self.at + 1);
+                razor.at = after_opaque(razor.text, razor.at).unwrap_or(razor.at + 1);
             }
-        }
+        });
         self.class.body.copy(copied..span.end);
+    }
+
+    /// Repeats a step through a stretch. Nothing that is left open there reads past it, or the rest would be read twice.
+    pub fn within(&mut self, span: Range<usize>, mut step: impl FnMut(&mut Self)) {
+        let whole = self.text;
+        (self.text, self.at) = (whole.get(..span.end).unwrap_or(whole), span.start);
+        while self.at < self.text.len() {
+            step(self);
+        }
+        self.text = whole;
     }
 
     fn template(&mut self) {
@@ -209,10 +218,13 @@ impl<'t> Razor<'t> {
 
     /// False if the word is no directive here.
     fn directive(&mut self, word: &str, sign: usize) -> bool {
+        let before = self.text[..sign].iter().rev().find(|byte| !matches!(byte, b' ' | b'\t'));
+        if before.is_some_and(|byte| !b"\r\n".contains(byte)) {
+            return false;
+        }
         let start = after_all(self.text, self.at + word.len(), |byte| byte == b' ' || byte == b'\t');
         let end = end_of_line(self.text, start);
-        let before = self.text[..sign].iter().rev().find(|byte| !matches!(byte, b' ' | b'\t'));
-        if before.is_some_and(|byte| !b"\r\n".contains(byte)) || (start == self.at + word.len() && start < end) {
+        if start == self.at + word.len() && start < end {
             return false;
         }
         let line = self.slice(start..end).split("@*").next().unwrap_or_default();

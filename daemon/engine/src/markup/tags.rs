@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::lexing::{after, after_all, after_brackets, after_implicit_expression, after_space, has, is_word_byte};
 use super::razor::Razor;
-use super::{CODE_OR_TEXT, CUSTOM_TAG, Markup, UNKNOWN, USE};
+use super::{CODE_OR_TEXT, CUSTOM_TAG, MAX_NAME_BYTES, Markup, UNKNOWN, USE};
 
 /// Each end tag is looked up among them.
 const MAX_OPEN_ELEMENTS: usize = 1_000;
@@ -180,10 +180,7 @@ impl Razor<'_> {
     }
 
     fn text_with_code(&mut self, value: Range<usize>) {
-        self.at = value.start;
-        while self.at < value.end {
-            if self.text[self.at] == b'@' { self.transition() } else { self.at += 1 }
-        }
+        self.within(value, |razor| if razor.text[razor.at] == b'@' { razor.transition() } else { razor.at += 1 });
     }
 
     fn plain_attribute(&mut self, Attribute { name, value }: &Attribute) {
@@ -236,7 +233,8 @@ impl Razor<'_> {
 }
 
 fn is_component(tag: &str) -> bool {
-    tag.split('.').all(|part| !part.is_empty() && part.bytes().all(is_word_byte))
+    tag.len() <= MAX_NAME_BYTES
+        && tag.split('.').all(|part| !part.is_empty() && part.bytes().all(is_word_byte))
         && tag.rsplit('.').next().is_some_and(|name| name.starts_with(char::is_uppercase))
 }
 

@@ -7,7 +7,7 @@ use roxmltree::{Attribute, Node};
 use super::lexing::{after_all, is_word_byte};
 use super::translation::{Class, Pieces};
 use super::xaml_values::Extension;
-use super::{CODE_OR_TEXT, FRAMEWORK, Markup, UNKNOWN, USE};
+use super::{CODE_OR_TEXT, FRAMEWORK, MAX_NAME_BYTES, Markup, UNKNOWN, USE};
 use crate::formats::parse_xml;
 
 const CONTEXTS: [&str; 2] = ["DataContext", "BindingContext"];
@@ -55,7 +55,8 @@ pub fn translate(source: &str, stem: &str) -> Option<Class> {
 }
 
 pub fn is_path(text: &str) -> bool {
-    text.split('.').all(|name| name.bytes().all(is_word_byte) && name.starts_with(|c: char| !c.is_ascii_digit()))
+    text.len() <= MAX_NAME_BYTES
+        && text.split('.').all(|name| name.bytes().all(is_word_byte) && name.starts_with(|c: char| !c.is_ascii_digit()))
 }
 
 impl<'t> Xaml<'t> {

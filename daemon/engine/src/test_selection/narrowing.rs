@@ -17,7 +17,7 @@ pub struct Start<'s> {
     /// A test that runs one of these reaches it.
     members: Vec<MemberId>,
     /// Whether a test that runs none of them does not.
-    is_only_code: bool,
+    pub is_only_code: bool,
 }
 
 impl<'s> Start<'s> {

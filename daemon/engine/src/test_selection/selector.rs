@@ -189,8 +189,10 @@ impl<'a, 's> Selector<'a, 's> {
         let doubtful: Vec<_> = starts.iter().filter(|start| !learned.vouches_for(start)).collect();
         let search = searches.from(graph, doubtful.iter().map(|start| start.symbol).collect());
         let is_followed = !learned.has_unknown_tests() && search.reach.tests.iter().any(|test| is_own(&test));
+        // A changed declaration may be what makes a framework call it.
+        let is_only_code = starts.iter().all(|start| start.is_only_code);
         let may_run = |spot: &&BlindSpot| {
-            spot.members.is_empty() || !spot.members.iter().all(|member| learned.never_ran(*member))
+            !is_only_code || spot.members.is_empty() || !spot.members.iter().all(|member| learned.never_ran(*member))
         };
         if let Some(spot) = self.spot_in(project, search.spots.iter().filter(may_run)) {
             self.add_whole(project, &spot.name, spot.why);

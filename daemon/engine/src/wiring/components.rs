@@ -19,8 +19,23 @@ pub fn injected<'s>(graph: &Graph<'s>, container: &Container<'s>) -> Vec<(Symbol
         .filter_map(|endpoint| if let Handler::Page(file, _) = endpoint.handler { Some(&file.path) } else { None })
         .collect();
     let is_shown = |class: Symbol<'s>| {
-        graph.parts(class).iter().any(|part| pages.contains(&&part.file.path))
-            || (!pages.is_empty() && graph.references(class).iter().any(|tag| tag.file.is_razor() && sees(tag.file)))
+        let mut around = vec![class];
+        for next in 0.. {
+            let Some(&class) = around.get(next).filter(|_| !pages.is_empty()) else { break };
+            // The application's own layout is shown without any page naming it.
+            let is_own = |file: &File| next > 0 && file.projects.first().copied() == container.project;
+            if graph.parts(class).iter().any(|part| pages.contains(&&part.file.path) || is_own(part.file)) {
+                return true;
+            }
+            let tags = graph.references(class);
+            let users = tags.iter().filter(|tag| tag.file.is_razor() && sees(tag.file));
+            for user in users.filter_map(|tag| Some(graph.first_part(tag.owner()?.nearest_type()?))) {
+                if !around.contains(&user) {
+                    around.push(user);
+                }
+            }
+        }
+        false
     };
     let need = |mark: Code<'s>| {
         // With a key, it is another service.

@@ -53,15 +53,16 @@ pub fn introduced_faults(before: &WiredGraph, after: &WiredGraph, changed: &[&st
     found
 }
 
-/// The requests that no application serves, by members whose requests were served before.
+/// The requests that no application serves, by members that had more of theirs served before.
 fn stranded(before: &WiredGraph, after: &WiredGraph) -> Vec<Fault> {
     let caller = |call: &RemoteCall| (call.at.file.path.clone(), call.at.owner().map(Symbol::short_name));
-    let lost = after.wiring().remote_calls(after).iter().filter(|call| !call.is_served());
+    let (earlier, now) = (before.wiring().remote_calls(before), after.wiring().remote_calls(after));
+    let lost = now.iter().filter(|call| call.is_whole && !call.is_served());
     let is_new = |call: &&RemoteCall| {
-        let earlier: Vec<_> =
-            before.wiring().remote_calls(before).iter().filter(|old| caller(old) == caller(call)).collect();
-        earlier.iter().any(|old| old.is_served())
-            && earlier.iter().all(|old| old.is_served() || old.request != call.request)
+        let is_own = |other: &&RemoteCall| caller(other) == caller(call);
+        let served = |all: &[RemoteCall]| all.iter().filter(is_own).filter(|each| each.is_served()).count();
+        served(earlier) > served(now)
+            && earlier.iter().filter(is_own).all(|old| old.is_served() || old.request != call.request)
     };
     let fault = |call: &RemoteCall| {
         let message =

@@ -29,6 +29,8 @@ pub struct RemoteCall<'s> {
     pub at: Code<'s>,
     /// As in `GET /api/items/{value}`.
     pub request: String,
+    /// False if the start of its URL is computed, and may be a part of the path.
+    pub is_whole: bool,
     /// The positions of a container and of its endpoint. Empty if no application here serves it.
     served_by: Vec<(usize, usize)>,
 }
@@ -62,7 +64,8 @@ pub fn all<'s>(graph: &Graph<'s>, containers: &[Container<'s>]) -> Vec<RemoteCal
     let names = [&OWN_METHODS[..], &COMMON_METHODS, &VERBS, &["HttpRequestMessage"]].concat();
     let outside_tests = graph.index.uses_of_any(&names).filter(|name| !graph.index.projects.is_test(name.file));
     let matched = |(at, verb, url): (Code<'s>, &str, Code<'s>)| {
-        let (host, path) = address(graph, at, &text_of(graph, url))?;
+        let url = text_of(graph, url);
+        let (host, path) = address(graph, at, &url)?;
         let query = RouteQuery::parse(&format!("{verb} {path}"));
         let mut fitting: Vec<_> = fitters.iter().filter_map(|(place, fit)| Some((*place, fit(&query)?))).collect();
         let is_host = |container: usize| is_called(&containers[container].name, &host);
@@ -72,11 +75,16 @@ pub fn all<'s>(graph: &Graph<'s>, containers: &[Container<'s>]) -> Vec<RemoteCal
         let by_container = fitting.into_iter().chunk_by(|((container, _), _)| *container);
         let best = by_container.into_iter().flat_map(|(_, fits)| fits.min_set_by_key(|(_, fit)| fit.clone()));
         let request = format!("{} {}", query.verb.as_deref().unwrap_or("*"), query.path);
-        Some(RemoteCall { at, request, served_by: best.map(|(place, _)| place).collect() })
+        Some(RemoteCall {
+            at,
+            request,
+            is_whole: !url.starts_with(UNKNOWN),
+            served_by: best.map(|(place, _)| place).collect(),
+        })
     };
     let mut found: Vec<_> = outside_tests.filter_map(|name| http_request(graph, name)).filter_map(matched).collect();
     for (place, endpoint) in endpoints.iter().filter(|(_, each)| each.site.code.child(0).name() == "MapGrpcService") {
-        let call = |at| RemoteCall { at, request: endpoint.route(), served_by: vec![*place] };
+        let call = |at| RemoteCall { at, request: endpoint.route(), is_whole: true, served_by: vec![*place] };
         found.extend(grpc_calls(graph, endpoint).into_iter().map(call));
     }
     found

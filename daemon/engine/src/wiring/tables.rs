@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
+use super::urls::{UNKNOWN, text_of};
 use crate::facts::{Kind, SymbolKind};
 use crate::graph::{Graph, Type};
 use crate::index::{Code, File, Symbol};
@@ -43,20 +44,24 @@ impl<'s> Tables<'s> {
     pub fn of(graph: &Graph<'s>) -> Self {
         let is_own = |name: &Code| !graph.index.projects.is_test(name.file) && !name.file.traits().is_generated;
         let configured = graph.index.uses_of("ToTable").filter(is_own).filter_map(|name| {
-            let call = name.as_callee().filter(|call| call.child(1).kind() == Kind::Text)?;
-            Some(Table { name: call.child(1).name().to_owned(), entity: configured_entity(graph, call)? })
+            let call = name.as_callee().filter(|call| !matches!(call.child(1).kind(), Kind::Lambda))?;
+            Some(Table { name: text_of(graph, call.child(1).value()), entity: configured_entity(graph, call)? })
         });
         let marked = graph.index.uses_of("Table").filter_map(|name| {
-            let mark =
-                name.parent().filter(|mark| mark.kind() == Kind::Attribute && mark.child(1).kind() == Kind::Text)?;
-            Some(Table { name: mark.child(1).name().to_owned(), entity: graph.first_part(mark.owner()?) })
+            let mark = name.parent().filter(|mark| mark.kind() == Kind::Attribute)?;
+            Some(Table { name: text_of(graph, mark.child(1).value()), entity: graph.first_part(mark.owner()?) })
         });
         let by_convention = graph.index.uses_of("DbSet").filter(is_own).filter_map(|name| {
             let is_property = |set: &Symbol| set.kind() == SymbolKind::Property && set.written_type() == Some(name);
             let entity = graph.type_arguments_of(name).first()?.symbol()?;
             Some(Table { name: name.owner().filter(is_property)?.name().to_owned(), entity })
         });
-        let all: Vec<_> = configured.chain(marked).chain(by_convention).unique_by(|table| table.entity).collect();
+        let all: Vec<_> = configured
+            .chain(marked)
+            .chain(by_convention)
+            .unique_by(|table| table.entity)
+            .filter(|table| !table.name.contains(UNKNOWN))
+            .collect();
         let files = graph.index.files.values().filter(|file| !all.is_empty() && file.is_csharp());
         let files = files.filter(|file| !graph.index.projects.is_test(file) && !file.traits().is_migration);
         Self { in_sql: files.flat_map(|file| sql_in(file)).collect(), all }
@@ -109,7 +114,7 @@ fn configured_entity<'s>(graph: &Graph<'s>, call: Code<'s>) -> Option<Symbol<'s>
     let around = call.ancestors().filter(|outer| outer.kind() == Kind::Call);
     let of = |link: Code<'s>| match link.kind() {
         Kind::Call if link.child(0).name() == "Entity" => Some(graph.type_written_as(link.child(0))),
-        Kind::Call if link.child(0).name().starts_with("Owns") => Some(Type::UNKNOWN),
+        Kind::Call if ["OwnsOne", "OwnsMany", "UsingEntity"].contains(&link.child(0).name()) => Some(Type::UNKNOWN),
         Kind::Name => Some(graph.type_of(link)).filter(|builder| builder.name() == "EntityTypeBuilder"),
         _ => None,
     };

@@ -49,15 +49,24 @@ fn text_within<'s>(graph: &Graph<'s>, code: Code<'s>, arguments: &[(Code<'s>, St
     let known = match code.kind() {
         Kind::Text => Some(code.name().to_owned()),
         _ if hops == 0 => None,
-        Kind::Concat => {
-            let part = |part: Code<'s>| {
-                if part.kind() == Kind::Concat { further(part) } else { text_within(graph, part, arguments, hops) }
-            };
-            Some(code.children().map(part).collect())
-        }
+        Kind::Concat => Some(code.children().map(|part| text_within(graph, part, arguments, hops)).collect()),
+        Kind::Call if code.child(0).name() == "nameof" => Some(code.child(1).name().to_owned()),
         Kind::Name | Kind::Member => match graph.meaning(code) {
             Meaning::Member(member, _) => member.code().all(Kind::Body).next().map(|body| further(body.child(0))),
-            Meaning::Variable(variable) if variable.kind() == Kind::Local => Some(further(variable.child(1))),
+            Meaning::Variable(variable) if variable.kind() == Kind::Local => {
+                let first = further(variable.child(1));
+                let is_set = |each: &Code| {
+                    each.kind() == Kind::Assign
+                        && each.child(0).kind() == Kind::Name
+                        && each.child(0).name() == variable.name()
+                };
+                // `+=` keeps the path if it only adds to the query.
+                let keeps_path = |set: Code<'s>| {
+                    set.child(1).kind() == Kind::Other
+                        && (first.contains('?') || further(set.child(1).child(0)).starts_with(['?', '&']))
+                };
+                variable.root().descendants().filter(is_set).all(keeps_path).then(|| first.clone())
+            }
             Meaning::Variable(variable) => {
                 arguments.iter().find(|(known, _)| *known == variable).map(|(_, text)| text.clone())
             }

@@ -18,7 +18,8 @@ static class Api {{ public static void Read(int id) {{ }} public static void All
 public static void Add(Db db) => db.Items.Add(null); }}
 class Counter : Tally.TallyBase {{ public override void Count() {{ }} }}
 class Item {{ public int ShelfMark {{ get; set; }} public int Weight {{ get; set; }} }}
-class Db : DbContext {{ public DbSet<Item> Items {{ get; }} void Map(ModelBuilder model) => model.Entity<Item>(b => b.ToTable("goods")); }}
+class Db : DbContext {{ public DbSet<Item> Items {{ get; }} void Map(ModelBuilder model) => model.Entity<Item>(b => {{
+b.UsingEntity(j => j.ToTable("pairs")); b.ToTable(Name); }}); const string Name = "goods"; }}
 //- Stock.Api/tally.proto
 package stock;
 service Tally {{ }}
@@ -95,6 +96,16 @@ fn an_edit_that_strands_a_caller_is_told() {
     );
     assert_eq!(warnings(&index, "Front/Clients.cs", "$\"items/{id}", "$\"item/{id}").len(), 1);
     assert_eq!(warnings(&index, "Stock.Api/Program.cs", "{id:int}", "{key:long}"), [""; 0]);
+    for harmless in [
+        r#"http.GetAsync("items/all?a=" + id + "&b=" + id + "&c=" + id + "&d=" + id + "&e=" + id);"#,
+        r#"http.GetAsync($"{Settings.Prefix}/all");"#,
+        r#"{ http.GetAsync($"items/{id}"); Rates.GetFromJsonAsync<int>("latest"); }"#,
+        r#"{ var url = "items"; url += $"/{id}"; http.GetAsync(url); }"#,
+    ] {
+        let new = if harmless.starts_with('{') { harmless.to_owned() } else { format!("=> {harmless}") };
+        let old = r#"=> http.GetAsync($"items/{id}?full=true");"#;
+        assert_eq!(warnings(&index, "Front/Clients.cs", old, &new), [""; 0], "{harmless}");
+    }
 }
 
 #[test]

@@ -148,6 +148,20 @@ fn a_component_needs_its_services_and_has_only_its_parameters() {
 }
 
 #[test]
+fn a_component_that_no_page_shows_needs_nothing() {
+    let index = index(&format!(
+        "//- Kit/Kit.csproj\n<Project Sdk='Microsoft.NET.Sdk.Razor' />\n//- Kit/Audit.cs\npublic class Audit {{ }}
+//- Kit/Log.razor\n@inject Audit Audit\n//- Kit/Panel.razor\n<Log />\n//- Web/Home.razor\n@page \"/\"\n<hr>
+//- Web/Web.csproj\n<Project Sdk='Microsoft.NET.Sdk.Web'><ItemGroup><ProjectReference Include='../Kit/Kit.csproj' /></ItemGroup></Project>
+//- Web/Program.cs\nWebApplication.CreateBuilder(args).Build().MapRazorComponents<App>();"
+    ));
+    assert_eq!(
+        warnings(&index, "Web/Home.razor", "<hr>", "<Panel />"),
+        ["Kit/Log.razor:1 unregistered: Log needs Audit, which Web does not register"]
+    );
+}
+
+#[test]
 fn a_view_uses_its_model_its_partials_and_its_helpers() {
     let index = index(&format!(
         r#"//- Web/Web.csproj
@@ -155,7 +169,8 @@ fn a_view_uses_its_model_its_partials_and_its_helpers() {
 //- Web/Code.cs
 namespace Web; public class Loan {{ public int Days {{ get; }} public string Reader {{ get; }} }}
 public class Clock {{ public int Now() => 0; }}
-public class LoansController {{ public object Due() => View(new Loan()); }}
+public class LoansController {{ public object Due() => View(new Loan());
+public object Again() => View(nameof(Due)); public object Due(string other) => View(other); }}
 public class FinesViewComponent : ViewComponent {{ public object Invoke() => View(); }}
 public class DueDateTagHelper : TagHelper {{ }}
 [HtmlTargetElement("a", Attributes = "is-late")] public class LateHelper : TagHelper {{ }}
@@ -183,10 +198,11 @@ public class DueDateTagHelper : TagHelper {{ }}
         caller Due Web/Views/Loans/Due.cshtml:2
         # Due
         reference LoansController.Due Web/Code.cs:3
+        reference LoansController.Again Web/Code.cs:4
         # _Row
         reference Due Web/Views/Loans/Due.cshtml:3
         # Default
-        reference FinesViewComponent.Invoke Web/Code.cs:4
+        reference FinesViewComponent.Invoke Web/Code.cs:5
         # FinesViewComponent
         reference Due Web/Views/Loans/Due.cshtml:4
         # DueDateTagHelper
@@ -255,7 +271,8 @@ fn whatever_is_typed_the_facts_lie_within_the_file() {
             assert!(at as usize <= text.len(), "{at} in {text}");
         }
     }
-    for opening in ["@if (a) { <p>", "@{", "<p a=\"@(", "@(@<p>", "@($\"{"] {
+    for opening in ["@if (a) { <p>", "@{", "<p a=\"@(", "@(@<p>", "@($\"{", "<a b=\"@(@<p>)\">", "<A b=\"@if (c) {\">"]
+    {
         assert!(extract("A.razor", &opening.repeat(2_000)).is_ok(), "{opening}");
     }
 }
