@@ -44,6 +44,13 @@ impl Sdk {
             .env("DOTNET_ROOT", &self.root)
             .env("DOTNET_CLI_TELEMETRY_OPTOUT", "1")
             .env("DOTNET_EnableDiagnostics", "0");
+        // A build's steps may run `dotnet`, which a private SDK has not put there.
+        let folders: Vec<_> = toolchain.get("PATH").into_iter().flat_map(env::split_paths).collect();
+        if !folders.iter().any(|folder| folder.join(platform::executable("dotnet")).is_file())
+            && let Ok(path) = env::join_paths(folders.iter().chain([&self.root]))
+        {
+            command.env("PATH", path);
+        }
     }
 }
 
