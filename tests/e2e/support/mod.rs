@@ -171,8 +171,11 @@ impl Sandbox {
             "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT",
             "MSBUILDDISABLENODEREUSE",
         ];
+        let others = std::env::var_os("PATH").unwrap_or_default();
+        let path = std::env::join_paths([DOTNET_ROOT.clone()].into_iter().chain(std::env::split_paths(&others)));
         let mut dotnet = self.command(DOTNET_ROOT.join("dotnet"));
         dotnet
+            .env("PATH", path.unwrap())
             .envs(quiet.map(|name| (name, "1")))
             .env("DOTNET_SYSTEM_GLOBALIZATION_PREDEFINED_CULTURES_ONLY", "false")
             .env("UseSharedCompilation", "false")
