@@ -149,12 +149,12 @@ fn a_component_needs_its_services_and_has_only_its_parameters() {
 
 #[test]
 fn a_component_that_no_page_shows_needs_nothing() {
-    let index = index(&format!(
+    let index = index(
         "//- Kit/Kit.csproj\n<Project Sdk='Microsoft.NET.Sdk.Razor' />\n//- Kit/Audit.cs\npublic class Audit {{ }}
 //- Kit/Log.razor\n@inject Audit Audit\n//- Kit/Panel.razor\n<Log />\n//- Web/Home.razor\n@page \"/\"\n<hr>
 //- Web/Web.csproj\n<Project Sdk='Microsoft.NET.Sdk.Web'><ItemGroup><ProjectReference Include='../Kit/Kit.csproj' /></ItemGroup></Project>
-//- Web/Program.cs\nWebApplication.CreateBuilder(args).Build().MapRazorComponents<App>();"
-    ));
+//- Web/Program.cs\nWebApplication.CreateBuilder(args).Build().MapRazorComponents<App>();",
+    );
     assert_eq!(
         warnings(&index, "Web/Home.razor", "<hr>", "<Panel />"),
         ["Kit/Log.razor:1 unregistered: Log needs Audit, which Web does not register"]
