@@ -36,8 +36,7 @@ internal sealed class Methods(Places places)
             "basic" => BasicChecker.Run(solution, Parse<BasicParams>(parameters), cancellation),
             "loadBasic" => LoadBasic(Parse<ProjectSet>(parameters), cancellation),
             "bindBasic" => BasicBinder.Bind(solution, Parse<BindParams>(parameters), cancellation),
-            "diagnose" =>
-                new Checker(Confirmed(cancellation), Parse<CheckParams>(parameters), cancellation).DiagnoseAll(),
+            "diagnose" => Diagnose(Parse<CheckParams>(parameters), cancellation),
             "reach" => Reach(Parse<CheckParams>(parameters), cancellation),
             "refactor" => Refactorer.Run(Confirmed(cancellation), Parse<RefactorParams>(parameters), cancellation),
             "unused" => DeadCode.Find(Confirmed(cancellation), Parse<UnusedParams>(parameters), cancellation),
@@ -87,6 +86,10 @@ internal sealed class Methods(Places places)
         Revision = sync.Revision;
         return true;
     }
+
+    // Edits come only to tell what a commit had.
+    private ProjectVerdict[] Diagnose(CheckParams check, CancellationToken cancellation) =>
+        new Checker(Confirmed(cancellation), check, cancellation, isBaseline: check.Edits.Length > 0).DiagnoseAll();
 
     private ReachResult Reach(CheckParams check, CancellationToken cancellation)
     {

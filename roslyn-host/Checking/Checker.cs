@@ -20,13 +20,13 @@ internal sealed class Checker
     private readonly SolutionView proposed;
     private readonly Repairer repairer;
 
-    public Checker(Solution onDisk, CheckParams check, CancellationToken cancellation)
+    public Checker(Solution onDisk, CheckParams check, CancellationToken cancellation, bool isBaseline = false)
     {
         this.check = check;
         edits = new Overlay(onDisk.Places, check.Edits);
         solution = onDisk.With(edits, check.Projects, cancellation);
         disk = new SolutionView(onDisk, cancellation);
-        proposed = disk.With(check.Edits, solution);
+        proposed = disk.With(check.Edits, solution, isBaseline);
         repairer = new Repairer(proposed);
     }
 

@@ -33,10 +33,13 @@ internal sealed class SolutionView
     /// <summary>The view without the last edits; null for the disk's.</summary>
     public SolutionView? Beneath { get; }
 
+    /// <summary>Whether its edits lead back to a commit, which is asked for again after every change.</summary>
+    public bool IsBaseline { get; private init; }
+
     public IEnumerable<string> EditedPaths => edits.Keys;
 
     /// <param name="reloaded">The projects as the edits leave them, if they may differ from this view's.</param>
-    public SolutionView With(IEnumerable<FileText> more, Solution? reloaded = null) =>
+    public SolutionView With(IEnumerable<FileText> more, Solution? reloaded = null, bool isBaseline = false) =>
         new(
             this,
             reloaded ?? solution,
@@ -44,7 +47,8 @@ internal sealed class SolutionView
                 more.Select(edit =>
                     KeyValuePair.Create(
                         solution.Places.Absolute(edit.Path),
-                        edit.Text is null ? null : Texts.From(edit.Text)))));
+                        edit.Text is null ? null : Texts.From(edit.Text)))))
+        { IsBaseline = isBaseline };
 
     /// <summary>
     /// Whether the target first appears in this view, which then keeps its state in the target for the next request.
@@ -70,13 +74,18 @@ internal sealed class SolutionView
             return compiled[target];
         }
 
-        var earlier = Introduces(target) ? target.Resident : null;
+        var earlier = Introduces(target) ? target.Resident : IsBaseline ? target.Baseline : null;
         var result = Compile(
             target,
             earlier ?? (Beneath?.solution.Counterpart(target) is { } beneath ? Beneath.TryGet(beneath) : null));
         if (Introduces(target))
         {
             target.Resident = result;
+        }
+
+        if (IsBaseline || (Beneath is null && target.Baseline is null))
+        {
+            target.Baseline = result;
         }
 
         return compiled[target] = result;
@@ -94,7 +103,7 @@ internal sealed class SolutionView
         var samePlugins =
             last is not null && plugins.SequenceEqual(last.Plugins) && failures.SequenceEqual(last.PluginFailures);
         var trees = sources.Values.Select(source => source.Tree).ToList();
-        var config = last?.Target == target && !edits.Keys.Any(target.IsConfiguredBy)
+        var config = last?.Target == target && !IsBaseline && !edits.Keys.Any(target.IsConfiguredBy)
             ? last.Config
             : Config(target, last?.Config);
         // A new configuration runs every generator again, so one that changes nothing here is passed over.

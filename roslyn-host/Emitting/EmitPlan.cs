@@ -131,6 +131,13 @@ internal sealed class EmitPlan
             return $"{changed}, and {reason}";
         }
 
+        if (readers.Count == 0
+            && goal.Targets.All(target => models[target]!.IsBlindTo(real))
+            && !models.Values.Any(model => model!.Model.Steps.FileNames.Contains(name)))
+        {
+            return null;
+        }
+
         bool IsReadOtherwise(EmitTarget target) =>
             target.OtherInputs.Any(input => input == extension || input == name)
                 || models[target]!.GeneratedText(real) is not null

@@ -14,6 +14,7 @@ internal sealed record ProjectModel(
 /// <param name="Sources">The patterns that find its C# files.</param>
 /// <param name="Others">The patterns that find the other files which shape the command line.</param>
 /// <param name="Embedded">The patterns that find its resources.</param>
+/// <param name="Carried">The patterns that find what it may copy or publish, with the files that it names.</param>
 /// <param name="Generated">By path, the text of the command line's files that MSBuild wrote.</param>
 /// <param name="FindsEditorConfigs">Whether the SDK alone decides which <c>.editorconfig</c> files count.</param>
 internal sealed record TargetModel(
@@ -23,6 +24,7 @@ internal sealed record TargetModel(
     FileSearch Sources,
     FileSearch Others,
     FilePattern[] Embedded,
+    FilePattern[] Carried,
     string PackagesFolder,
     Dictionary<string, string> Generated,
     Settings Settings,

@@ -65,6 +65,7 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
             Search(Patterns("Compile")),
             others,
             Real(Patterns("EmbeddedResource")),
+            Real(CarriedPatterns()),
             places.Real(Packages.Folder(target)),
             generated,
             Settings.Of(arguments, links, folder, TextOf),
@@ -122,6 +123,15 @@ internal sealed class TargetModeller(Places places, Project target, Overlay edit
             .. ImportPatterns(),
             .. Shaping.Select(include => new FilePattern(include, excludes)),
         ];
+    }
+
+    private IEnumerable<FilePattern> CarriedPatterns()
+    {
+        string[] itemTypes = ["None", "Content"];
+        var linked = itemTypes.SelectMany(target.GetItems)
+            .Select(EvaluatedProject.PathOf)
+            .Where(path => !Places.IsUnder(path, target.DirectoryPath));
+        return [.. itemTypes.SelectMany(Patterns), .. linked.Select(path => new FilePattern(path, []))];
     }
 
     private IEnumerable<FilePattern> ImportPatterns() =>

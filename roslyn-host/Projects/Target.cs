@@ -25,8 +25,8 @@ internal sealed class Target
         sources = new(() => new FileMatcher(folder, model.Sources.Patterns));
         others = new(() => new FileMatcher(folder, model.Others.Patterns));
         generated = model.Generated.ToDictionary(file => file.Key, file => Texts.From(file.Value), Places.PathComparer);
-        (Resident, CompilerCache, AnalyzerCache) =
-            (previous?.Resident, previous?.CompilerCache, previous?.AnalyzerCache);
+        (Resident, Baseline, CompilerCache, AnalyzerCache) =
+            (previous?.Resident, previous?.Baseline, previous?.CompilerCache, previous?.AnalyzerCache);
     }
 
     public LoadedProject Project { get; }
@@ -39,6 +39,9 @@ internal sealed class Target
     /// The compilation of the files as they last stood on disk; in a target that edits brought about, as last proposed.
     /// </summary>
     public Compiled? Resident { get; set; }
+
+    /// <summary>The compilation that the disk was last compared with; at first, the disk's own.</summary>
+    public Compiled? Baseline { get; set; }
 
     /// <summary>
     /// The last diagnostic caches of those files, which may be of an earlier state than <see cref="Resident"/>.
@@ -93,6 +96,17 @@ internal sealed class Target
 
     public bool Embeds(string path) =>
         Requires(path) || new FileMatcher(Places.FolderOf(Project.Model.Path), Model.Embedded).Matches(path);
+
+    /// <summary>Whether a file lies off to the side, where nothing in its build looks.</summary>
+    public bool IsBlindTo(string path) =>
+        !Project.Holds(path)
+        && !Places.IsUnder(Project.Model.Path, Places.FolderOf(path))
+        && Model.Steps is { HasOwnTargets: false, RunsProgram: false }
+        && Project.UseOf(path) is null
+        && !others.Value.Matches(path)
+        && !Embeds(path)
+        && !new FileMatcher(Places.FolderOf(Project.Model.Path), Model.Carried).Matches(path)
+        && !Model.Arguments.Any(text => text.Contains(Path.GetFileName(path), StringComparison.OrdinalIgnoreCase));
 
     /// <summary>The text of a file that MSBuild wrote for this target.</summary>
     public SourceText? GeneratedText(string path) => generated.GetValueOrDefault(path);

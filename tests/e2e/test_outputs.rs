@@ -89,6 +89,20 @@ fn an_emitted_assembly_has_its_resources_its_key_and_its_lines() {
 }
 
 #[test]
+fn a_file_off_to_the_side_takes_a_build_only_if_a_project_names_it() {
+    let tests = r#"public class T { [Fact] public void Counts() => Assert.Equal(0, Directory.GetFiles(".", "*.csv").Length); }"#;
+    let work = Sandbox::new().with_files(&[("Site/site.css", "a {}"), ("Data/README", "")]).with_tests(LIBRARY, tests);
+    let copied = r#"<ItemGroup><None Include="../Data/*.csv" CopyToOutputDirectory="PreserveNewest" /></ItemGroup>"#;
+    work.add_to_project("Tests/Tests.csproj", copied);
+    work.commit();
+    work.run(&["index"]);
+    work.write("Site/site.css", "b {}");
+    assert_eq!(work.tested(&["--all"]), "passed");
+    work.write("Data/first.csv", "1");
+    assert_eq!(work.tested(&["--all"]), "failed T.Counts (built)");
+}
+
+#[test]
 fn a_new_member_reaches_the_tests_that_spell_it_or_inherit_it() {
     let library = "public class Root { public int Size() => 1; } public class Stem : Root { /*stem*/ }
         public static class Till { public static int Tax(long net) => 1; /*till*/ }";

@@ -58,6 +58,25 @@ fn it_agrees_with_a_build_and_a_test_run() {
 }
 
 #[test]
+fn a_warning_is_new_until_it_is_committed() {
+    let work = Sandbox::new().with_tests(&format!("{PRICES} class A {{ int old; }}"), TESTS);
+    work.run(&["index"]);
+    let new_warnings = || column(&work.json(&["verify"])["build"]["diagnostics"], "message").join(" ");
+    for field in ["first", "second"] {
+        work.edit("Lib/Lib.cs", "int old;", &format!("int old; int {field};"));
+        assert_eq!(new_warnings(), format!("The field 'A.{field}' is never used"));
+        work.commit();
+    }
+    work.write(".editorconfig", "[*.cs]\ndotnet_diagnostic.CS0169.severity = none");
+    work.commit();
+    work.write(".editorconfig", "");
+    assert_eq!(new_warnings().matches("never used").count(), 3);
+    work.commit();
+    work.edit("Lib/Lib.cs", "=> 10", "=> 5 + 5");
+    assert_eq!(new_warnings(), "");
+}
+
+#[test]
 fn records_do_not_speak_for_a_fixture_or_data_that_has_changed() {
     let prices = "public static class Prices { public static int Net() => 10; }";
     let tests = r#"public class PriceTests {

@@ -33,7 +33,7 @@ internal sealed record TestTarget(params string[] Files)
         var options = new CSharpCompilationOptions(Kind, warningLevel: 9999);
         var compilation = CSharpCompilation.Create(Name, trees, [Runtime, .. Packages, .. projects], options);
         var none = new FileSearch([], []);
-        var model = new TargetModel("net", [], [], none, none, [], "", [], Settings, true, [], Steps: null!);
+        var model = new TargetModel("net", [], [], none, none, [], [], "", [], Settings, true, [], Steps: null!);
         var project = new LoadedProject(new ProjectModel($"/{Name}/{Name}.csproj", null, [model], [], [], []), null);
         return new Compiled
         {

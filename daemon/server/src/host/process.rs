@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use fuse_engine::index::{ContentHash, Index};
 use fuse_engine::source::shorten;
@@ -218,7 +218,9 @@ impl Host {
             self.send(call.id, method, params, only_for.is_some(), mirror);
             (call, sent.revision)
         };
+        let began = Instant::now();
         let reply = tokio::time::timeout(deadline, self.ended.run_until_cancelled(receiver)).await;
+        tracing::debug!("host {}: {method} took {} ms", self.pid, began.elapsed().as_millis());
         drop(call);
         match reply {
             Err(_) => {
