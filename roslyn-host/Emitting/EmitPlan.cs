@@ -10,7 +10,7 @@ namespace Fuse.Host.Emitting;
 internal sealed class EmitPlan
 {
     // Unless a project copies or embeds files of such a kind, no build reads them.
-    private static readonly string[] Notes = [".md", ".log", ".trx", ".binlog", ".swp"];
+    private static readonly string[] Notes = [".md", ".log", ".trx", ".binlog", ".swp", ".orig", ".rej", ".bak"];
     private static readonly string[] Snapshots = [".verified.", ".approved.", ".received."];
 
     private readonly EmitGoal goal;

@@ -1,3 +1,4 @@
+using System.Text.RegularExpressions;
 using Fuse.Host.Checking;
 using Fuse.Host.Compiling;
 using Fuse.Host.Loading;
@@ -9,6 +10,10 @@ namespace Fuse.Host.Projects;
 /// <summary>One project built for one framework, and its resident compilation.</summary>
 internal sealed class Target
 {
+    // Tasks look for such files in the folders above a project, and MSBuild does not tell of it.
+    private static readonly Regex Setting =
+        new(@"^\.git|\.(json|xml|config|txt|ya?ml|props|targets|rsp|slnx?)$", RegexOptions.IgnoreCase);
+
     private readonly Lazy<CSharpCommandLineArguments> arguments;
     private readonly Lazy<FileMatcher> sources;
     private readonly Lazy<FileMatcher> others;
@@ -100,7 +105,7 @@ internal sealed class Target
     /// <summary>Whether a file lies off to the side, where nothing in its build looks.</summary>
     public bool IsBlindTo(string path) =>
         !Project.Holds(path)
-        && !Places.IsUnder(Project.Model.Path, Places.FolderOf(path))
+        && !(Places.IsUnder(Project.Model.Path, Places.FolderOf(path)) && Setting.IsMatch(Path.GetFileName(path)))
         && Model.Steps is { HasOwnTargets: false, RunsProgram: false }
         && Project.UseOf(path) is null
         && !others.Value.Matches(path)

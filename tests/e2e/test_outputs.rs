@@ -97,6 +97,7 @@ fn a_file_off_to_the_side_takes_a_build_only_if_a_project_names_it() {
     work.commit();
     work.run(&["index"]);
     work.write("Site/site.css", "b {}");
+    work.write("edit.sed", "s/a/b/");
     assert_eq!(work.tested(&["--all"]), "passed");
     work.write("Data/first.csv", "1");
     assert_eq!(work.tested(&["--all"]), "failed T.Counts (built)");

@@ -252,7 +252,10 @@ impl Document {
             _ if !with_source => String::new(),
             Format::Xml => {
                 let change = change.map(|change| format!(" change=\"{}\"", attribute(change))).unwrap_or_default();
-                format!("<file path=\"{}\"{change}>{}</file>\n", attribute(&entry.path), character_data(content))
+                // A reader cannot see line ends, and an edit must match them.
+                let eol =
+                    if entry.role != Role::Changed && entry.content.contains("\r\n") { " eol=\"crlf\"" } else { "" };
+                format!("<file path=\"{}\"{change}{eol}>{}</file>\n", attribute(&entry.path), character_data(content))
             }
             Format::Markdown => {
                 let language = if entry.tier == Tier::Diff { "diff".to_owned() } else { extension_of(&entry.path) };

@@ -3,6 +3,7 @@
 mod anchors;
 mod carriers;
 mod lexical;
+mod members;
 mod navigation;
 mod no_code;
 mod ranking;
@@ -12,7 +13,9 @@ mod spreading;
 mod task;
 
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
+pub use members::TINY_FILE_BYTES;
 use navigation::Navigation;
 use ranking::{Ranked, Ranking};
 use serde::Serialize;
@@ -65,7 +68,10 @@ pub struct Localization {
     pub note: String,
     pub candidates: Vec<Candidate>,
     #[serde(skip)]
-    pub is_slice: bool,
+    pub is_feature: bool,
+    /// What to read first, as files and positions among their declarations. Only a slice has them.
+    #[serde(skip)]
+    pub members: Vec<(Arc<str>, u32)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     navigation: Option<Navigation>,
     /// False while the history is still being read, and so had no say.
@@ -116,7 +122,8 @@ pub fn localize(
             grade: Grade::Insufficient,
             note,
             candidates: Vec::new(),
-            is_slice: false,
+            is_feature: false,
+            members: Vec::new(),
             navigation: Some(Navigation::of(graph, &task, None)),
             has_history: history.is_some(),
             signals,
@@ -155,7 +162,18 @@ pub fn localize(
         ),
     };
     let navigation = (grade != Grade::Confident).then(|| Navigation::of(graph, &task, Some(&ranking)));
-    Ok(Localization { grade, note, candidates, is_slice, navigation, has_history: history.is_some(), signals })
+    let has_members = options.wants_slice && grade != Grade::Insufficient;
+    let members = if has_members { members::of(graph, &task, &ranking) } else { Vec::new() };
+    Ok(Localization {
+        grade,
+        note,
+        candidates,
+        is_feature: task.is_feature,
+        members: members.iter().map(|member| (member.file.path.clone(), member.index)).collect(),
+        navigation,
+        has_history: history.is_some(),
+        signals,
+    })
 }
 
 fn grade(task: &Task, ranking: &Ranking, believed: &[(&Ranked, f32)]) -> Grade {

@@ -97,7 +97,10 @@ impl<'t> Task<'t> {
         let clauses = text.split(['\n', ',', ';', '(']).flat_map(|part| part.split(". "));
         let lower: Vec<_> =
             clauses.flat_map(|part| split_words(part).chain(["and"])).map(str::to_lowercase).take(MOST_TERMS).collect();
-        let adding = lower.iter().position(|word| ADDING.contains(&word.as_str()));
+        // With no noun after it, `new` is the keyword.
+        let is_keyword =
+            |at: usize| at > 0 && lower[at] == "new" && lower.get(at + 1).is_none_or(|next| is_stop_word(next));
+        let adding = (0..lower.len()).find(|&at| ADDING.contains(&&*lower[at]) && !is_keyword(at));
         Self {
             is_question: lower.first().is_some_and(|word| ASKING.contains(&word.as_str())),
             is_feature: adding.is_some(),
