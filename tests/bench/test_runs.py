@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -268,12 +268,9 @@ def measure(repository: Path, options: argparse.Namespace, scratch: Path) -> int
         return judge_mutants(bench, mutants(sources, rng)[: options.mutants], suite) if options.mutants else 0
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def measure_each(parser: argparse.ArgumentParser, measure_one: Callable[[Path, argparse.Namespace, Path], int]) -> int:
+    """The exit status: 1 if any verdict was wrong."""
     parser.add_argument("repositories", type=Path, nargs="+")
-    parser.add_argument("--bodies", type=int, default=30, help="timed edits of a body, in each (%(default)s)")
-    parser.add_argument("--declarations", type=int, default=10, help="and of a declaration (%(default)s)")
-    parser.add_argument("--mutants", type=int, default=67, help="in each (%(default)s)")
     parser.add_argument("--framework", default="net10.0", help="the one that can run here (%(default)s)")
     parser.add_argument("--pause", type=float, default=1.5, help="seconds of rest around a timed run (%(default)s)")
     parser.add_argument("--seed", type=int, default=1)
@@ -282,8 +279,16 @@ def main() -> int:
     wrong = 0
     for repository in options.repositories:
         with tempfile.TemporaryDirectory(prefix="fuse-bench-") as scratch:
-            wrong += measure(repository.resolve(), options, Path(scratch).resolve())
+            wrong += measure_one(repository.resolve(), options, Path(scratch).resolve())
     return int(wrong > 0)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bodies", type=int, default=30, help="timed edits of a body, in each (%(default)s)")
+    parser.add_argument("--declarations", type=int, default=10, help="and of a declaration (%(default)s)")
+    parser.add_argument("--mutants", type=int, default=67, help="in each (%(default)s)")
+    return measure_each(parser, measure)
 
 
 if __name__ == "__main__":

@@ -81,6 +81,24 @@ fn a_feature_gets_all_that_carries_its_data_and_not_what_shares_its_words() {
 }
 
 #[test]
+fn a_fault_gets_the_helpers_of_what_it_names_and_one_test_and_only_the_names_of_other_files() {
+    let filler: String = (0..90).map(|at| format!("    public int Other{at}() {{ return {at}; }}\r\n")).collect();
+    let class = |name: &str, member: &str| format!("public class {name} {{\r\n    {member}\r\n{filler}}}");
+    let work = Sandbox::new().with_files(&[
+        ("Till.cs", &class("Till", "public int GrossPrice(int net) => net + new Sums().Part(net);")),
+        ("Sums.cs", &class("Sums", "public int Part(int n) => n / 5;")),
+        ("Notes.md", &"The gross price is low. ".repeat(400)),
+        ("Tests/Tests.csproj", r#"<Project><ItemGroup><PackageReference Include="xunit" /></ItemGroup></Project>"#),
+        ("Tests/TillTests.cs", &class("TillTests", "[Fact] public void Gross() => new Till().GrossPrice(5);")),
+    ]);
+    let answer = work.shown(&["context", "GrossPrice is too low for small amounts"]);
+    for part in ["=> n / 5;", "GrossPrice(5)", r#"<file path="Sums.cs" eol="crlf">"#, "\nNotes.md task, rank"] {
+        assert!(answer.contains(part), "{part} is not in {answer}");
+    }
+    assert_eq!(answer.matches("return 7;").count(), 0, "{answer}");
+}
+
+#[test]
 fn new_commits_and_saved_files_count_at_once() {
     let work = Sandbox::new().with_files(&[("A.cs", "class A { }"), ("B.cs", "class B { }")]);
     work.commit();

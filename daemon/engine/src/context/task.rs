@@ -53,12 +53,15 @@ pub fn candidates<'s>(graph: &WiredGraph<'s>, found: &Localization) -> Vec<Candi
 fn of_members<'s>(graph: &WiredGraph<'s>, found: &Localization) -> Vec<Candidate<'s>> {
     let files = found.members.iter().map(|(path, _)| path).unique().filter_map(|path| graph.index.file(path));
     let candidates = files.enumerate().map(|(place, file)| {
-        let is_tiny = file.text().as_str().len() <= TINY_FILE_BYTES;
-        let own = found.members.iter().filter(|(path, _)| !is_tiny && *path == file.path);
+        let own = found.members.iter().filter(|(path, _)| *path == file.path);
+        let own = own.map(|&(_, index)| Symbol { file, index }).collect_vec();
+        let (size, chosen) =
+            (file.text().as_str().len(), own.iter().map(|it| it.declaration().span.len()).sum::<usize>());
+        let is_whole = size <= TINY_FILE_BYTES || chosen * 4 >= size * 3;
         let ranked = found.candidates.iter().find_position(|each| *each.path == *file.path);
         let is_seed = place < MOST_SEEDS;
         Candidate {
-            symbols: own.map(|&(_, index)| Symbol { file, index }).collect(),
+            symbols: if is_whole { Vec::new() } else { own },
             role: if is_seed { Role::Seed } else { Role::Related },
             score: if is_seed { SEED_OF_MEMBERS } else { 0.95 - 0.001 * place as f32 },
             provenance: vec![ranked.map_or_else(|| "task".to_owned(), |(rank, each)| reason(rank, each))],

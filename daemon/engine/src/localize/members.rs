@@ -12,17 +12,20 @@ use crate::index::terms::{split_words, stem};
 use crate::index::{File, Symbol};
 use crate::wiring::WiredGraph;
 
-const LEADING_FILES: usize = 8;
+const LEADING_FILES: usize = 10;
 /// Flatter than the ranking's own beliefs, since a member's words tell as much as its file's.
-const FLATTENING: f32 = 0.4;
+const FLATTENING: f32 = 0.3;
 /// About 3,000 tokens.
 const SOURCE_BYTES: usize = 14_000;
 const TEST_BYTES: usize = 2_500;
 /// A file up to this size is shown whole.
 pub const TINY_FILE_BYTES: usize = 3_000;
 /// A member with less than this share of the best one's score is left out.
-const LEAST_SCORE: f32 = 0.2;
+const LEAST_SCORE: f32 = 0.15;
+/// The share of the best fit that a method has for its file's sake alone.
+const FIT_OF_ANY_METHOD: f32 = 0.25;
 const NAMED_SCORE: f32 = 1.2;
+const MOST_OVERLOADS: usize = 3;
 const FOLLOWED_MEMBERS: usize = 3;
 const MOST_HOPS: usize = 4;
 /// A member with more callees or callers than this says less of each.
@@ -43,24 +46,26 @@ pub fn of<'s>(graph: &WiredGraph<'s>, task: &Task, ranking: &Ranking<'s>) -> Vec
         .map(|(member, belief)| (member, belief, fit(member, &ranking.rarities)))
         .collect();
     let best_fit = fits.iter().map(|(.., fit)| *fit).fold(f32::EPSILON, f32::max);
-    let best = fits.iter().map(|(_, belief, fit)| belief * fit).fold(f32::EPSILON, f32::max);
+    let least_fit =
+        |member: Symbol| if member.kind() == SymbolKind::Method { FIT_OF_ANY_METHOD * best_fit } else { 0.0 };
+    let scored: Vec<_> =
+        fits.iter().map(|&(member, belief, fit)| (member, belief * (fit + least_fit(member)))).collect();
+    let best = scored.iter().map(|(_, score)| *score).fold(f32::EPSILON, f32::max);
     let is_named = |member: Symbol| {
         let is_pinned =
             |(file, line): &(&File, u32)| file.path == member.file.path && file.symbol_on_line(*line) == Some(member);
         let is_spelled = |name: &&str| name.rsplit('.').next() == Some(member.name()) && has_several_words(name);
         ranking.pinned.iter().any(is_pinned) || (has_body(member) && task.names.iter().any(is_spelled))
     };
-    let mut scores: Scores = fits
+    let mut scores: Scores = scored
         .iter()
-        .map(|&(member, belief, fit)| (member, if is_named(member) { NAMED_SCORE } else { belief * fit / best }))
+        .map(|&(member, score)| (member, if is_named(member) { NAMED_SCORE } else { score / best }))
         .collect();
     let share = |member| (fit(member, &ranking.rarities) / best_fit).min(1.0);
-    follow_calls(
-        graph,
-        task,
-        &mut scores,
-        |member| if is_source(member.file) { 0.6 + 0.4 * share(member) } else { 0.0 },
-    );
+    follow_calls(graph, &mut scores, |member| if is_source(member.file) { 0.6 + 0.4 * share(member) } else { 0.0 });
+    if task.is_question {
+        add_callers(graph, &mut scores, is_source);
+    }
 
     let mut chosen = fitting(ranked(&scores));
     let examples = tests.iter().take(1).flat_map(|test| members_in(test.file));
@@ -114,16 +119,13 @@ fn ranked<'s>(scores: &Scores<'s>) -> impl Iterator<Item = Symbol<'s>> {
     likely.sorted_by(|a, b| b.1.total_cmp(a.1).then(a.0.cmp(b.0))).map(|(member, _)| *member)
 }
 
-/// The fault is often in a helper of the member that the task describes. A question also wants to know who calls.
-fn follow_calls<'s>(graph: &WiredGraph<'s>, task: &Task, scores: &mut Scores<'s>, weight: impl Fn(Symbol<'s>) -> f32) {
+/// The fault is often in a helper of the member that the task describes.
+fn follow_calls<'s>(graph: &WiredGraph<'s>, scores: &mut Scores<'s>, weight: impl Fn(Symbol<'s>) -> f32) {
     let mut frontier: Vec<_> = ranked(scores).take(FOLLOWED_MEMBERS).collect();
-    for hop in 0..MOST_HOPS {
+    for _ in 0..MOST_HOPS {
         for from in std::mem::take(&mut frontier) {
             let mut ends: Vec<_> = graph.uses(from).map(|(_, used)| used).collect();
             ends.extend(if has_body(from) { Vec::new() } else { graph.overrides_of(from) });
-            if task.is_question && hop == 0 {
-                ends.extend(graph.references(from).iter().filter_map(|at| at.owner()));
-            }
             let is_code = |end: &Symbol| end.kind() == SymbolKind::Method && is_member(*end) && has_members(end.file);
             let ends: Vec<_> = ends.into_iter().filter(|end| is_code(end) && weight(*end) > 0.0).unique().collect();
             let passed = scores[&from] * 0.9 * (FEW_ENDS as f32 / ends.len() as f32).sqrt().min(1.0);
@@ -137,10 +139,30 @@ fn follow_calls<'s>(graph: &WiredGraph<'s>, task: &Task, scores: &mut Scores<'s>
     }
 }
 
+/// Whoever asks where something happens also wants to know when.
+fn add_callers<'s>(graph: &WiredGraph<'s>, scores: &mut Scores<'s>, is_source: impl Fn(&File) -> bool) {
+    for called in ranked(scores).take(FOLLOWED_MEMBERS).collect_vec() {
+        let owners = graph.references(called).iter().filter_map(|at| at.owner()).unique().collect_vec();
+        let callers = owners.into_iter().filter(|it| is_member(*it) && has_members(it.file) && is_source(it.file));
+        let (callers, score) = (callers.collect_vec(), scores[&called]);
+        for caller in callers.iter().filter(|_| callers.len() <= FEW_ENDS) {
+            let known = scores.entry(*caller).or_default();
+            *known = known.max(score * 0.95);
+        }
+    }
+}
+
 fn fitting<'s>(best_first: impl Iterator<Item = Symbol<'s>>) -> Vec<Symbol<'s>> {
     let mut room = SOURCE_BYTES;
     let mut chosen = Vec::<Symbol>::new();
     for member in best_first {
+        // Most overloads only call the longest.
+        let is_overload = |known: &&Symbol| known.file.path == member.file.path && known.name() == member.name();
+        if chosen.iter().filter(is_overload).filter(|known| size_of(**known) * 3 > size_of(member) * 2).count()
+            >= MOST_OVERLOADS
+        {
+            continue;
+        }
         let cost = match member.file.text().as_str().len() {
             whole if whole > TINY_FILE_BYTES => size_of(member),
             _ if chosen.iter().any(|known| known.file.path == member.file.path) => 0,
