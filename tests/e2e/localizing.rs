@@ -56,7 +56,7 @@ fn a_feature_gets_all_that_carries_its_data_and_not_what_shares_its_words() {
         ("Web/Form.cs", &format!("record Form{data};")),
         ("Web/Counter.razor", "<p>@form.City</p>\n@code { Form form; }"),
     ]);
-    let plan = work.shown(&["context", "--task", "Add a greeting message to parcels", "--plan-only"]);
+    let plan = work.shown(&["context", "--task", "Add a greeting message to parcels: printed", "--plan-only"]);
     expect![[r#"
         <context tokens="188" index="ready, syntax, 9 files">
         <notes>

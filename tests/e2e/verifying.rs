@@ -77,6 +77,19 @@ fn a_warning_is_new_until_it_is_committed() {
 }
 
 #[test]
+fn it_names_the_files_that_a_build_would_rewrite() {
+    let work = Sandbox::new().with_files(&[("Lib/api.txt", "old")]).with_tests(PRICES, TESTS);
+    let step =
+        r#"<Target Name="Describe" AfterTargets="Build"><Exec Command="cksum $(TargetPath) &gt; api.txt" /></Target>"#;
+    work.add_to_project("Lib/Lib.csproj", step);
+    work.commit();
+    work.edit("Lib/Lib.cs", "=> 10", "=> 5 + 5");
+    let answer = work.run(&["verify"]).out;
+    assert!(answer.contains("dotnet build would add changes to Lib/api.txt"), "{answer}");
+    assert_eq!(work.read("Lib/api.txt"), "old");
+}
+
+#[test]
 fn records_do_not_speak_for_a_fixture_or_data_that_has_changed() {
     let prices = "public static class Prices { public static int Net() => 10; }";
     let tests = r#"public class PriceTests {

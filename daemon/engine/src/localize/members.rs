@@ -11,6 +11,7 @@ use crate::facts::{Modifier, SymbolKind};
 use crate::index::terms::{split_words, stem};
 use crate::index::{File, Symbol};
 use crate::wiring::WiredGraph;
+use crate::wiring::edges::is_test_method;
 
 const LEADING_FILES: usize = 10;
 /// Flatter than the ranking's own beliefs, since a member's words tell as much as its file's.
@@ -68,8 +69,9 @@ pub fn of<'s>(graph: &WiredGraph<'s>, task: &Task, ranking: &Ranking<'s>) -> Vec
     }
 
     let mut chosen = fitting(ranked(&scores));
-    let examples = tests.iter().take(1).flat_map(|test| members_in(test.file));
-    let examples = examples.filter(|each| each.kind() == SymbolKind::Method && size_of(*each) <= TEST_BYTES);
+    let is_example = |each: &Symbol| is_test_method(*each) && size_of(*each) <= TEST_BYTES;
+    let with_example = tests.iter().find(|test| test.file.symbols().any(|each| is_example(&each)));
+    let examples = with_example.into_iter().flat_map(|test| test.file.symbols()).filter(is_example);
     chosen.extend(examples.max_by(|a, b| fit(*a, &ranking.rarities).total_cmp(&fit(*b, &ranking.rarities))));
     chosen
 }

@@ -94,7 +94,7 @@ impl<'t> Task<'t> {
                     .all(|part| part.starts_with(char::is_alphabetic) && part.chars().all(char::is_alphanumeric))
         };
         // A phrase ends at a stop word, so one stands for each stop.
-        let clauses = text.split(['\n', ',', ';', '(']).flat_map(|part| part.split(". "));
+        let clauses = text.split(['\n', ',', ';', ':', '(']).flat_map(|part| part.split(". "));
         let lower: Vec<_> =
             clauses.flat_map(|part| split_words(part).chain(["and"])).map(str::to_lowercase).take(MOST_TERMS).collect();
         // With no noun after it, `new` is the keyword.

@@ -35,7 +35,7 @@ pub enum Judgement {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Verdict {
-    grade: Grade,
+    pub grade: Grade,
     pub verdict: Judgement,
     /// What the edit introduces in the projects that were judged, then its wiring faults.
     pub diagnostics: Vec<Diagnostic>,

@@ -1,9 +1,10 @@
 //! The `build` grade: what `dotnet build` says in the mirror, with an edit and without.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::SystemTime;
 use std::{fs, io};
 
-use fuse_engine::index::Index;
+use fuse_engine::index::{File, Index};
 use fuse_engine::projects::Missing;
 use fuse_engine::solutions::Solutions;
 use fuse_engine::source::{Text, shorten};
@@ -66,6 +67,20 @@ impl Compiler {
         };
         let outcome = tokio::time::timeout(deadline, work).await.unwrap_or_else(|_| Err(late()));
         outcome.unwrap_or_else(|missing| all_unjudged(projects, &missing))
+    }
+
+    /// The files that builds have lately changed in the mirror, as they would in the workspace.
+    pub async fn rewritten_files(&self, index: &Index, since: SystemTime) -> Vec<String> {
+        let mirror = self.build_mirror.lock().await;
+        let is_rewritten = |file: &File| {
+            let copy = mirror.root.join(&*file.path);
+            file.content.skipped.is_none()
+                && fs::metadata(&copy).and_then(|copy| copy.modified()).is_ok_and(|time| time >= since)
+                && fs::read(&copy).is_ok_and(|bytes| decode(&bytes) != file.text().as_str())
+        };
+        block_in_place(|| {
+            index.files.values().filter(|file| is_rewritten(file)).map(|file| file.path.to_string()).collect()
+        })
     }
 
     async fn judge_all(

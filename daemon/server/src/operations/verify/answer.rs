@@ -18,6 +18,14 @@ pub struct Findings {
     pub forgotten: Vec<Forgotten>,
 }
 
+/// What a build in the workspace does besides.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Unbuilt {
+    pub uncompiled_projects: Vec<String>,
+    pub rewritten_files: Vec<String>,
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Verified {
@@ -27,7 +35,8 @@ pub struct Verified {
     tests: Option<Tested>,
     #[serde(flatten)]
     findings: Findings,
-    uncompiled_projects: Vec<String>,
+    #[serde(flatten)]
+    unbuilt: Unbuilt,
     #[serde(flatten)]
     unrun: Unrun,
 }
@@ -37,7 +46,7 @@ impl Verified {
         mut build: Verdict,
         tests: Option<Tested>,
         findings: Findings,
-        uncompiled_projects: Vec<String>,
+        unbuilt: Unbuilt,
         mut unrun: Unrun,
     ) -> Self {
         // Some obstacles show only once a run has begun.
@@ -52,7 +61,7 @@ impl Verified {
             (checking::Judgement::Unknown, _) => Judgement::Unknown,
             (checking::Judgement::Clean, tested) => tested,
         };
-        Self { verdict, build, tests, findings, uncompiled_projects, unrun }
+        Self { verdict, build, tests, findings, unbuilt, unrun }
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -100,7 +109,8 @@ impl Verified {
 
     fn what_dotnet_would_add(&self) -> Vec<String> {
         let rules = Some(&self.build.skipped_analyzers).filter(|rules| !rules.is_empty());
-        let projects = Some(&self.uncompiled_projects).filter(|projects| !projects.is_empty());
+        let projects = Some(&self.unbuilt.uncompiled_projects).filter(|projects| !projects.is_empty());
+        let files = Some(&self.unbuilt.rewritten_files).filter(|files| !files.is_empty());
         let of_build = projects
             .map(|projects| {
                 format!(
@@ -109,6 +119,7 @@ impl Verified {
                 )
             })
             .into_iter()
+            .chain(files.map(|files| format!("changes to {}", listed(files.iter().map(String::as_str).collect()))))
             .chain(rules.map(|rules| {
                 format!("warnings, and no errors, of {}", listed(rules.iter().map(String::as_str).collect()))
             }));

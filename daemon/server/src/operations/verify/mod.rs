@@ -2,9 +2,9 @@
 
 mod answer;
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use answer::{Findings, Verified};
+use answer::{Findings, Unbuilt, Verified};
 use fuse_engine::index::Index;
 use fuse_engine::introduced_faults;
 use fuse_engine::review::forgotten;
@@ -14,11 +14,12 @@ use tokio::task::JoinHandle;
 
 use super::delta::delta;
 use super::test::{Subject, Unrun, test_to_finish, until_loaded};
-use crate::checking::{Judgement, Options, Verdict, judge, malformed};
+use crate::checking::{Grade, Judgement, Options, Verdict, judge, malformed};
 use crate::compiler::Edits;
 use crate::jobs::Reference;
 use crate::replies::panicked;
 use crate::serving::{Layout, Request, WorkspaceOperation};
+use crate::stamps::CLOCK_LAG;
 
 const HISTORY_PATIENCE: Duration = Duration::from_secs(2);
 
@@ -35,7 +36,12 @@ impl WorkspaceOperation for proto::VerifyRequest {
             _ => return Err(Failure::validation("give an editId or a ref, not both")),
         };
         let findings = find(request, &subject).await;
+        let began = SystemTime::now() - CLOCK_LAG;
         let mut build = compile(request, &subject, &self).await?;
+        let rewritten_files = match build.grade {
+            Grade::Build => request.workspace.compiler.rewritten_files(subject.after.index(), began).await,
+            _ => Vec::new(),
+        };
         if build.verdict != Judgement::Errors {
             build.add_old_errors(malformed::at_root(&request.scope.root, subject.after.index()));
         }
@@ -43,8 +49,8 @@ impl WorkspaceOperation for proto::VerifyRequest {
             Judgement::Errors => (None, Unrun::default()),
             _ => test_to_finish(request, &subject, self.limit).await?,
         };
-        let uncompiled = uncompiled(subject.disk.index(), &build);
-        let verified = Verified::of(build, tests, findings.await.map_err(|_| panicked())?, uncompiled, unrun);
+        let unbuilt = Unbuilt { uncompiled_projects: uncompiled(subject.disk.index(), &build), rewritten_files };
+        let verified = Verified::of(build, tests, findings.await.map_err(|_| panicked())?, unbuilt, unrun);
         Ok(Answer { new_failure_count: verified.new_failures() as u32, ..request.reply(&verified, verified.outcome()) })
     }
 
