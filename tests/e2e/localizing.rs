@@ -95,7 +95,7 @@ fn a_fault_gets_the_helpers_of_what_it_names_and_one_test_and_only_the_names_of_
     for part in ["=> n / 5;", "GrossPrice(5)", r#"<file path="Sums.cs" eol="crlf">"#, "\nNotes.md task, rank"] {
         assert!(answer.contains(part), "{part} is not in {answer}");
     }
-    assert_eq!(answer.matches("return 7;").count(), 0, "{answer}");
+    assert_eq!(answer.matches("seed focused").count(), 2, "{answer}");
 }
 
 #[test]

@@ -49,6 +49,9 @@ pub struct Entry {
     line: u32,
     provenance: Vec<String>,
     content: String,
+    /// A reader cannot see line ends, and an edit must match them.
+    #[serde(skip)]
+    is_crlf: bool,
     #[serde(skip)]
     coverage: Coverage,
 }
@@ -59,6 +62,7 @@ impl Entry {
         Self {
             role: candidate.role,
             tier,
+            is_crlf: tier >= Tier::Focused && candidate.file.text().as_str().contains("\r\n"),
             ..Self::changed(&candidate.file.path, line, candidate.provenance.clone(), excerpt)
         }
     }
@@ -72,6 +76,7 @@ impl Entry {
             line,
             provenance,
             content: text,
+            is_crlf: false,
             coverage,
         }
     }
@@ -252,9 +257,7 @@ impl Document {
             _ if !with_source => String::new(),
             Format::Xml => {
                 let change = change.map(|change| format!(" change=\"{}\"", attribute(change))).unwrap_or_default();
-                // A reader cannot see line ends, and an edit must match them.
-                let eol =
-                    if entry.role != Role::Changed && entry.content.contains("\r\n") { " eol=\"crlf\"" } else { "" };
+                let eol = if entry.is_crlf { " eol=\"crlf\"" } else { "" };
                 format!("<file path=\"{}\"{change}{eol}>{}</file>\n", attribute(&entry.path), character_data(content))
             }
             Format::Markdown => {

@@ -37,7 +37,7 @@ pub fn candidates<'s>(graph: &WiredGraph<'s>, found: &Localization) -> Vec<Candi
         let is_seed = is_leading && is_readable && !(has_members && is_code && file.markup.is_none());
         let declarations = if is_small { &[][..] } else { &each.declarations };
         let (role, score) = match each.part {
-            _ if is_seed => (Role::Seed, if found.is_feature { SEED_OF_A_FEATURE } else { SEED_OF_MEMBERS }),
+            _ if is_seed => (Role::Seed, seed_score(found)),
             _ if !is_readable => (Role::Related, 0.25),
             Some(part) if part != "test" || first_test == Some(rank) => (Role::Related, 1.0 - 0.005 * rank as f32),
             _ if is_mapped || (has_members && !found.is_feature) => (Role::Related, 0.299 - 0.0001 * rank as f32),
@@ -63,12 +63,16 @@ fn of_members<'s>(graph: &WiredGraph<'s>, found: &Localization) -> Vec<Candidate
         Candidate {
             symbols: if is_whole { Vec::new() } else { own },
             role: if is_seed { Role::Seed } else { Role::Related },
-            score: if is_seed { SEED_OF_MEMBERS } else { 0.95 - 0.001 * place as f32 },
+            score: if is_seed { seed_score(found) } else { 0.95 - 0.001 * place as f32 },
             provenance: vec![ranked.map_or_else(|| "task".to_owned(), |(rank, each)| reason(rank, each))],
             ..Candidate::whole(file)
         }
     });
     candidates.collect()
+}
+
+fn seed_score(found: &Localization) -> f32 {
+    if found.is_feature { SEED_OF_A_FEATURE } else { SEED_OF_MEMBERS }
 }
 
 fn reason(rank: usize, found: &localize::Candidate) -> String {

@@ -18,6 +18,8 @@ const LEADING_FILES: usize = 10;
 const FLATTENING: f32 = 0.3;
 /// About 3,000 tokens.
 const SOURCE_BYTES: usize = 14_000;
+/// A feature needs room for the outlines of its many files.
+const FEATURE_SOURCE_BYTES: usize = 7_000;
 const TEST_BYTES: usize = 2_500;
 /// A file up to this size is shown whole.
 pub const TINY_FILE_BYTES: usize = 3_000;
@@ -68,7 +70,7 @@ pub fn of<'s>(graph: &WiredGraph<'s>, task: &Task, ranking: &Ranking<'s>) -> Vec
         add_callers(graph, &mut scores, is_source);
     }
 
-    let mut chosen = fitting(ranked(&scores));
+    let mut chosen = fitting(ranked(&scores), if task.is_feature { FEATURE_SOURCE_BYTES } else { SOURCE_BYTES });
     let is_example = |each: &Symbol| is_test_method(*each) && size_of(*each) <= TEST_BYTES;
     let with_example = tests.iter().find(|test| test.file.symbols().any(|each| is_example(&each)));
     let examples = with_example.into_iter().flat_map(|test| test.file.symbols()).filter(is_example);
@@ -154,8 +156,7 @@ fn add_callers<'s>(graph: &WiredGraph<'s>, scores: &mut Scores<'s>, is_source: i
     }
 }
 
-fn fitting<'s>(best_first: impl Iterator<Item = Symbol<'s>>) -> Vec<Symbol<'s>> {
-    let mut room = SOURCE_BYTES;
+fn fitting<'s>(best_first: impl Iterator<Item = Symbol<'s>>, mut room: usize) -> Vec<Symbol<'s>> {
     let mut chosen = Vec::<Symbol>::new();
     for member in best_first {
         // Most overloads only call the longest.
