@@ -20,7 +20,7 @@ def chosen(options: argparse.Namespace) -> list[tuple[str, list[Path | str]]]:
         runs += [(name, options.restored) for name in names]
     if options.changes:
         lists = [options.changes[0], "--repositories", options.changes[1]]
-        runs += [(name, lists) for name in ("review", "localization", "features", "selected_share")]
+        runs += [(name, lists) for name in ("review", "localization", "features", "fixes", "selected_share")]
     return runs
 
 
