@@ -26,7 +26,7 @@ pub use events::FileEvents;
 pub use files::{FileStamp, NAMES_ARE_LOOSE, patiently, persist, rename, sync};
 pub use home::Home;
 pub use os::{
-    ProcessTree, back_up, canonical, copy_executable_bits, copy_owner, delivers_file_events, end_children_with_us,
+    ProcessTree, back_up, canonical, copy_access, copy_owner, delivers_file_events, end_children_with_us,
     ensure_private_folder, is_file_name, is_held, lead_process_tree, leave_parent, link_file, link_folder,
     spawn_detached, system_dotnet_roots, termination, tied_to_input,
 };

@@ -196,6 +196,7 @@ pub fn copy_owner(from: &Path, to: &Path) {
     let _ = fs::metadata(from).and_then(|from| lchown(to, Some(from.uid()), Some(from.gid())));
 }
 
-pub fn copy_executable_bits(from: &Metadata, to: &Path) -> io::Result<()> {
-    fs::set_permissions(to, Permissions::from_mode(0o644 | (from.mode() & 0o111)))
+/// Lets a copy be run if its original can be. If that could not be read, neither can the copy.
+pub fn copy_access(original: Option<&Metadata>, to: &Path) -> io::Result<()> {
+    fs::set_permissions(to, Permissions::from_mode(original.map_or(0, |it| 0o644 | (it.mode() & 0o111))))
 }

@@ -70,6 +70,7 @@ internal sealed class BasicChecker
     private bool IsPlain(LoadedProject project) =>
         project is { Targets: [_, ..], IsStopped: false }
             && project.MissingIn(solution).Length == 0
+            && solution.UnreadableFor(project) is null
             && !project.OwnInputs.Any(stamp =>
                 Path.GetExtension(stamp.Path) is ".xaml" or ".axaml" && File.Exists(stamp.Path))
             && project.WithUpstream(solution).Append(project).All(each =>

@@ -82,6 +82,11 @@ internal static class Diagnosis
             return missing;
         }
 
+        if (solution.UnreadableFor(project) is { } path)
+        {
+            return [new Missing($"{solution.Places.Display(path)} cannot be read", "make it readable")];
+        }
+
         var failures = project.Targets.SelectMany(target => target.Upstream(solution).Prepend(target))
             .Where(target => view.StandInFor(target) is null)
             .SelectMany(target => Source(view, target).Get(target).PluginFailures);

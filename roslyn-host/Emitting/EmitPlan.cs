@@ -119,7 +119,9 @@ internal sealed class EmitPlan
     private string? WhyKept(EmitTarget target)
     {
         var name = Path.GetFileName(target.Project);
-        if (models[target] is not { } model || model.Project.MissingIn(solution).Length > 0)
+        if (models[target] is not { } model
+            || model.Project.MissingIn(solution).Length > 0
+            || solution.UnreadableFor(model.Project) is not null)
         {
             return $"the resident compiler does not have {name} exactly";
         }

@@ -1,3 +1,4 @@
+using System.Collections.Concurrent;
 using Fuse.Host.Compiling;
 using Fuse.Host.Loading;
 using Fuse.Host.Protocol;
@@ -13,6 +14,8 @@ internal sealed record RequestState(ProjectSet Projects, Texts Texts, Mirror? Mi
 /// </summary>
 internal sealed class Solution
 {
+    private readonly ConcurrentDictionary<Target, string?> unreadable = [];
+
     public Solution(
         ProjectSystem system,
         RequestState state,
@@ -53,6 +56,16 @@ internal sealed class Solution
 
     /// <summary>This solution's target of the same project and framework as another's.</summary>
     public Target? Counterpart(Target target) => Projects.Find(target.Project.Model.Path, target.Model.Framework);
+
+    /// <summary>A file that the compiler would need for a project, and that is there but cannot be read.</summary>
+    public string? UnreadableFor(LoadedProject project) =>
+        project.Targets.SelectMany(target => target.Upstream(this).Prepend(target))
+            .Select(target => unreadable.GetOrAdd(target, FirstUnreadable))
+            .FirstOrDefault(path => path is not null);
+
+    private string? FirstUnreadable(Target target) =>
+        target.Sources(this).Concat(target.Files.Additional).Concat(target.Files.Configurations).FirstOrDefault(path =>
+            !target.Model.Generated.ContainsKey(path) && Texts.HashOf(path) is null && File.Exists(path));
 
     public IEnumerable<string> Inputs()
     {

@@ -51,6 +51,7 @@ mod test_records;
 mod test_trouble;
 mod testing;
 mod toolchains;
+mod unreadable;
 mod unused;
 mod upgrading;
 mod verifying;

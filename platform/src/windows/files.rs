@@ -129,6 +129,6 @@ pub fn back_up(file: &Path, to: &Path) -> io::Result<()> {
     fs::copy(file, to).map(|_| copy_owner(file, to))
 }
 
-pub fn copy_executable_bits(_from: &Metadata, _to: &Path) -> io::Result<()> {
+pub fn copy_access(_original: Option<&Metadata>, _to: &Path) -> io::Result<()> {
     Ok(())
 }

@@ -256,12 +256,13 @@ impl FolderCopy {
         let read = || fs::read(self.source.join(path));
         // Other files, such as a database, may be held for hours.
         let is_needed = is_build_input(path) || is_settings(path);
-        let bytes = match if is_needed { platform::patiently(read) } else { read() } {
-            Ok(bytes) => self.redirected(path, bytes),
-            Err(error) if is_needed && platform::is_held(&error) => {
+        let (bytes, is_readable) = match if is_needed { platform::patiently(read) } else { read() } {
+            Ok(bytes) => (self.redirected(path, bytes), true),
+            // A build fails if it needs such a file, but would not miss it if it were left out.
+            Err(error) if cfg!(unix) && error.kind() == io::ErrorKind::PermissionDenied => (Vec::new(), false),
+            Err(error) if is_needed && error.kind() != io::ErrorKind::NotFound => {
                 return Err(io::Error::other(format!("{path}: {error}")));
             }
-            // What cannot be read here could not be by a build either.
             Err(_) if to.exists() => return self.remove_copy(path.to_owned()),
             Err(_) => return Ok(()),
         };
@@ -271,7 +272,7 @@ impl FolderCopy {
         } else {
             self.write(path, &bytes)?;
         }
-        platform::copy_executable_bits(found, &to)?;
+        platform::copy_access(is_readable.then_some(found), &to)?;
         if crate::stamps::is_settled(stamp) {
             self.equal.insert(to.clone(), (stamp, FileStamp::read(&to)?));
         }
